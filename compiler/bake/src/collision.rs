@@ -1,0 +1,100 @@
+//! Geometry for `convex` and `mesh` colliders. It comes from the source, never from baked meshes,
+//! so that bake quality cannot change the simulation.
+
+use crate::cache::Key;
+use crate::jobs::Step;
+use crate::model::Geometry;
+use bloss_bundle::Bounds;
+use bloss_scene::{Code, Problem};
+use bytemuck::cast_slice;
+use glam::{Affine3A, Vec3};
+use rapier3d::parry::transformation::try_convex_hull;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub struct CollisionStep {
+    pub geometry: Vec<(Affine3A, Arc<Geometry>)>,
+    pub is_convex: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BakedCollision {
+    pub point_count: u32,
+    pub triangle_count: u32,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+impl Step for CollisionStep {
+    type Output = BakedCollision;
+
+    fn key(&self) -> Key {
+        let transforms: Vec<[f32; 12]> = self.geometry.iter().map(|(transform, _)| transform.to_cols_array()).collect();
+        let inputs =
+            self.geometry.iter().flat_map(|(_, each)| [cast_slice(&each.positions), cast_slice(&each.indices)]);
+        Key::new("collision 1", &(self.is_convex, transforms), &inputs.collect::<Vec<_>>())
+    }
+
+    fn run(&self) -> Result<BakedCollision, Problem> {
+        let (mut points, mut triangles) = self.welded();
+        if triangles.is_empty() {
+            return Err(Problem::new(
+                Code::BadAsset,
+                "it has no triangles to collide with",
+                "use a `box`, `sphere` or `capsule` collider",
+            ));
+        }
+        if self.is_convex {
+            (points, triangles) = hull(&points).ok_or_else(|| {
+                Problem::new(Code::BadAsset, "it is flat, so it has no convex hull", "use a `mesh` or `box` collider")
+            })?;
+        }
+        Ok(BakedCollision {
+            point_count: points.len() as u32,
+            triangle_count: triangles.len() as u32,
+            bytes: [cast_slice::<_, u8>(&points), cast_slice(&triangles)].concat(),
+        })
+    }
+
+    fn verify(&self) -> Result<Vec<Problem>, Problem> {
+        self.run().map(|_| Vec::new())
+    }
+}
+
+type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
+
+impl CollisionStep {
+    /// Joins vertices that only UVs or normals told apart; bodies would catch on such seams.
+    fn welded(&self) -> Triangles {
+        let mut corners: Vec<[f32; 3]> = Vec::new();
+        for (transform, geometry) in &self.geometry {
+            let is_mirrored = transform.matrix3.determinant() < 0.0;
+            for triangle in geometry.indices.as_chunks::<3>().0 {
+                // Adding zero turns -0 into 0, so that equal points have equal bytes.
+                let [a, b, c] =
+                    triangle.map(|index| transform.transform_point3(geometry.positions[index as usize].into()) + 0.0);
+                if (b - a).cross(c - a) != Vec3::ZERO {
+                    corners.extend(if is_mirrored { [a, c, b] } else { [a, b, c] }.map(<[f32; 3]>::from));
+                }
+            }
+        }
+        if corners.is_empty() {
+            return Triangles::default();
+        }
+        let (count, remap) = meshopt::generate_vertex_remap(&corners, None);
+        (meshopt::remap_vertex_buffer(&corners, count, &remap), remap.as_chunks().0.to_vec())
+    }
+}
+
+fn hull(points: &[[f32; 3]]) -> Option<Triangles> {
+    let points: Vec<Vec3> = points.iter().map(|&point| point.into()).collect();
+    let (corners, faces) = try_convex_hull(&points).ok()?;
+    let bounds = Bounds::around(corners.iter().copied())?;
+    let cone = |face: &[u32; 3]| {
+        let [a, b, c] =
+            face.map(|index| (corners[index as usize] - bounds.center()) / bounds.half_extents().max_element());
+        a.dot(b.cross(c))
+    };
+    let has_volume = faces.iter().map(cone).sum::<f32>().abs() > 1e-4;
+    has_volume.then(|| (corners.iter().map(|&corner| corner.into()).collect(), faces))
+}

@@ -1,0 +1,82 @@
+//! The compiler's steps, in order.
+
+use crate::cache::Cache;
+use crate::files::Files;
+use crate::jobs::{Progress, Runner};
+use crate::plan::Plan;
+use crate::{inputs, pack};
+use bloss_bundle::schema::Registry;
+use bloss_scene::{Assets, Diagnostic, Sources, Span};
+use std::path::PathBuf;
+
+/// How much time to spend on encoding. It changes pictures, never the simulation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub enum Quality {
+    Draft,
+    #[default]
+    Normal,
+    Best,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Check all that needs no asset file.
+    Syntax,
+    /// Also read every asset, so that a build will not fail.
+    Check,
+    Bundle,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Without it: the nearest folder with a `bloss.ron`, or else the working directory.
+    pub root: Option<PathBuf>,
+    pub quality: Quality,
+    /// `None` bakes everything afresh and stores nothing.
+    pub cache_dir: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Compilation {
+    pub sources: Sources,
+    /// In the order of the files and of their lines.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Present if it was the goal and there was no error.
+    pub bundle: Option<Vec<u8>>,
+    /// Every file that was read, by its canonical path.
+    pub dependencies: Vec<PathBuf>,
+    /// How many assets were baked, and how many came from the cache.
+    pub baked: usize,
+    pub cached: usize,
+    /// Trouble with the cache, which costs time but does not change the bundle.
+    pub cache_warning: Option<String>,
+}
+
+/// Compiles scene files, configs and bare models, on the current rayon pool.
+pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn Progress) -> Compilation {
+    let mut result = Compilation::default();
+    let diagnostics = &mut result.diagnostics;
+    let files = Files::new(options.root.clone());
+    let inputs = inputs::read(paths, goal, &files, &mut result.sources, diagnostics);
+    let assets = (goal != Goal::Syntax).then_some(&files as &dyn Assets);
+    let stages = bloss_scene::check(&result.sources, &inputs, &Registry::built_in(), assets, diagnostics);
+
+    if goal != Goal::Syntax {
+        let root_of = |span: Span| files.root_for(&result.sources.get(span.file).path);
+        let plan = Plan::new(&stages, &files, root_of, options.quality, diagnostics);
+        if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.extend(plan.jobs.verify());
+        } else {
+            let cache = Cache::new(options.cache_dir.clone());
+            let runner = Runner::new(&cache, progress);
+            let baked = runner.run(&plan.jobs, diagnostics);
+            result.bundle = baked.map(|baked| pack::bundle(&stages, &plan, baked));
+            (result.baked, result.cached) = runner.counts();
+            result.cache_warning = cache.into_warning();
+        }
+    }
+    diagnostics.sort();
+    diagnostics.dedup();
+    result.dependencies = files.into_dependencies();
+    result
+}

@@ -1,0 +1,128 @@
+//! Image-based lighting: a sky, a GGX-prefiltered cube, irradiance and the BRDF table.
+
+mod brdf;
+mod cube;
+mod daylight;
+mod encode;
+mod panorama;
+mod prefilter;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use brdf::BrdfStep;
+pub(crate) use daylight::Daylight;
+
+use crate::Quality;
+use crate::cache::Key;
+use crate::jobs::Step;
+use crate::texture::BakedTexture;
+use bloss_scene::{Code, Problem};
+use cube::Cube;
+use panorama::Panorama;
+use prefilter::LightTree;
+use serde::{Deserialize, Serialize};
+
+const SPECULAR_MIPS: u32 = 6;
+const IRRADIANCE_SIZE: usize = 32;
+/// Just under the largest number that the HDR texture formats hold.
+const BRIGHTEST_STORED: f32 = 60000.0;
+
+pub(crate) enum EnvironmentSource {
+    /// An encoded image.
+    Panorama(Vec<u8>),
+    Daylight(Daylight),
+}
+
+pub(crate) struct EnvironmentStep {
+    pub source: EnvironmentSource,
+    pub quality: Quality,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct BakedEnvironment {
+    pub sky: BakedTexture,
+    pub specular: BakedTexture,
+    pub irradiance: BakedTexture,
+    pub scale: f32,
+    source_size: (usize, usize),
+}
+
+impl Step for EnvironmentStep {
+    type Output = BakedEnvironment;
+
+    fn key(&self) -> Key {
+        match &self.source {
+            EnvironmentSource::Panorama(bytes) => Key::new("panorama 1", &self.quality, &[bytes]),
+            EnvironmentSource::Daylight(daylight) => Key::new("daylight 1", &(self.quality, daylight), &[]),
+        }
+    }
+
+    fn run(&self) -> Result<BakedEnvironment, Problem> {
+        Ok(match &self.source {
+            EnvironmentSource::Panorama(bytes) => bake(&Panorama::decode(bytes)?, None, self.quality),
+            EnvironmentSource::Daylight(daylight) => {
+                let width = if self.quality == Quality::Draft { 512 } else { 1024 };
+                // A `dir_light` gives the sun's light already, so then it is only seen in the sky.
+                let sunless = (!daylight.sun_lights_scene).then(|| daylight.panorama(width, false));
+                bake(&daylight.panorama(width, true), sunless.as_ref(), self.quality)
+            }
+        })
+    }
+
+    fn verify(&self) -> Result<Vec<Problem>, Problem> {
+        match &self.source {
+            EnvironmentSource::Panorama(bytes) => {
+                Panorama::decode(bytes).map(|found| shape_warnings((found.width, found.height)))
+            }
+            EnvironmentSource::Daylight(_) => Ok(Vec::new()),
+        }
+    }
+
+    fn warnings(output: &BakedEnvironment) -> Vec<Problem> {
+        shape_warnings(output.source_size)
+    }
+}
+
+fn shape_warnings((width, height): (usize, usize)) -> Vec<Problem> {
+    let message = format!("at {width} × {height} it does not look like a panorama, and is stretched around the scene");
+    let warning =
+        Problem::new(Code::AssetChanged, message, "use an equirectangular image, twice as wide as it is high");
+    if width.abs_diff(height * 2) > width / 20 { vec![warning] } else { Vec::new() }
+}
+
+/// The roughness that a mip of the specular cube is filtered for. The mips crowd towards the
+/// smooth end, where a small change of roughness shows most.
+fn mip_roughness(mip: u32) -> f32 {
+    libm::powf(mip as f32 / (SPECULAR_MIPS - 1) as f32, 4.0 / 3.0)
+}
+
+/// Bakes `visible` as the sky, and lights with it too unless `lighting` is given.
+fn bake(visible: &Panorama, lighting: Option<&Panorama>, quality: Quality) -> BakedEnvironment {
+    let (specular_size, sky_size) = match quality {
+        Quality::Draft => (128, (visible.width / 4).min(256)),
+        Quality::Normal => (256, (visible.width / 4).min(1024)),
+        Quality::Best => (256, (visible.width / 2).min(2048)),
+    };
+    let largest = visible.to_cube(sky_size.next_power_of_two().max(specular_size));
+    let sky: Vec<Cube> = std::iter::successors(Some(largest), |cube| (cube.size > 4).then(|| cube.halved())).collect();
+    let mirror = match lighting {
+        Some(lighting) => lighting.to_cube(specular_size),
+        None => sky[(sky[0].size / specular_size).ilog2() as usize].clone(),
+    };
+
+    let tree = LightTree::new(lighting.unwrap_or(visible), specular_size);
+    let rough = (1..SPECULAR_MIPS).map(|mip| tree.convolve(specular_size >> mip, mip_roughness(mip)));
+    let specular: Vec<Cube> = std::iter::once(mirror).chain(rough).collect();
+    // At roughness 1, GGX is uniform and only the cosine is left.
+    let irradiance = tree.convolve(IRRADIANCE_SIZE, 1.0);
+
+    let brightest = sky[0].texels.as_flattened().iter().fold(0.0_f32, |most, &value| most.max(value));
+    let scale = libm::ldexpf(1.0, libm::frexpf(brightest / BRIGHTEST_STORED).1.max(0));
+    BakedEnvironment {
+        sky: encode::bc6h(&sky, scale, quality),
+        specular: encode::rgb9e5(&specular, scale),
+        irradiance: encode::rgb9e5(&[irradiance], scale),
+        scale,
+        source_size: (visible.width, visible.height),
+    }
+}

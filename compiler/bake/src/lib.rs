@@ -1,0 +1,24 @@
+//! Imports the assets that checked scenes name, bakes them, and packs the bundle.
+//!
+//! Baking is pure: a step's output depends only on its cache key. So that every CPU gives the
+//! same bytes, the code here takes transcendental functions from `libm` and never fuses or
+//! approximates arithmetic.
+
+mod cache;
+mod collision;
+mod compile;
+mod files;
+mod ibl;
+mod import;
+mod inputs;
+mod jobs;
+mod mesh;
+mod model;
+mod pack;
+mod plan;
+mod rest_pose;
+mod texture;
+mod view;
+
+pub use compile::{Compilation, Goal, Options, Quality, compile};
+pub use jobs::Progress;

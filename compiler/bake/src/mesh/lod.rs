@@ -1,0 +1,50 @@
+//! Levels of detail that share one set of vertices.
+
+use super::vertices::{Vertex, adapter};
+use bloss_bundle::mesh::Lod;
+use meshopt::SimplifyOptions;
+
+const MOST_LODS: usize = 8;
+/// Below this a mesh costs less to draw than the extra draw call of another level.
+const FEWEST_INDICES: usize = 128 * 3;
+/// The error at which one step stops, as a share of the mesh's size.
+const LARGEST_ERROR: f32 = 0.05;
+/// For the normal, both UV sets and the colour, which follow the position in [`Vertex`].
+const ATTRIBUTE_WEIGHTS: [f32; 11] = [0.5, 0.5, 0.5, 1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 0.5, 0.5];
+
+/// The indices of every level, finest first and each in cache order, and where each level lies.
+pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplifies: bool) -> (Vec<u32>, Vec<Lod>) {
+    let positions = adapter(vertices);
+    let weighted = |vertex| &bytemuck::cast_ref::<Vertex, [f32; 18]>(vertex)[3..][..ATTRIBUTE_WEIGHTS.len()];
+    let attributes: Vec<f32> = vertices.iter().flat_map(weighted).copied().collect();
+    let unlocked = vec![false; vertices.len()];
+    let size = meshopt::simplify_scale(&positions);
+
+    let (mut all, mut lods) = (Vec::new(), Vec::new());
+    let (mut level, mut error) = (finest, 0.0);
+    loop {
+        lods.push(Lod { first_index: all.len() as u32, index_count: level.len() as u32, error });
+        all.extend(meshopt::optimize_vertex_cache(&level, vertices.len()));
+        if !simplifies || lods.len() == MOST_LODS || level.len() < FEWEST_INDICES * 2 {
+            return (all, lods);
+        }
+        let mut added_error = 0.0;
+        // Open borders stay put, so that meshes that adjoin do not part at different levels.
+        let coarser = meshopt::simplify_with_attributes_and_locks(
+            &level,
+            &positions,
+            &attributes,
+            &ATTRIBUTE_WEIGHTS,
+            size_of_val(&ATTRIBUTE_WEIGHTS),
+            &unlocked,
+            level.len() / 6 * 3,
+            LARGEST_ERROR,
+            SimplifyOptions::LockBorder,
+            Some(&mut added_error),
+        );
+        if coarser.is_empty() || coarser.len() > level.len() * 3 / 4 {
+            return (all, lods);
+        }
+        (level, error) = (coarser, error + added_error * size);
+    }
+}

@@ -1,0 +1,84 @@
+//! Bakes one primitive: complete its vertices, weld, simplify, reorder, quantise.
+
+mod lod;
+mod quantise;
+#[cfg(test)]
+mod tests;
+mod vertices;
+
+use crate::Quality;
+use crate::cache::Key;
+use crate::jobs::Step;
+use crate::model::Geometry;
+use bloss_bundle::assets::{Material, Slot};
+use bloss_bundle::mesh::MeshLayout;
+use bloss_scene::Problem;
+use bytemuck::cast_slice;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub struct MeshStep {
+    geometry: Arc<Geometry>,
+    settings: Settings,
+}
+
+/// What the mesh needs to know of its material.
+#[derive(Serialize)]
+struct Settings {
+    /// The UV set of the normal map, if there is one.
+    tangent_uv_set: Option<usize>,
+    uv_sets: usize,
+    /// The most that any map magnifies the UVs, and with them their rounding.
+    uv_tiling: f32,
+    has_lods: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BakedMesh {
+    pub layout: MeshLayout,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+impl MeshStep {
+    pub fn new(geometry: &Arc<Geometry>, material: &Material, quality: Quality) -> Self {
+        let tilings = material.maps.iter().flat_map(|map| map.uv_transform).map(|[u, v, _]| u.abs() + v.abs());
+        let settings = Settings {
+            tangent_uv_set: material.map(Slot::Normal).map(|map| map.uv_set as usize),
+            uv_sets: material.maps.iter().map(|map| map.uv_set as usize + 1).max().unwrap_or(1),
+            uv_tiling: tilings.reduce(f32::max).unwrap_or(1.0),
+            has_lods: quality != Quality::Draft,
+        };
+        Self { geometry: Arc::clone(geometry), settings }
+    }
+}
+
+impl Step for MeshStep {
+    type Output = BakedMesh;
+
+    fn key(&self) -> Key {
+        let Geometry { indices, positions, normals, tangents, uvs, colors, .. } = &*self.geometry;
+        let inputs = [
+            cast_slice(indices),
+            cast_slice(positions),
+            cast_slice(normals),
+            cast_slice(tangents),
+            cast_slice(&uvs[0]),
+            cast_slice(&uvs[1]),
+            cast_slice(colors),
+        ];
+        Key::new("mesh 1", &self.settings, &inputs)
+    }
+
+    fn run(&self) -> Result<BakedMesh, Problem> {
+        let (vertices, indices) = vertices::complete(&self.geometry, &self.settings);
+        let (count, remap) = meshopt::generate_vertex_remap(&vertices, Some(&indices));
+        let indices = meshopt::remap_index_buffer(Some(&indices), count, &remap);
+        let vertices = meshopt::remap_vertex_buffer(&vertices, count, &remap);
+
+        let (mut indices, lods) = lod::chain(&vertices, indices, self.settings.has_lods);
+        // Fetch order follows the indices, so it comes after they are in cache order.
+        let vertices = meshopt::optimize_vertex_fetch(&mut indices, &vertices);
+        Ok(quantise::pack(&vertices, &indices, lods, &self.settings))
+    }
+}

@@ -1,0 +1,105 @@
+//! Gives every vertex all its attributes, computing the normals and tangents that are missing.
+
+use super::Settings;
+use crate::model::Geometry;
+use bevy_mikktspace::TangentSpace;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: [f32; 3],
+    pub normal: [f32; 3],
+    pub uvs: [[f32; 2]; 2],
+    pub color: [f32; 4],
+    pub tangent: [f32; 4],
+}
+
+pub fn adapter(vertices: &[Vertex]) -> meshopt::VertexDataAdapter<'_> {
+    meshopt::VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0)
+        .expect("the stride is the vertex's size")
+}
+
+/// Attributes that the material does not use are left zero, so that they do not stop welding.
+pub(super) fn complete(geometry: &Geometry, settings: &Settings) -> (Vec<Vertex>, Vec<u32>) {
+    let vertex = |index: usize| Vertex {
+        position: geometry.positions[index],
+        normal: geometry.normals.get(index).map_or(Vec3::ZERO, |&normal| Vec3::from(normal).normalize_or_zero()).into(),
+        uvs: [0, 1]
+            .map(|set| geometry.uvs[set].get(index).filter(|_| set < settings.uv_sets).copied().unwrap_or_default()),
+        color: geometry.colors.get(index).copied().unwrap_or([1.0; 4]),
+        tangent: settings.tangent_uv_set.and(geometry.tangents.get(index)).copied().unwrap_or_default(),
+    };
+    let mut vertices: Vec<Vertex> = (0..geometry.positions.len()).map(vertex).collect();
+    let mut indices = geometry.indices.clone();
+
+    let lacks_normals = vertices.iter().any(|vertex| vertex.normal == [0.0; 3]);
+    let uv_set = settings.tangent_uv_set.filter(|_| geometry.tangents.is_empty());
+    if lacks_normals || uv_set.is_some() {
+        // Both are computed for each corner of each triangle; welding joins what comes out equal.
+        vertices = indices.iter().map(|&index| vertices[index as usize]).collect();
+        indices = (0..vertices.len() as u32).collect();
+        vertices.as_chunks_mut().0.iter_mut().for_each(fill_flat_normals);
+        if let Some(uv_set) = uv_set {
+            let Ok(()) = bevy_mikktspace::generate_tangents(&mut Corners { corners: &mut vertices, uv_set }) else {
+                unreachable!("its error type has no values")
+            };
+        }
+    }
+    // Welding compares bytes, and adding zero turns -0 into 0.
+    bytemuck::cast_slice_mut::<_, f32>(&mut vertices).iter_mut().for_each(|number| *number += 0.0);
+    (vertices, indices)
+}
+
+fn fill_flat_normals(triangle: &mut [Vertex; 3]) {
+    let [a, b, c] = triangle.map(|corner| Vec3::from(corner.position).as_dvec3());
+    for corner in triangle.iter_mut().filter(|corner| corner.normal == [0.0; 3]) {
+        corner.normal = (b - a).cross(c - a).normalize_or(glam::DVec3::Y).as_vec3().into();
+    }
+}
+
+struct Corners<'a> {
+    corners: &'a mut [Vertex],
+    uv_set: usize,
+}
+
+struct PortableMaths;
+
+impl bevy_mikktspace::Ops for PortableMaths {
+    fn sqrt(x: f32) -> f32 {
+        x.sqrt()
+    }
+
+    fn acos(x: f32) -> f32 {
+        libm::acosf(x)
+    }
+}
+
+impl bevy_mikktspace::Geometry<PortableMaths> for Corners<'_> {
+    fn num_faces(&self) -> usize {
+        self.corners.len() / 3
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.corners[face * 3 + corner].position
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.corners[face * 3 + corner].normal
+    }
+
+    /// MikkTSpace expects v to run up the image, and ours runs down.
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        let [u, v] = self.corners[face * 3 + corner].uvs[self.uv_set];
+        [u, -v]
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        self.corners[face * 3 + corner].tangent = space.unwrap_or_default().tangent_encoded();
+    }
+}

@@ -1,0 +1,162 @@
+//! The facts about a bundle, in the shape of `inspect --json`.
+
+use bloss_bundle::assets::Clip;
+use bloss_bundle::container::{self, ENTRY_BYTES, FORMAT_VERSION, HEADER_BYTES};
+use bloss_bundle::schema::Value;
+use bloss_bundle::stage::{self, ShadowPlan, Table};
+use bloss_bundle::texture::TextureFormat;
+use bloss_bundle::{Bounds, Bundle};
+use serde::{Serialize, Serializer};
+use std::collections::BTreeSet;
+
+/// A JSON object that keeps its order.
+pub struct Object<'a, T>(pub Vec<(&'a str, T)>);
+
+impl<T: Serialize> Serialize for Object<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+type Records<'a> = Object<'a, Object<'a, &'a Value>>;
+
+#[derive(Serialize)]
+pub struct Summary<'a> {
+    pub format_version: u32,
+    pub bytes: usize,
+    /// Adds up to `bytes`.
+    pub bytes_by_kind: Object<'a, usize>,
+    pub stages: Vec<Stage<'a>>,
+    pub models: Vec<Model<'a>>,
+    pub shapes: Vec<Model<'a>>,
+    pub textures: Vec<Texture<'a>>,
+    pub meshes: Vec<Mesh>,
+}
+
+#[derive(Serialize)]
+pub struct Stage<'a> {
+    pub name: &'a str,
+    pub bytes: usize,
+    pub configs: Records<'a>,
+    pub shadows: Option<&'a ShadowPlan>,
+    pub entities: Vec<Entity<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Entity<'a> {
+    pub name: &'a str,
+    pub components: Records<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Model<'a> {
+    pub source: &'a str,
+    pub triangles: u64,
+    pub bounds: Bounds,
+    pub clips: &'a [Clip],
+    pub nodes: usize,
+    pub materials: Vec<&'a str>,
+    /// Indices into the summary's meshes, which models can share.
+    pub meshes: BTreeSet<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Texture<'a> {
+    pub source: &'a str,
+    pub format: TextureFormat,
+    pub width: u32,
+    pub height: u32,
+    pub faces: u32,
+    pub mips: u32,
+    pub bytes: usize,
+}
+
+#[derive(Serialize)]
+pub struct Mesh {
+    pub vertices: u32,
+    /// The triangles of each level, finest first.
+    pub lods: Vec<u32>,
+    pub bytes: usize,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(bundle: &'a Bundle) -> Self {
+        let manifest = bundle.manifest();
+        let models = |are_shapes: bool| {
+            let chosen = manifest.models.iter().filter(|model| model.is_shape == are_shapes);
+            chosen
+                .map(|model| Model {
+                    source: &model.source,
+                    triangles: model.triangles,
+                    bounds: model.bounds,
+                    clips: &model.clips,
+                    nodes: model.nodes.len(),
+                    materials: model.materials.iter().map(|material| material.name.as_str()).collect(),
+                    meshes: model.nodes.iter().flat_map(|node| &node.parts).map(|part| part.mesh as usize).collect(),
+                })
+                .collect()
+        };
+        let textures = manifest.textures.iter().map(|texture| {
+            let bloss_bundle::texture::TextureLayout { format, width, height, faces, mips } = texture.layout;
+            Texture {
+                source: &texture.source,
+                format,
+                width,
+                height,
+                faces,
+                mips,
+                bytes: bundle.section(texture.section).len(),
+            }
+        });
+        let meshes = manifest.meshes.iter().map(|mesh| Mesh {
+            vertices: mesh.layout.vertex_count,
+            lods: mesh.layout.lods.iter().map(|lod| lod.index_count / 3).collect(),
+            bytes: bundle.section(mesh.section).len(),
+        });
+        let stages = bundle.stages().iter().zip(&manifest.stages);
+        Self {
+            format_version: FORMAT_VERSION,
+            bytes: bundle.bytes().len(),
+            bytes_by_kind: bytes_by_kind(bundle),
+            stages: stages.map(|(stage, &section)| Stage::of(stage, bundle.section(section).len())).collect(),
+            models: models(false),
+            shapes: models(true),
+            textures: textures.collect(),
+            meshes: meshes.collect(),
+        }
+    }
+}
+
+fn bytes_by_kind(bundle: &Bundle) -> Object<'static, usize> {
+    let sections = bundle.sections();
+    let table_end = HEADER_BYTES + sections.len() * ENTRY_BYTES;
+    let mut totals = ["manifest", "stages", "meshes", "textures", "collision", "unknown"].map(|name| (name, 0));
+    let kinds = [container::MANIFEST, container::STAGE, container::MESH, container::TEXTURE, container::COLLISION];
+    let (mut padding, mut end) = (0, table_end);
+    for section in sections {
+        totals[kinds.iter().position(|&kind| kind == section.kind).unwrap_or(kinds.len())].1 += section.range.len();
+        padding += section.range.start - end;
+        end = section.range.end;
+    }
+    Object([&[("header", table_end)], &totals[..], &[("padding", padding)]].concat())
+}
+
+/// A row's fields, less the optional ones that were left out.
+fn fields<'a>(table: &'a Table, row: &'a [Value]) -> Object<'a, &'a Value> {
+    Object(table.fields.iter().map(String::as_str).zip(row).filter(|(_, value)| **value != Value::Unset).collect())
+}
+
+impl<'a> Stage<'a> {
+    fn of(stage: &'a stage::Stage, bytes: usize) -> Self {
+        let mut entities: Vec<Entity> =
+            stage.entities.iter().map(|name| Entity { name, components: Object(Vec::new()) }).collect();
+        for table in &stage.components {
+            for (&entity, row) in table.entities.iter().zip(&table.rows) {
+                entities[entity as usize].components.0.push((&table.name, fields(table, row)));
+            }
+        }
+        let configs =
+            stage.configs.iter().filter_map(|table| Some((table.name.as_str(), fields(table, table.rows.first()?))));
+        Self { name: &stage.name, bytes, configs: Object(configs.collect()), shadows: stage.shadows.as_ref(), entities }
+    }
+}

@@ -1,0 +1,62 @@
+//! A summary as tables for people.
+
+use super::summary::{Model, Summary};
+
+/// Lays rows out under a heading. The first column is text and the rest are aligned to the right.
+fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Option<String> {
+    let mut rows: Vec<[String; N]> =
+        rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))).collect();
+    rows.first()?;
+    rows.insert(0, heading.map(str::to_owned));
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max).min(200));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
+        format!("{:1$}", row[0], widths[0]) + &cells.collect::<String>()
+    };
+    Some(rows.iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+pub fn render(summary: &Summary) -> String {
+    let kinds =
+        summary.bytes_by_kind.0.iter().copied().filter(|&(_, bytes)| bytes > 0).chain([("total", summary.bytes)]);
+    let kinds = kinds.map(|(kind, bytes)| {
+        [kind.to_owned(), bytes.to_string(), format!("{:.1}%", bytes as f64 * 100.0 / summary.bytes as f64)]
+    });
+    let stages = summary.stages.iter().map(|stage| {
+        let shadows = stage.shadows.map_or("none".to_owned(), |plan| {
+            format!("{} × {}² to {:.1} m", plan.splits.len(), plan.resolution, plan.splits[plan.splits.len() - 1])
+        });
+        [stage.name.to_owned(), stage.entities.len().to_string(), shadows, stage.bytes.to_string()]
+    });
+    let textures = summary.textures.iter().map(|texture| {
+        let size = format!("{}×{}{}", texture.width, texture.height, if texture.faces == 6 { " cube" } else { "" });
+        let format = serde_json::json!(texture.format).as_str().unwrap_or_default().to_owned();
+        [texture.source.to_owned(), format, size, texture.mips.to_string(), texture.bytes.to_string()]
+    });
+    let model = |model: &Model| {
+        let meshes = || model.meshes.iter().map(|&mesh| &summary.meshes[mesh]);
+        let [x, y, z] = (model.bounds.half_extents() * 2.0).to_array();
+        [
+            model.source.to_owned(),
+            model.triangles.to_string(),
+            meshes().count().to_string(),
+            meshes().map(|mesh| mesh.lods.len()).fold(0, usize::max).to_string(),
+            model.clips.len().to_string(),
+            format!("{x:.2} × {y:.2} × {z:.2}"),
+            meshes().map(|mesh| mesh.bytes).sum::<usize>().to_string(),
+        ]
+    };
+    let models = |title, models: &[Model]| {
+        table([title, "Triangles", "Meshes", "LODs", "Clips", "Size", "Bytes"], models.iter().map(model))
+    };
+    let parts = [
+        Some(format!("bloss bundle, format version {}", summary.format_version)),
+        table(["Part", "Bytes", "Share"], kinds),
+        table(["Stage", "Entities", "Shadows", "Bytes"], stages),
+        models("Model", &summary.models),
+        models("Shape", &summary.shapes),
+        table(["Texture", "Format", "Size", "Mips", "Bytes"], textures),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,213 @@
+//! Matches positional and named arguments to a declaration's fields.
+
+use super::Checker;
+use super::evaluate::{Atom, Reported, Scalar};
+use super::fields::width;
+use crate::reference::signature;
+use crate::suggest::suggestion;
+use crate::{Code, Diagnostic, Record};
+use bloss_bundle::schema::{Declaration, FieldType, Form, Value};
+use bloss_grammar::tree::{Argument, Name, Statement};
+use std::sync::Arc;
+
+impl Checker<'_> {
+    pub(super) fn component(&mut self, declaration: &Arc<Declaration>, statement: &Statement) -> Record {
+        let mut record = Record::new(declaration, self.span(&statement.name.span));
+        record.has_errors |= statement.is_malformed || self.bind(&mut record, &statement.arguments).is_err();
+        if !record.has_errors {
+            self.require_fields(&mut record);
+        }
+        record
+    }
+
+    /// A config's statement gives all its arguments to the one field that it names.
+    pub(super) fn config_key(&mut self, record: &mut Record, field: usize, statement: &Statement) {
+        let (key, span) = (&statement.name.text, self.span(&statement.name.span));
+        let usage = format!("write `{key}: value;`, and end each setting with `;`");
+        let atoms = if statement.is_malformed {
+            Err(Reported)
+        } else if let Some(name) = statement.arguments.iter().find_map(|argument| argument.name.as_ref()) {
+            let message = format!("`{key}` takes no named argument");
+            self.fail(Diagnostic::new(Code::UnknownField, self.span(&name.span), message).help(usage))
+        } else if statement.arguments.is_empty() {
+            self.fail(Diagnostic::new(Code::MissingArgument, span, format!("`{key}` has no value")).help(usage))
+        } else {
+            self.flatten(&statement.arguments)
+        };
+        match atoms {
+            Ok(atoms) => self.set_field(record, field, &atoms),
+            Err(Reported) => record.has_errors = true,
+        }
+    }
+
+    fn flatten(&mut self, arguments: &[Argument]) -> Result<Vec<Atom>, Reported> {
+        let each: Vec<_> = arguments.iter().map(|argument| self.atoms(&argument.value)).collect();
+        Ok(each.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    fn bind(&mut self, record: &mut Record, arguments: &[Argument]) -> Result<(), Reported> {
+        let declaration = Arc::clone(&record.declaration);
+        let (positional, named) = arguments.split_at(arguments.iter().take_while(|each| each.name.is_none()).count());
+        if let Some(late) = named.iter().find(|argument| argument.name.is_none()) {
+            let message = "a positional argument follows a named one";
+            let help =
+                "name it too, or move it forward; a named vector needs parentheses, as in `position = (1, 2, 3)`";
+            return self.fail(Diagnostic::new(Code::WrongCount, self.span(&late.value.span), message).help(help));
+        }
+        let atoms = self.flatten(positional);
+        let form = atoms.as_ref().ok().and_then(|atoms| self.form(record, atoms, named));
+        match (&atoms, form.map(|form| &declaration.forms[form])) {
+            (Ok(atoms), Some(form)) => self.bind_positional(record, form, atoms),
+            (Ok(atoms), None) if atoms.is_empty() => {}
+            (Ok(atoms), None) if declaration.forms.is_empty() => {
+                let message = format!("`{}` takes named arguments only", declaration.name);
+                return self
+                    .fail(Diagnostic::new(Code::WrongCount, atoms[0].span, message).help("write `name = value`"));
+            }
+            // No variant matched, and checking the word says why.
+            (Ok(atoms), None) => self.set_field(record, 0, &atoms[..1]),
+            (Err(Reported), _) => record.has_errors = true,
+        }
+
+        let in_any_form = |field: usize| declaration.forms.iter().any(|form| form.fields.contains(&field));
+        let variant = form.map(|form| &declaration.forms[form]).filter(|form| form.variant.is_some());
+        let applies = |&field: &usize| variant.is_none_or(|form| form.fields.contains(&field) || !in_any_form(field));
+        let allowed: Vec<usize> = (0..declaration.fields.len()).filter(applies).collect();
+        for (name, value) in named.iter().filter_map(|argument| Some((argument.name.as_ref()?, &argument.value))) {
+            let Some(field) = self.field_named(record, name, &allowed) else { continue };
+            if let Some(earlier) = record.origins[field] {
+                let twice =
+                    Diagnostic::new(Code::Conflict, self.span(&name.span), format!("`{}` is given twice", name.text));
+                self.report(twice.related(earlier, "first given here").help("keep one of them"));
+                record.has_errors = true;
+                continue;
+            }
+            match self.atoms(value) {
+                Ok(atoms) => self.set_field(record, field, &atoms),
+                Err(Reported) => record.has_errors = true,
+            }
+        }
+        Ok(())
+    }
+
+    /// The index of the form that the arguments follow: by their first word, or by their count.
+    fn form(&self, record: &Record, atoms: &[Atom], named: &[Argument]) -> Option<usize> {
+        let Declaration { forms, fields, .. } = &*record.declaration;
+        if forms.iter().all(|form| form.variant.is_none()) {
+            let older = |form: &Form| {
+                form.is_older && older_widths(&record.declaration, form).iter().sum::<usize>() == atoms.len()
+            };
+            return forms.iter().position(older).or(forms.iter().position(|form| !form.is_older));
+        }
+        let by_name = named.iter().find(|each| each.name.as_ref().is_some_and(|name| name.text == fields[0].name));
+        let word = match atoms.first().map(|atom| &atom.scalar) {
+            Some(Scalar::Word(word) | Scalar::Quoted(word)) => word.as_str(),
+            Some(Scalar::Number(_)) => return None,
+            None => self.text[by_name?.value.span.clone()].trim_matches(['"', '~']),
+        };
+        forms.iter().position(|form| form.variant.as_deref() == Some(word))
+    }
+
+    fn bind_positional(&mut self, record: &mut Record, form: &Form, atoms: &[Atom]) {
+        let declaration = Arc::clone(&record.declaration);
+        let widths = if form.is_older {
+            older_widths(&declaration, form)
+        } else {
+            form.fields.iter().map(|&field| width(&declaration.fields[field])).collect()
+        };
+        let mut rest = atoms;
+        let mut groups = Vec::new();
+        for (&field, &width) in form.fields.iter().zip(&widths) {
+            if let (group @ [_, ..], after) = rest.split_at(width.min(rest.len())) {
+                groups.push((field, width, group));
+                rest = after;
+            }
+        }
+        let stops_inside = groups.last().filter(|(_, width, group)| group.len() < *width);
+        if stops_inside.is_some() || !rest.is_empty() {
+            self.report(miscounted(&declaration, form, &groups, rest));
+            record.has_errors = true;
+            return;
+        }
+        for (field, _, group) in groups {
+            self.set_field(record, field, group);
+        }
+        if form.is_older && !record.has_errors {
+            let named = form
+                .fields
+                .iter()
+                .map(|&field| format!("{} = {}", declaration.fields[field].name, record.values[field]));
+            let help = format!("today it is written `{}: {};`", declaration.name, named.collect::<Vec<_>>().join(", "));
+            let message = format!("this is an older form of `{}`", declaration.name);
+            self.report(Diagnostic::new(Code::OlderForm, record.span, message).help(help));
+        }
+    }
+
+    /// Looks a field up among the `allowed` ones, reporting a name that is not there.
+    pub(super) fn field_named(&mut self, record: &mut Record, name: &Name, allowed: &[usize]) -> Option<usize> {
+        let declaration = &record.declaration;
+        let found = declaration.field_index(&name.text);
+        if found.is_some_and(|field| allowed.contains(&field)) {
+            return found;
+        }
+        let owner = match &record.values[0] {
+            Value::Text(variant) if found.is_some() => format!("a {variant} `{}`", declaration.name),
+            _ => format!("`{}`", declaration.name),
+        };
+        let span = self.span(&name.span);
+        let names = allowed.iter().map(|&field| declaration.fields[field].name.as_str());
+        let unknown =
+            Diagnostic::new(Code::UnknownField, span, format!("{owner} has no field `{}`", self.excerpt(span)));
+        self.report(unknown.help(suggestion(&name.text, "fields", names)));
+        record.has_errors = true;
+        None
+    }
+
+    fn require_fields(&mut self, record: &mut Record) {
+        for (field, origin) in record.declaration.fields.iter().zip(&record.origins) {
+            if field.is_required && origin.is_none() {
+                let help = match &field.field_type {
+                    FieldType::Choice(words) => suggestion("", "choices", words.iter().map(String::as_str)),
+                    _ => format!("write `{}: {} = …;`", record.name(), field.name),
+                };
+                let message = format!("`{}` needs its `{}`", record.name(), field.name);
+                self.report(Diagnostic::new(Code::MissingArgument, record.span, message).help(help));
+                record.has_errors = true;
+            }
+        }
+    }
+}
+
+/// An older form that lists the same fields as today's differs by giving one number per field.
+fn older_widths(declaration: &Declaration, form: &Form) -> Vec<usize> {
+    let same_fields = declaration.forms.iter().any(|today| !today.is_older && today.fields == form.fields);
+    form.fields.iter().map(|&field| if same_fields { 1 } else { width(&declaration.fields[field]) }).collect()
+}
+
+/// Explains a list that stops inside a field or runs past the last one.
+fn miscounted(
+    declaration: &Declaration,
+    form: &Form,
+    groups: &[(usize, usize, &[Atom])],
+    surplus: &[Atom],
+) -> Diagnostic {
+    // A tuple of the wrong length shifts everything after it, so it is the likelier culprit.
+    let odd_tuple = groups.iter().find_map(|&(field, width, group)| {
+        let (span, count) = group[0].argument;
+        (count > 1 && count != width && width > 1).then_some((field, width, span, count))
+    });
+    let cut_short = groups.last().filter(|_| surplus.is_empty()).map(|&(field, width, group)| {
+        (field, width, group[0].argument.0.to(group[group.len() - 1].argument.0), group.len())
+    });
+    let diagnostic = match odd_tuple.or(cut_short) {
+        Some((field, width, span, count)) => {
+            let message = format!("`{}` takes {width} numbers, found {count}", declaration.fields[field].name);
+            Diagnostic::new(Code::WrongCount, span, message)
+        }
+        None => {
+            let span = surplus[0].argument.0.to(surplus[surplus.len() - 1].argument.0);
+            Diagnostic::new(Code::WrongCount, span, format!("too many values for `{}`", declaration.name))
+        }
+    };
+    diagnostic.help(format!("the order is `{}`", signature(declaration, form)))
+}

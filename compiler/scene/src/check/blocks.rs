@@ -1,0 +1,165 @@
+//! Entities and configs: which statements they may hold.
+
+use super::{Checker, Contents, rules};
+use crate::suggest::{list, suggestion};
+use crate::{Code, Diagnostic, Entity, Record, Span};
+use bloss_bundle::schema::{Declaration, Role};
+use bloss_grammar::tree::{Definition, Item, ItemKind, Name, Statement};
+use std::sync::Arc;
+
+/// Names that belong to the language but have no declaration, and so no meaning, in this version.
+const RESERVED: [(Role, &str); 7] = [
+    (Role::Component, "particle_system"),
+    (Role::Component, "sound"),
+    (Role::Component, "state_machine"),
+    (Role::Component, "text"),
+    (Role::Component, "transform_animation"),
+    (Role::Config, "global_illumination"),
+    (Role::Config, "post_processing"),
+];
+
+impl Checker<'_> {
+    pub(super) fn file(mut self) -> Contents {
+        let tree = bloss_grammar::parse(self.text);
+        tree.errors.iter().for_each(|error| self.syntax_error(error));
+        let mut contents = Contents::default();
+        for item in &tree.items {
+            match &item.kind {
+                ItemKind::Entity(definition) => contents.entities.push(self.entity(definition)),
+                ItemKind::Config { name, body } => contents.configs.extend(self.config(name, body)),
+                ItemKind::Statement(Statement { name, .. }) => {
+                    let message = format!("`{}` is outside any block", name.text);
+                    let help = "put it inside an `[entity] { … }` or a `<config> { … }`";
+                    self.report(Diagnostic::new(Code::Misplaced, self.span(&name.span), message).help(help));
+                }
+                _ => self.unsupported_item(item),
+            }
+        }
+        contents
+    }
+
+    fn unsupported_item(&mut self, item: &Item) {
+        let (what, range) = match &item.kind {
+            ItemKind::Include(path) => ("`include`", &path.span),
+            ItemKind::Let { name, .. } => ("`let`", &name.span),
+            ItemKind::For { name, .. } => ("`for`", &name.span),
+            ItemKind::Prefab(definition) => ("prefabs", &definition.name.span),
+            _ => ("nested entities", &item.span),
+        };
+        let diagnostic = self.unsupported(what, self.span(range));
+        self.report(diagnostic);
+    }
+
+    /// Leaving such syntax out would lose part of the scene, so only a syntax check lets it pass.
+    pub(super) fn unsupported(&self, what: &str, span: Span) -> Diagnostic {
+        let code = if self.assets.is_some() { Code::UnsupportedSyntax } else { Code::NoEffect };
+        Diagnostic::new(code, span, format!("this version of bloss parses {what} but cannot compile it"))
+            .help("write each entity out in full, at the top level of the file")
+    }
+
+    fn statements<'t>(&mut self, body: &'t [Item]) -> Vec<&'t Statement> {
+        let statement = |item: &'t Item| match &item.kind {
+            ItemKind::Statement(statement) => Some(statement),
+            _ => {
+                self.unsupported_item(item);
+                None
+            }
+        };
+        body.iter().filter_map(statement).collect()
+    }
+
+    fn declaration(&mut self, role: Role, name: &Name) -> Option<Arc<Declaration>> {
+        let (span, text) = (self.span(&name.span), name.text.as_str());
+        let noun = if role == Role::Component { "component" } else { "config" };
+        let no_effect =
+            |reason: &str| Diagnostic::new(Code::NoEffect, span, format!("`{text}` has no effect")).help(reason);
+        let unknown = Diagnostic::new(Code::UnknownName, span, format!("unknown {noun} `{}`", self.excerpt(span)));
+        match self.registry.get(text) {
+            Some(declaration) if declaration.role == role => {
+                self.diagnostics.extend(declaration.no_effect.as_deref().map(no_effect));
+                return Some(Arc::clone(declaration));
+            }
+            Some(_) if role == Role::Config => {
+                self.report(unknown.help(format!("it is a component: write `[name] {{ {text}: …; }}`")));
+            }
+            Some(_) => {
+                self.report(unknown.help(format!("it is a config: write `<{text}> {{ … }}` outside the entity")))
+            }
+            None if RESERVED.contains(&(role, text)) => {
+                self.report(no_effect("this version of bloss knows the name, and leaves it out of the bundle"));
+            }
+            // The parser has reported it.
+            None if text.is_empty() => {}
+            None => {
+                let names: Vec<&str> = self.registry.with_role(role).map(|each| each.name.as_str()).collect();
+                let owner = self.registry.with_role(role).find(|each| each.field_index(text).is_some());
+                let help = match owner {
+                    Some(owner) if role == Role::Component => {
+                        format!("it is an argument, as in `{}: {text} = …;`", owner.name)
+                    }
+                    _ => suggestion(text, &format!("{noun}s"), names),
+                };
+                self.report(unknown.help(help));
+            }
+        }
+        None
+    }
+
+    fn entity(&mut self, definition: &Definition) -> Entity {
+        let span = self.span(&definition.name.span);
+        if let Some(base) = definition.bases.first() {
+            self.report(self.unsupported("prefabs", self.span(&base.span)));
+        } else if definition.name.text.contains('$') {
+            self.report(self.unsupported("variables", span));
+        }
+        let mut entity = Entity { name: definition.name.text.clone(), span, components: Vec::new() };
+        // A misspelt component or a prefab may well supply the companion that seems to be missing.
+        let mut is_complete = definition.bases.is_empty();
+        for statement in self.statements(&definition.body) {
+            let Some(declaration) = self.declaration(Role::Component, &statement.name) else {
+                is_complete &= RESERVED.contains(&(Role::Component, statement.name.text.as_str()));
+                continue;
+            };
+            let record = self.component(&declaration, statement);
+            if let Some(earlier) = entity.components.iter().position(|each| each.name() == record.name()) {
+                let earlier = entity.components.remove(earlier);
+                self.report(replaced(record.name(), record.span, earlier.span));
+            }
+            entity.components.push(record);
+        }
+        rules::entity(&entity, is_complete, self.diagnostics);
+        entity
+    }
+
+    fn config(&mut self, name: &Name, body: &[Item]) -> Option<Record> {
+        let declaration = self.declaration(Role::Config, name)?;
+        let mut record = Record::new(&declaration, self.span(&name.span));
+        for statement in self.statements(body) {
+            let (key, span) = (&statement.name.text, self.span(&statement.name.span));
+            let all_fields: Vec<usize> = (0..declaration.fields.len()).collect();
+            let Some(field) = self.field_named(&mut record, &statement.name, &all_fields) else { continue };
+            if let Some(earlier) = record.origins[field].take() {
+                self.report(replaced(key, span, earlier));
+            }
+            self.config_key(&mut record, field, statement);
+        }
+        let exclusive = declaration
+            .exclusive_fields
+            .iter()
+            .map(|&field| (declaration.fields[field].name.as_str(), record.origins[field]));
+        let written: Vec<(&str, Span)> = exclusive.clone().filter_map(|(name, origin)| Some((name, origin?))).collect();
+        if let [(first, first_span), (second, second_span), ..] = written[..] {
+            let conflict =
+                Diagnostic::new(Code::Conflict, second_span, format!("`{first}` and `{second}` are both set"));
+            let help = format!("keep one of {}", list(exclusive.map(|(name, _)| name), "and"));
+            self.report(conflict.related(first_span, format!("`{first}` is set here")).help(help));
+        }
+        Some(record)
+    }
+}
+
+fn replaced(name: &str, span: Span, earlier: Span) -> Diagnostic {
+    Diagnostic::new(Code::Replaced, span, format!("`{name}` is given twice, and this one replaces the first"))
+        .related(earlier, "this one is ignored")
+        .help("keep one of them")
+}

@@ -1,0 +1,140 @@
+//! Checks each input file, then assembles the files into stages.
+
+mod arguments;
+mod blocks;
+mod evaluate;
+mod fields;
+mod rules;
+mod syntax;
+
+use crate::{Code, Diagnostic, Entity, FileId, Problem, Record, Sources, Span, Stage};
+use bloss_bundle::components::Model;
+use bloss_bundle::schema::{Declared, Registry, Role, Value};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// What the checker needs to know about asset files. The baker implements it.
+pub trait Assets {
+    /// Finds the file that `scene` names as `written`.
+    fn locate(&self, written: &str, scene: &Path) -> Result<PathBuf, Problem>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Input {
+    /// A `.bloss` file, which is a stage.
+    Scene(FileId),
+    /// A `.bcfg` file, which applies to the stage before it, or to all if it comes first.
+    Config(FileId),
+    /// A model file, which is shown on a stage of its own.
+    Model(FileId),
+}
+
+/// The stage around a bare model.
+const MODEL_STAGE: &str = include_str!("model_stage.bloss");
+
+/// What one file declares.
+#[derive(Clone, Default)]
+struct Contents {
+    entities: Vec<Entity>,
+    configs: Vec<Record>,
+}
+
+/// The state of checking one file.
+struct Checker<'a> {
+    registry: &'a Registry,
+    /// `None` checks only what needs no asset file.
+    assets: Option<&'a dyn Assets>,
+    file: FileId,
+    path: &'a Path,
+    text: &'a str,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl Checker<'_> {
+    fn span(&self, range: &Range<usize>) -> Span {
+        self.file.span(range)
+    }
+
+    /// The text of a span, cut short enough for a message.
+    fn excerpt(&self, span: Span) -> String {
+        const LONGEST: usize = 60;
+        let text = &self.text[span.start..span.end];
+        let shown: String = text.chars().take_while(|&letter| letter != '\n').take(LONGEST).collect();
+        if shown.len() < text.len() { shown + "…" } else { shown }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+}
+
+/// Checks `inputs`, adding every mistake to `diagnostics`. Without `assets`, no asset file is
+/// looked for. The stages hold whatever could be understood, even after errors.
+pub fn check(
+    sources: &Sources,
+    inputs: &[Input],
+    registry: &Registry,
+    assets: Option<&dyn Assets>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Stage> {
+    let mut for_all = Vec::new();
+    let mut stages: Vec<(Input, Stage)> = Vec::new();
+    for &input in inputs {
+        let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
+        let source = sources.get(file);
+        let text = source.text.as_deref().unwrap_or(MODEL_STAGE);
+        let contents = Checker { registry, assets, file, path: &source.path, text, diagnostics }.file();
+        match (input, stages.last_mut()) {
+            (Input::Config(_), Some((_, stage))) => apply(stage, contents),
+            (Input::Config(_), None) => for_all.push(contents),
+            _ => stages.push((input, new_stage(input, &source.path, registry, &for_all, contents))),
+        }
+    }
+    for (index, (input, stage)) in stages.iter().enumerate() {
+        rules::stage(stage, matches!(input, Input::Scene(_)), diagnostics);
+        if stages[..index].iter().any(|(_, earlier)| earlier.name == stage.name) {
+            let message = format!("two stages are named `{}`", stage.name);
+            let help = "a stage is named after its file, so rename one file or build them apart";
+            diagnostics.push(Diagnostic::new(Code::BadInputs, stage.span, message).help(help));
+        }
+    }
+    stages.into_iter().map(|(_, stage)| stage).collect()
+}
+
+fn new_stage(input: Input, path: &Path, registry: &Registry, for_all: &[Contents], own: Contents) -> Stage {
+    let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
+    let span = file.span(&(0..0));
+    let mut stage = Stage {
+        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        span,
+        entities: Vec::new(),
+        configs: registry.with_role(Role::Config).map(|config| Record::new(config, span)).collect(),
+    };
+    let mut layers = for_all.to_vec();
+    if let Input::Model(_) = input {
+        stage.entities.extend(model_entity(&stage.name, span, path, registry));
+        // The built-in settings are only defaults, so every config overrides them.
+        layers.insert(0, own);
+    } else {
+        layers.push(own);
+    }
+    layers.into_iter().for_each(|contents| apply(&mut stage, contents));
+    stage
+}
+
+fn model_entity(name: &str, span: Span, path: &Path, registry: &Registry) -> Option<Entity> {
+    let mut model = Record::new(registry.get(Model::NAME)?, span);
+    let field = model.declaration.field_index("path")?;
+    model.values[field] = Value::Text(path.file_name()?.to_string_lossy().into_owned());
+    model.files.push((field, path.to_owned()));
+    Some(Entity { name: name.to_owned(), span, components: vec![model] })
+}
+
+fn apply(stage: &mut Stage, contents: Contents) {
+    stage.entities.extend(contents.entities);
+    for block in &contents.configs {
+        if let Some(config) = stage.configs.iter_mut().find(|config| config.name() == block.name()) {
+            config.override_with(block);
+        }
+    }
+}

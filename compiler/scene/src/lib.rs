@@ -1,0 +1,15 @@
+//! From syntax trees to a checked scene, with a diagnostic for every mistake.
+
+mod check;
+mod diagnostic;
+mod reference;
+mod scene;
+mod source;
+mod suggest;
+
+pub use check::{Assets, Input, check};
+pub use diagnostic::{Code, Diagnostic, Problem, Severity};
+pub use reference::{diagnostics_page, reference_page};
+pub use scene::{Entity, Record, Stage};
+pub use source::{FileId, Source, Sources, Span};
+pub use suggest::closest;

@@ -1,0 +1,110 @@
+//! The checked scene: values of the right type and range, each with the place it came from.
+
+use crate::Span;
+use bloss_bundle::schema::{Declaration, Declared, Value};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub name: String,
+    /// The start of the file that the stage is named for.
+    pub span: Span,
+    pub entities: Vec<Entity>,
+    /// One for each declared config, with all its blocks merged.
+    pub configs: Vec<Record>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub name: String,
+    pub span: Span,
+    pub components: Vec<Record>,
+}
+
+/// One component or config.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub declaration: Arc<Declaration>,
+    pub span: Span,
+    /// One for each declared field.
+    pub values: Vec<Value>,
+    /// Where each value was written, or `None` for a default.
+    pub origins: Vec<Option<Span>>,
+    /// The file that each path field names, by the field's index.
+    pub files: Vec<(usize, PathBuf)>,
+    /// An error was reported in it, so some values are stand-ins.
+    pub has_errors: bool,
+}
+
+impl Record {
+    pub(crate) fn new(declaration: &Arc<Declaration>, span: Span) -> Self {
+        Self {
+            values: declaration.defaults(),
+            origins: vec![None; declaration.fields.len()],
+            declaration: Arc::clone(declaration),
+            span,
+            files: Vec::new(),
+            has_errors: false,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.declaration.name
+    }
+
+    pub fn read<T: Declared>(&self) -> T {
+        T::from_values(|field| self.values.get(field))
+    }
+
+    /// Where a field was written, if it was.
+    pub fn origin(&self, field: &str) -> Option<Span> {
+        self.origins[self.declaration.field_index(field)?]
+    }
+
+    /// Where to point for a field: at its value, or else at the record.
+    pub fn span_of(&self, field: &str) -> Span {
+        self.origin(field).unwrap_or(self.span)
+    }
+
+    /// The file that a path field names, if it was found.
+    pub fn file(&self, field: &str) -> Option<&Path> {
+        let index = self.declaration.field_index(field)?;
+        self.files.iter().find(|(field, _)| *field == index).map(|(_, path)| path.as_path())
+    }
+
+    /// Takes every field that `later` sets.
+    pub(crate) fn override_with(&mut self, later: &Record) {
+        let exclusive = &later.declaration.exclusive_fields;
+        let sets_exclusive = exclusive.iter().any(|&field| later.origins[field].is_some());
+        for field in 0..self.values.len() {
+            if later.origins[field].is_some() || sets_exclusive && exclusive.contains(&field) {
+                self.values[field] = later.values[field].clone();
+                self.origins[field] = later.origins[field];
+                self.files.retain(|(index, _)| *index != field);
+            }
+        }
+        self.files.extend_from_slice(&later.files);
+        self.has_errors |= later.has_errors;
+    }
+}
+
+impl Entity {
+    pub fn record<T: Declared>(&self) -> Option<&Record> {
+        self.components.iter().find(|record| record.name() == T::NAME)
+    }
+
+    pub fn get<T: Declared>(&self) -> Option<T> {
+        self.record::<T>().map(Record::read)
+    }
+}
+
+impl Stage {
+    pub fn config_record<T: Declared>(&self) -> Option<&Record> {
+        self.configs.iter().find(|record| record.name() == T::NAME)
+    }
+
+    pub fn config<T: Declared>(&self) -> T {
+        self.config_record::<T>().map(Record::read).unwrap_or_default()
+    }
+}

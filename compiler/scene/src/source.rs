@@ -1,0 +1,101 @@
+//! The text of input files, and places in it.
+
+use crate::diagnostic::{Code, Diagnostic};
+use std::ops::Range;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl FileId {
+    pub fn span(self, range: &Range<usize>) -> Span {
+        Span { file: self, start: range.start, end: range.end }
+    }
+}
+
+impl Span {
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    /// `None` for a file that is not scene text, or could not be read.
+    pub text: Option<String>,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// The line and the column of a byte, counted in characters from 1.
+    pub fn position(&self, offset: usize) -> Option<(usize, usize)> {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        let before = &self.text.as_ref()?[self.line_starts[line - 1]..offset];
+        Some((line, before.chars().count() + 1))
+    }
+
+    /// The whole lines that cover a range of bytes.
+    pub(crate) fn lines_around(&self, range: Range<usize>) -> Range<usize> {
+        let first = self.line_starts.partition_point(|&start| start <= range.start) - 1;
+        let after = self.line_starts.partition_point(|&start| start <= range.end);
+        let length = self.text.as_ref().map_or(0, String::len);
+        self.line_starts[first]..self.line_starts.get(after).copied().unwrap_or(length)
+    }
+}
+
+#[derive(Default)]
+pub struct Sources {
+    files: Vec<Source>,
+}
+
+impl Sources {
+    /// Adds scene text as an editor saved it: UTF-8 or UTF-16, with any line ending.
+    pub fn add_text(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> Result<FileId, Box<Diagnostic>> {
+        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let is_binary = text.contains('\0');
+        let undecodable = text.find(char::REPLACEMENT_CHARACTER);
+        let file = self.add(path.into(), (!is_binary).then_some(text));
+        let (start, message, help) = match undecodable {
+            _ if is_binary => (0, "this file is not text", "scene files are plain text, saved as UTF-8"),
+            Some(start) => (start, "this file is not valid UTF-8", "save it again with the UTF-8 encoding"),
+            None => return Ok(file),
+        };
+        let span = file.span(&(start..start + char::REPLACEMENT_CHARACTER.len_utf8()));
+        Err(Box::new(Diagnostic::new(Code::Encoding, span, message).help(help)))
+    }
+
+    /// Adds a file that diagnostics can name but not quote.
+    pub fn add_opaque(&mut self, path: impl Into<PathBuf>) -> FileId {
+        self.add(path.into(), None)
+    }
+
+    fn add(&mut self, path: PathBuf, text: Option<String>) -> FileId {
+        let breaks = text.iter().flat_map(|text| text.match_indices('\n')).map(|(offset, _)| offset + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        self.files.push(Source { path, text, line_starts });
+        FileId(self.files.len() - 1)
+    }
+
+    pub fn get(&self, file: FileId) -> &Source {
+        &self.files[file.0]
+    }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xFFFD, unit));
+        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}

@@ -1,0 +1,172 @@
+//! Playing in a window: fixed ticks, with frames interpolated between them.
+
+mod clock;
+mod controls;
+mod screen;
+
+pub use controls::CONTROLS;
+
+use crate::output::Stats;
+use crate::{Error, Player};
+use bloss_bundle::configs;
+use clock::Clock;
+use controls::Controls;
+use screen::Screen;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::WindowId;
+
+/// How long to rest when there is nothing to draw into, as when the window is minimised.
+const HIDDEN_REST: Duration = Duration::from_millis(10);
+
+struct App<'a> {
+    player: &'a mut Player,
+    settings: &'a configs::Window,
+    size: (u32, u32),
+    last_tick: u64,
+    stats: &'a mut Stats,
+    screen: Option<Screen>,
+    controls: Controls,
+    clock: Clock,
+    /// `None` until the first frame, which compiles shaders, has been shown.
+    last_frame: Option<Instant>,
+    failure: Option<Error>,
+}
+
+/// Plays until the window is closed or `ticks` have passed, and returns the window's last size.
+pub fn run(
+    player: &mut Player,
+    settings: &configs::Window,
+    size: (u32, u32),
+    ticks: Option<u64>,
+    stats: &mut Stats,
+) -> Result<(u32, u32), Error> {
+    let event_loop = event_loop()?;
+    let mut app = App {
+        clock: Clock::new(player.timestep()),
+        player,
+        settings,
+        size,
+        last_tick: ticks.unwrap_or(u64::MAX),
+        stats,
+        screen: None,
+        controls: Controls::default(),
+        last_frame: None,
+        failure: None,
+    };
+    event_loop.run_app(&mut app).map_err(|error| Error::Window(error.to_string()))?;
+    app.failure.map_or(Ok(app.size), Err)
+}
+
+fn event_loop() -> Result<EventLoop<()>, Error> {
+    // winit panics, rather than failing, when it cannot load the keyboard library.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let made = std::panic::catch_unwind(EventLoop::new);
+    std::panic::set_hook(usual_hook);
+    match made {
+        Ok(Ok(event_loop)) => Ok(event_loop),
+        Ok(Err(winit::error::EventLoopError::Os(_))) => Err(Error::NoDisplay),
+        Ok(Err(error)) => Err(Error::Window(error.to_string())),
+        Err(_) => Err(Error::Window(
+            "the window system did not start (on X11 it needs the libxkbcommon-x11-0 package)".into(),
+        )),
+    }
+}
+
+impl App<'_> {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
+        let title = self.settings.title.as_ref().unwrap_or(&self.player.stage().name);
+        let screen = Screen::open(event_loop, &title.replace(char::is_control, " "), self.settings, self.size)?;
+        self.player.use_gpu(screen.gpu.clone());
+        self.screen = Some(screen);
+        Ok(())
+    }
+
+    fn advance(&mut self) {
+        let started = Instant::now();
+        let elapsed =
+            self.last_frame.as_mut().map_or(Duration::ZERO, |last| started - std::mem::replace(last, started));
+        let due = u64::from(self.clock.advance(elapsed)).min(self.last_tick - self.player.tick());
+        for ticks_left in (1..=due as u32).rev() {
+            self.player.step(&self.controls.next_input(self.player.timestep(), ticks_left));
+        }
+        self.stats.simulating += started.elapsed();
+    }
+
+    fn draw(&mut self) -> Result<(), Error> {
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        let started = Instant::now();
+        if let Some(target) = screen.acquire()? {
+            let frame = self.player.frame(self.clock.blend());
+            self.stats.last_frame = self.player.renderer()?.render(&frame, &target.texture)?;
+            screen.present(target);
+            self.size = screen.size();
+            self.stats.frames += 1;
+            self.stats.drawing += started.elapsed();
+        } else {
+            std::thread::sleep(HIDDEN_REST);
+        }
+        self.last_frame.get_or_insert_with(Instant::now);
+        Ok(())
+    }
+
+    fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Error>) {
+        if let Err(error) = result {
+            self.failure.get_or_insert(error);
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.screen.is_none() {
+            let opened = self.open(event_loop);
+            self.stop_on_error(event_loop, opened);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match event.physical_key {
+                PhysicalKey::Code(KeyCode::Escape) if event.state.is_pressed() => event_loop.exit(),
+                PhysicalKey::Code(key) => self.controls.key(key, event.state.is_pressed()),
+                PhysicalKey::Unidentified(_) => {}
+            },
+            WindowEvent::MouseInput { state, .. } => self.controls.is_dragging = state.is_pressed(),
+            // Keys that are let go elsewhere would stay down here.
+            WindowEvent::Focused(false) => self.controls = Controls::default(),
+            WindowEvent::RedrawRequested if !event_loop.exiting() => {
+                self.advance();
+                let drawn = self.draw();
+                self.stop_on_error(event_loop, drawn);
+                if self.player.tick() >= self.last_tick {
+                    event_loop.exit();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta } = event {
+            self.controls.mouse_moved(delta);
+        }
+    }
+
+    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
+        if let Some(screen) = &self.screen {
+            screen.window.request_redraw();
+        }
+    }
+
+    /// A surface must go while its window system is still running.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.screen = None;
+    }
+}

@@ -1,0 +1,46 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Replaces `path` in one step, so that a failure or a kill leaves the old file whole.
+/// Missing folders are made.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming over a device or a pipe would destroy it.
+    if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".bloss-").suffix(".part");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder)?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::Read;
+
+    #[test]
+    fn a_reader_of_the_old_file_still_sees_it_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/out.bpak");
+        write_atomically(&path, b"old").unwrap();
+        let mut reader = fs::File::open(&path).unwrap();
+        write_atomically(&path, b"newer").unwrap();
+
+        let mut seen = String::new();
+        reader.read_to_string(&mut seen).unwrap();
+        assert_eq!(seen, "old");
+        assert_eq!(fs::read(&path).unwrap(), b"newer");
+        assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+    }
+}

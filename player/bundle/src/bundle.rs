@@ -1,0 +1,118 @@
+use crate::assets::Manifest;
+use crate::container::{self, ContainerWriter, Section, SectionKind};
+use crate::error::ensure;
+use crate::stage::Stage;
+use crate::{BundleError, validate};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fs::File;
+use std::ops::Range;
+use std::path::Path;
+
+/// An opened bundle. Every checksum, length and index in it has been validated.
+pub struct Bundle {
+    storage: Box<dyn AsRef<[u8]> + Send + Sync>,
+    sections: Vec<Section>,
+    manifest: Manifest,
+    stages: Vec<Stage>,
+}
+
+impl Bundle {
+    /// Maps a whole file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, BundleError> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Err(BundleError::NotABundle);
+        }
+        Self::from_file_range(&file, 0..metadata.len())
+    }
+
+    /// Maps a bundle that is part of a larger file.
+    pub fn from_file_range(file: &File, range: Range<u64>) -> Result<Self, BundleError> {
+        ensure!(range.end <= file.metadata()?.len(), "it runs past the end of its file");
+        if range.is_empty() {
+            return Err(BundleError::NotABundle);
+        }
+        let length = usize::try_from(range.end - range.start).map_err(std::io::Error::other)?;
+        // SAFETY: the map is read-only and lies inside the file. It stays valid unless the file is
+        // rewritten in place, which bloss never does: it replaces bundles by renaming.
+        let map = unsafe { memmap2::MmapOptions::new().offset(range.start).len(length).map(file)? };
+        Self::from_bytes(map)
+    }
+
+    /// Opens a bundle that is already in memory.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, BundleError> {
+        let mut bundle = Self {
+            sections: container::read(bytes.as_ref())?,
+            storage: Box::new(bytes),
+            manifest: Manifest::default(),
+            stages: Vec::new(),
+        };
+        let manifest = bundle.sections.iter().position(|section| section.kind == container::MANIFEST);
+        let manifest = manifest.ok_or_else(|| BundleError::Damaged("it has no manifest".into()))?;
+        bundle.manifest = bundle.decode(manifest as u32, container::MANIFEST)?;
+        let stages = bundle.manifest.stages.iter().map(|&section| bundle.decode(section, container::STAGE));
+        bundle.stages = stages.collect::<Result<_, _>>()?;
+        validate::bundle(&bundle)?;
+        Ok(bundle)
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// The stages, of which there is at least one. The first starts.
+    pub fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        (*self.storage).as_ref()
+    }
+
+    /// The bytes of a section that the manifest names.
+    pub fn section(&self, index: u32) -> &[u8] {
+        &self.bytes()[self.sections[index as usize].range.clone()]
+    }
+
+    pub(crate) fn section_of_kind(&self, index: u32, kind: SectionKind) -> Result<&[u8], BundleError> {
+        let found = self.sections.get(index as usize).map(|section| section.kind);
+        ensure!(found == Some(kind), "section {index} is not a {} section", kind.escape_ascii());
+        Ok(self.section(index))
+    }
+
+    fn decode<T: DeserializeOwned>(&self, index: u32, kind: SectionKind) -> Result<T, BundleError> {
+        ciborium::from_reader(self.section_of_kind(index, kind)?)
+            .map_err(|error| BundleError::Damaged(format!("section {index} does not decode: {error}")))
+    }
+}
+
+/// Assembles a bundle from sections, stages and the manifest that ties them together.
+#[derive(Default)]
+pub struct BundleWriter {
+    pub container: ContainerWriter,
+    pub manifest: Manifest,
+}
+
+impl BundleWriter {
+    pub fn add_stage(&mut self, stage: &Stage) {
+        let section = self.container.add(container::STAGE, true, encode(stage));
+        self.manifest.stages.push(section);
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.container.add(container::MANIFEST, true, encode(&self.manifest));
+        self.container.finish()
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(value, &mut bytes).expect("plain data encodes into memory");
+    bytes
+}

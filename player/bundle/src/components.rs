@@ -1,0 +1,226 @@
+//! The built-in components. Their doc comments are the text of docs/reference.md.
+
+use crate::schema::{AssetPath, Declaration, Declared};
+use crate::{choice, declare};
+
+pub(crate) fn declarations() -> Vec<Declaration> {
+    vec![
+        Transform::declaration(),
+        Model::declaration(),
+        Shape::declaration(),
+        Material::declaration(),
+        Camera::declaration(),
+        CameraController::declaration(),
+        DirLight::declaration(),
+        PointLight::declaration(),
+        PhysicsObject::declaration(),
+        Collider::declaration(),
+        Hitpoints::declaration(),
+        Timer::declaration(),
+    ]
+}
+
+const COLOR_ONLY: &str = "physically based shading uses `color` alone";
+const INVERSE_SQUARE: &str = "light always falls off with the square of the distance";
+const NO_READER: &str = "no system reads it in this version";
+
+choice! {
+    /// The built-in meshes.
+    ShapeKind { Box = "box", Sphere = "sphere", Plane = "plane", Capsule = "capsule", Cylinder = "cylinder" }
+
+    /// The volumes that bodies collide with.
+    ColliderKind { Box = "box", Sphere = "sphere", Capsule = "capsule", Convex = "convex", Mesh = "mesh" }
+
+    /// What a material's alpha does.
+    AlphaMode { Opaque = "opaque", Mask = "mask", Blend = "blend" }
+}
+
+declare! {
+    /// Places an entity. Without one, it stands at the origin.
+    Component "transform" as Transform {
+        /// In metres.
+        position: [f32; 3] = [0.0; 3];
+        /// In degrees, as Rx·Ry·Rz. With a `camera`, x is pitch and y is yaw: 0 faces +X and 90
+        /// faces +Z.
+        rotation: [f32; 3] = [0.0; 3];
+        /// A negative scale mirrors.
+        scale: [f32; 3] = [1.0; 3] => .uniform();
+    }
+    .positional("position rotation scale");
+
+    /// Draws a model file.
+    Component "model" as Model {
+        /// A `.gltf` or `.glb` file.
+        path: AssetPath = AssetPath::default() => .required();
+        /// Turns the textures upside down: v becomes 1 − v.
+        flip_uvs: bool = false;
+    }
+    .positional("path flip_uvs");
+
+    /// Draws a built-in mesh, centred on the entity. Capsules and cylinders stand along Y, and a
+    /// plane faces +Y.
+    Component "shape" as Shape {
+        /// Which mesh.
+        kind: ShapeKind = ShapeKind::Box => .required();
+        /// Half of a box's width, height and depth.
+        half_extents: [f32; 3] = [0.5; 3] => .positive().uniform();
+        /// Half of a plane's width (X) and depth (Z).
+        half_size: [f32; 2] = [0.5; 2] => .positive().uniform();
+        /// Of a sphere, capsule or cylinder.
+        radius: f32 = 0.5 => .positive();
+        /// Half the length of the straight part; a capsule's caps come on top.
+        half_height: f32 = 0.5 => .positive();
+    }
+    .variant("box", "kind half_extents")
+    .variant("sphere", "kind radius")
+    .variant("plane", "kind half_size")
+    .variant("capsule", "kind radius half_height")
+    .variant("cylinder", "kind radius half_height")
+    .conflicts("model");
+
+    /// Sets a shape's surface, or overrides all of a model's materials. A field that is given
+    /// replaces the model's factor and map; one that is left out keeps them. A shape starts as
+    /// light grey (0.8), not metallic, with roughness 0.5.
+    Component "material" as Material {
+        /// The base colour, linear.
+        color: Option<[f32; 3]> = None => .between(0, 1).uniform();
+        /// 0 for paint, wood or stone; 1 for bare metal.
+        metallic: Option<f32> = None => .between(0, 1);
+        /// 0 is a mirror and 1 is matte.
+        roughness: Option<f32> = None => .between(0, 1);
+        /// Radiance that the surface gives off. It does not light other surfaces.
+        emissive: Option<[f32; 3]> = None => .non_negative().uniform();
+        /// Opacity, which multiplies a map's alpha. Below 1 it selects `blend`, unless
+        /// `alpha_mode` is given.
+        alpha: Option<f32> = None => .between(0, 1);
+        /// `opaque` ignores alpha, `mask` cuts holes, and `blend` shows what is behind.
+        alpha_mode: Option<AlphaMode> = None;
+        /// The alpha below which there is a hole. It selects `mask`, unless `alpha_mode` is given.
+        alpha_cutoff: Option<f32> = None => .between(0, 1);
+        /// Draws back faces too.
+        double_sided: Option<bool> = None;
+    }
+    .positional("color metallic roughness")
+    .needs(&["shape", "model"]);
+
+    /// A perspective camera. The first in a stage renders; a stage without one is framed from
+    /// the +Z side.
+    Component "camera" as Camera {
+        /// Moves the eye from the entity: right, up and back.
+        offset: [f32; 3] = [0.0; 3];
+        /// The direction that appears upright.
+        world_up: [f32; 3] = [0.0, 1.0, 0.0] => .direction();
+        /// The vertical field of view, in degrees.
+        fov: f32 = 45.0 => .between(0.1, 179);
+        /// Nothing nearer is drawn.
+        near: f32 = 0.1 => .positive();
+        /// Nothing farther is drawn.
+        far: f32 = 1000.0 => .positive();
+        /// Bloss1's `lerp`.
+        smoothing: f32 = 7.5 => .non_negative().without_effect("the camera follows its entity exactly");
+        /// A point to face at the start, in place of the transform's rotation.
+        look_at: Option<[f32; 3]> = None;
+    }
+    .positional("offset world_up fov near far smoothing");
+
+    /// Flies the entity with the keyboard and mouse. On a moving body it sets the velocity.
+    Component "camera_controller" as CameraController {
+        /// Metres per second to the side, up and forward.
+        speed: [f32; 3] = [5.0; 3] => .non_negative().uniform();
+        /// Degrees of turn per pixel of mouse movement.
+        sensitivity: f32 = 0.15 => .non_negative();
+    }
+    .positional("speed sensitivity")
+    .older("speed sensitivity")
+    .needs(&["camera"]);
+
+    /// Light from far away, such as the sun.
+    Component "dir_light" as DirLight {
+        /// Bloss1's ambient term.
+        ambient: [f32; 3] = [0.0; 3] => .non_negative().without_effect(COLOR_ONLY);
+        /// Irradiance: a white matte surface that faces the light shows `color`/π.
+        color: [f32; 3] = [1.0; 3] => .non_negative().uniform();
+        /// Bloss1's specular term.
+        specular: [f32; 3] = [1.0; 3] => .non_negative().without_effect(COLOR_ONLY);
+        /// The way the light travels. Without it, the transform's rotation is that vector.
+        direction: Option<[f32; 3]> = None => .direction();
+        /// Whether it casts shadows. Only the first such light of a stage does.
+        shadows: bool = true;
+    }
+    .positional("ambient color specular");
+
+    /// Light from the entity's position. It casts no shadows.
+    Component "point_light" as PointLight {
+        /// Bloss1's ambient term.
+        ambient: [f32; 3] = [0.0; 3] => .non_negative().without_effect(COLOR_ONLY);
+        /// Intensity: the irradiance at distance d is `color`/d².
+        color: [f32; 3] = [1.0; 3] => .non_negative().uniform();
+        /// Bloss1's specular term.
+        specular: [f32; 3] = [1.0; 3] => .non_negative().without_effect(COLOR_ONLY);
+        /// Bloss1's constant attenuation.
+        constant: f32 = 1.0 => .without_effect(INVERSE_SQUARE);
+        /// Bloss1's linear attenuation.
+        linear: f32 = 0.0001 => .without_effect(INVERSE_SQUARE);
+        /// Bloss1's quadratic attenuation.
+        quadratic: f32 = 0.000001 => .without_effect(INVERSE_SQUARE);
+    }
+    .positional("ambient color specular constant linear quadratic");
+
+    /// Makes the entity a rigid body that falls and is pushed.
+    Component "physics_object" as PhysicsObject {
+        /// At the start, in metres per second.
+        velocity: [f32; 3] = [0.0; 3];
+        /// The greatest speed along each axis. Without it there is no cap.
+        terminal: Option<[f32; 3]> = None => .non_negative().uniform();
+        /// In newtons, during the first tick only.
+        force: [f32; 3] = [0.0; 3];
+        /// In kilograms.
+        mass: f32 = 1.0 => .between(0.0001, 1e9);
+    }
+    .positional("velocity terminal force mass")
+    .older("velocity force mass")
+    .needs(&["collider"]);
+
+    /// Makes the entity solid. Without a `physics_object` it is static. Sizes that are written out
+    /// are in world units; sizes that are left out fit the scaled model or shape, or are 0.5 if
+    /// there is none. `convex` and `mesh` follow the scaled model or shape.
+    Component "collider" as Collider {
+        /// Which volume.
+        kind: ColliderKind = ColliderKind::Box => .required();
+        /// Half of a box's width, height and depth.
+        half_extents: Option<[f32; 3]> = None => .positive().uniform();
+        /// Of a sphere or capsule.
+        radius: Option<f32> = None => .positive();
+        /// Half the length of a capsule's straight part, along Y.
+        half_height: Option<f32> = None => .positive();
+        /// From the entity to the collider, in world units. It turns with the entity.
+        offset: [f32; 3] = [0.0; 3];
+        /// Keeps the entity still even with a `physics_object`.
+        immovable: bool = false;
+        /// The groups that it is in, one bit each.
+        is_mask: u32 = u32::MAX;
+        /// The groups that it hits. Two colliders meet only if each hits a group of the other.
+        hits_mask: u32 = u32::MAX;
+    }
+    .variant("box", "kind half_extents offset immovable is_mask hits_mask")
+    .variant("sphere", "kind radius offset immovable is_mask hits_mask")
+    .variant("capsule", "kind radius half_height offset immovable is_mask hits_mask")
+    .variant("convex", "kind offset immovable is_mask hits_mask")
+    .variant("mesh", "kind offset immovable is_mask hits_mask");
+
+    /// Bloss1's health.
+    Component "hitpoints" as Hitpoints {
+        /// At the start.
+        value: f32 = 100.0;
+    }
+    .positional("value")
+    .without_effect(NO_READER);
+
+    /// Bloss1's clock.
+    Component "timer" as Timer {
+        /// At the start, in seconds.
+        time: f32 = 0.0;
+    }
+    .positional("time")
+    .without_effect(NO_READER);
+}

@@ -1,0 +1,145 @@
+//! The outer layout of a `.bpak`: a header, a checksummed table, then aligned sections.
+
+use crate::BundleError;
+use crate::error::ensure;
+use bytemuck::{Pod, Zeroable};
+use std::collections::HashMap;
+use std::ops::Range;
+
+#[cfg(target_endian = "big")]
+compile_error!("bundles are little-endian and are used in place");
+
+pub const FORMAT_VERSION: u32 = 1;
+const MAGIC: [u8; 8] = *b"BLOSSPAK";
+const ALIGNMENT: usize = 64;
+const REQUIRED: u32 = 1;
+
+/// Four ASCII letters that say what a section holds.
+pub type SectionKind = [u8; 4];
+pub const MANIFEST: SectionKind = *b"MANI";
+pub const STAGE: SectionKind = *b"STAG";
+pub const MESH: SectionKind = *b"MESH";
+pub const TEXTURE: SectionKind = *b"TEXR";
+pub const COLLISION: SectionKind = *b"COLL";
+const KNOWN_KINDS: [SectionKind; 5] = [MANIFEST, STAGE, MESH, TEXTURE, COLLISION];
+
+type Checksum = [u8; 16];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    version: u32,
+    section_count: u32,
+    total_bytes: u64,
+    table_checksum: Checksum,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    kind: SectionKind,
+    flags: u32,
+    offset: u64,
+    length: u64,
+    checksum: Checksum,
+}
+
+pub const HEADER_BYTES: usize = size_of::<Header>();
+pub const ENTRY_BYTES: usize = size_of::<Entry>();
+const _: () = assert!(HEADER_BYTES == 40 && ENTRY_BYTES == 40);
+
+/// Where one section lies in the bundle.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub kind: SectionKind,
+    pub range: Range<usize>,
+}
+
+fn checksum(bytes: &[u8]) -> Checksum {
+    let hash = blake3::hash(bytes);
+    std::array::from_fn(|index| hash.as_bytes()[index])
+}
+
+/// Checks every byte of the container and lists its sections.
+pub fn read(bytes: &[u8]) -> Result<Vec<Section>, BundleError> {
+    if !bytes.starts_with(&MAGIC) {
+        return Err(BundleError::NotABundle);
+    }
+    ensure!(bytes.len() >= HEADER_BYTES, "it ends inside its header");
+    let header: Header = bytemuck::pod_read_unaligned(&bytes[..HEADER_BYTES]);
+    if header.version != FORMAT_VERSION {
+        return Err(BundleError::Version(header.version));
+    }
+    let (found, expected) = (bytes.len() as u64, header.total_bytes);
+    ensure!(found == expected, "it has {found} bytes, but should have {expected}");
+    let table_end = HEADER_BYTES as u64 + u64::from(header.section_count) * ENTRY_BYTES as u64;
+    ensure!(table_end <= found, "its section table runs past the end");
+    let table = &bytes[HEADER_BYTES..table_end as usize];
+    ensure!(checksum(table) == header.table_checksum, "its section table fails its checksum");
+
+    let mut sections = Vec::new();
+    let mut cursor = table_end as usize;
+    for (index, entry) in table.chunks_exact(ENTRY_BYTES).enumerate() {
+        let entry: Entry = bytemuck::pod_read_unaligned(entry);
+        let start = cursor.next_multiple_of(ALIGNMENT);
+        let end = entry.offset.saturating_add(entry.length);
+        ensure!(entry.offset == start as u64 && end <= found, "section {index} is out of place");
+        let range = start..end as usize;
+        ensure!(bytes[cursor..start].iter().all(|&byte| byte == 0), "the padding before section {index} is not zero");
+        ensure!(checksum(&bytes[range.clone()]) == entry.checksum, "section {index} fails its checksum");
+        if entry.flags & REQUIRED != 0 && !KNOWN_KINDS.contains(&entry.kind) {
+            return Err(BundleError::UnknownSection(entry.kind.escape_ascii().to_string()));
+        }
+        cursor = range.end;
+        sections.push(Section { kind: entry.kind, range });
+    }
+    ensure!(cursor == bytes.len(), "bytes follow its last section");
+    Ok(sections)
+}
+
+/// Collects sections, storing identical ones once.
+#[derive(Default)]
+pub struct ContainerWriter {
+    sections: Vec<(Entry, Vec<u8>)>,
+    by_content: HashMap<(SectionKind, Checksum), u32>,
+}
+
+impl ContainerWriter {
+    /// Adds a section and returns its index. Readers skip an unknown kind unless it is `required`.
+    pub fn add(&mut self, kind: SectionKind, required: bool, bytes: Vec<u8>) -> u32 {
+        let checksum = checksum(&bytes);
+        *self.by_content.entry((kind, checksum)).or_insert_with(|| {
+            let flags = if required { REQUIRED } else { 0 };
+            let length = bytes.len() as u64;
+            self.sections.push((Entry { kind, flags, offset: 0, length, checksum }, bytes));
+            self.sections.len() as u32 - 1
+        })
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        let mut end = HEADER_BYTES + self.sections.len() * ENTRY_BYTES;
+        let mut table = Vec::new();
+        for (entry, bytes) in &mut self.sections {
+            let start = end.next_multiple_of(ALIGNMENT);
+            entry.offset = start as u64;
+            end = start + bytes.len();
+            table.extend_from_slice(bytemuck::bytes_of(entry));
+        }
+        let header = Header {
+            magic: MAGIC,
+            version: FORMAT_VERSION,
+            section_count: self.sections.len() as u32,
+            total_bytes: end as u64,
+            table_checksum: checksum(&table),
+        };
+        let mut output = Vec::with_capacity(end);
+        output.extend_from_slice(bytemuck::bytes_of(&header));
+        output.extend_from_slice(&table);
+        for (entry, bytes) in self.sections {
+            output.resize(entry.offset as usize, 0);
+            output.extend_from_slice(&bytes);
+        }
+        output
+    }
+}

@@ -1,0 +1,111 @@
+use super::{Field, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A statement inside `[entity] { … }`.
+    Component,
+    /// A `<config> { … }` block, whose statements are its fields.
+    Config,
+}
+
+/// An order in which arguments can be given without names.
+#[derive(Clone, Debug)]
+pub struct Form {
+    /// The value of the first field that selects this form, as `box` does for a collider.
+    pub variant: Option<String>,
+    /// Indices into the declaration's fields.
+    pub fields: Vec<usize>,
+    /// An outdated order, recognised only by its exact count of values.
+    pub is_older: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: String,
+    pub doc: String,
+    pub role: Role,
+    pub fields: Vec<Field>,
+    pub forms: Vec<Form>,
+    /// The entity must also have one of these components.
+    pub needs_one_of: Vec<String>,
+    /// The entity cannot also have any of these components.
+    pub conflicts_with: Vec<String>,
+    /// Fields of which only one can be set. A later config block unsets the others.
+    pub exclusive_fields: Vec<usize>,
+    /// Why this changes nothing, though it is checked and stored.
+    pub no_effect: Option<String>,
+}
+
+impl Declaration {
+    pub fn new(role: Role, name: &str, doc: &str, fields: Vec<Field>) -> Self {
+        Self {
+            name: name.to_owned(),
+            doc: doc.trim().to_owned(),
+            role,
+            fields,
+            forms: Vec::new(),
+            needs_one_of: Vec::new(),
+            conflicts_with: Vec::new(),
+            exclusive_fields: Vec::new(),
+            no_effect: None,
+        }
+    }
+
+    pub fn field_index(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    pub fn defaults(&self) -> Vec<Value> {
+        self.fields.iter().map(|field| field.default.clone()).collect()
+    }
+
+    /// Turns a list of field names, separated by spaces, into indices.
+    fn indices(&self, names: &str) -> Vec<usize> {
+        let index_of = |name| self.field_index(name).unwrap_or_else(|| panic!("`{}` has no field `{name}`", self.name));
+        names.split_whitespace().map(index_of).collect()
+    }
+
+    fn with_form(mut self, variant: Option<&str>, fields: &str, is_older: bool) -> Self {
+        self.forms.push(Form { variant: variant.map(str::to_owned), fields: self.indices(fields), is_older });
+        self
+    }
+
+    pub fn positional(self, fields: &str) -> Self {
+        self.with_form(None, fields, false)
+    }
+
+    pub fn variant(self, word: &str, fields: &str) -> Self {
+        self.with_form(Some(word), fields, false)
+    }
+
+    pub fn older(self, fields: &str) -> Self {
+        self.with_form(None, fields, true)
+    }
+
+    pub fn needs(self, one_of: &[&str]) -> Self {
+        Self { needs_one_of: one_of.iter().map(|&name| name.to_owned()).collect(), ..self }
+    }
+
+    pub fn conflicts(mut self, component: &str) -> Self {
+        self.conflicts_with.push(component.to_owned());
+        self
+    }
+
+    pub fn exclusive(self, fields: &str) -> Self {
+        Self { exclusive_fields: self.indices(fields), ..self }
+    }
+
+    pub fn without_effect(self, reason: &str) -> Self {
+        Self { no_effect: Some(reason.to_owned()), ..self }
+    }
+}
+
+/// A Rust struct that mirrors a declaration. [`declare!`](crate::declare) makes both.
+pub trait Declared: Default + Send + Sync + 'static {
+    const NAME: &'static str;
+
+    fn declaration() -> Declaration;
+
+    /// Builds the struct from the value at each field's index, using defaults where there is none.
+    fn from_values<'a>(value_at: impl Fn(usize) -> Option<&'a Value>) -> Self;
+}

@@ -1,0 +1,123 @@
+use super::{FieldType, FieldValue, Value};
+use std::fmt;
+
+/// No number in a scene is larger, so that products of a few of them stay finite.
+const LARGEST: f64 = 1e9;
+
+/// The range that a number, or each number of a vector, must lie in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    pub min: f64,
+    pub max: f64,
+    pub excludes_min: bool,
+}
+
+impl Limits {
+    pub fn contains(&self, number: f64) -> bool {
+        // Stored numbers are floats, so a limit such as 0.1 must admit its own rounding.
+        let at_least = number >= self.min.min(f64::from(self.min as f32));
+        let at_most = number <= self.max.max(f64::from(self.max as f32));
+        at_least && at_most && !(self.excludes_min && number == self.min)
+    }
+
+    /// Whether the range is narrower than the one that every number has.
+    pub fn is_narrowed(&self) -> bool {
+        self.min > -LARGEST && !(self.min == 0.0 && self.max == f64::from(u32::MAX))
+    }
+
+    /// The range in words, with the general limit spelled out if `number` is past it.
+    pub fn describe_for(&self, number: f64) -> String {
+        if number > self.max { format!("at most {}", self.max) } else { self.to_string() }
+    }
+}
+
+impl fmt::Display for Limits {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match (self.excludes_min, self.max >= LARGEST) {
+            (true, _) => write!(out, "above {}", self.min),
+            (false, true) => write!(out, "at least {}", self.min),
+            (false, false) => write!(out, "from {} to {}", self.min, self.max),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub doc: String,
+    pub field_type: FieldType,
+    pub default: Value,
+    pub limits: Limits,
+    /// A scene must give it; the default only serves the Rust struct.
+    pub is_required: bool,
+    /// One number, given by name, stands for the whole vector.
+    pub allows_uniform: bool,
+    /// A direction, which cannot be all zeros.
+    pub is_direction: bool,
+    /// Why a value other than the default changes nothing.
+    pub no_effect: Option<String>,
+}
+
+impl Field {
+    pub fn new<T: FieldValue>(name: &str, doc: &str, default: &T) -> Self {
+        let field_type = T::field_type();
+        let (min, max) = match field_type {
+            FieldType::Integer => (0.0, f64::from(u32::MAX)),
+            _ => (-LARGEST, LARGEST),
+        };
+        Self {
+            name: name.to_owned(),
+            doc: doc.trim().to_owned(),
+            field_type,
+            default: default.to_value(),
+            limits: Limits { min, max, excludes_min: false },
+            is_required: false,
+            allows_uniform: false,
+            is_direction: false,
+            no_effect: None,
+        }
+    }
+
+    pub fn between(self, min: impl Into<f64>, max: impl Into<f64>) -> Self {
+        Self { limits: Limits { min: min.into(), max: max.into(), excludes_min: false }, ..self }
+    }
+
+    pub fn non_negative(self) -> Self {
+        self.between(0, LARGEST)
+    }
+
+    pub fn positive(self) -> Self {
+        Self { limits: Limits { min: 0.0, max: LARGEST, excludes_min: true }, ..self }
+    }
+
+    pub fn required(self) -> Self {
+        Self { is_required: true, ..self }
+    }
+
+    pub fn uniform(self) -> Self {
+        Self { allows_uniform: true, ..self }
+    }
+
+    pub fn direction(self) -> Self {
+        Self { is_direction: true, ..self }
+    }
+
+    pub fn without_effect(self, reason: &str) -> Self {
+        Self { no_effect: Some(reason.to_owned()), ..self }
+    }
+
+    /// Whether `value` has this field's type and lies in its range.
+    pub fn accepts(&self, value: &Value) -> bool {
+        let has_type = match (&self.field_type, value) {
+            (_, Value::Unset) => self.default == Value::Unset,
+            (FieldType::Bool, Value::Bool(_))
+            | (FieldType::Integer, Value::Integer(_))
+            | (FieldType::Number, Value::Number(_))
+            | (FieldType::Text | FieldType::Path, Value::Text(_)) => true,
+            (FieldType::Vector(length), Value::Vector(numbers)) => numbers.len() == *length,
+            (FieldType::Choice(words), Value::Text(word)) => words.contains(word),
+            _ => false,
+        };
+        has_type && value.numbers().all(|number| self.limits.contains(number))
+    }
+}

@@ -1,0 +1,14 @@
+//! Declarations: the one description of each component and config, as data.
+//!
+//! The checker, the bundle's tables, `bloss inspect` and the reference page all read these.
+
+mod declaration;
+mod field;
+mod macros;
+mod registry;
+mod value;
+
+pub use declaration::{Declaration, Declared, Form, Role};
+pub use field::{Field, Limits};
+pub use registry::Registry;
+pub use value::{AssetPath, FieldType, FieldValue, Value};

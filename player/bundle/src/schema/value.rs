@@ -1,0 +1,175 @@
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FieldType {
+    Bool,
+    Integer,
+    Number,
+    /// This many numbers.
+    Vector(usize),
+    Text,
+    Path,
+    /// One of these words.
+    Choice(Vec<String>),
+}
+
+/// The value of one field, whatever its type.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// An optional field that was left out.
+    Unset,
+    Bool(bool),
+    Integer(u32),
+    Number(f32),
+    Vector(Vec<f32>),
+    Text(String),
+}
+
+impl Value {
+    /// The numbers in this value, if any.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let (whole, fractional) = match self {
+            Self::Integer(integer) => (Some(*integer), &[][..]),
+            Self::Number(number) => (None, std::slice::from_ref(number)),
+            Self::Vector(numbers) => (None, numbers.as_slice()),
+            _ => (None, &[][..]),
+        };
+        whole.map(f64::from).into_iter().chain(fractional.iter().copied().map(f64::from))
+    }
+}
+
+/// Shows a value as a scene would write it.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unset => out.write_str("unset"),
+            Self::Bool(value) => write!(out, "{value}"),
+            Self::Integer(value) => write!(out, "{value}"),
+            Self::Number(value) => write!(out, "{value}"),
+            Self::Text(value) => out.write_str(value),
+            Self::Vector(numbers) => {
+                let numbers: Vec<String> = numbers.iter().map(f32::to_string).collect();
+                write!(out, "({})", numbers.join(", "))
+            }
+        }
+    }
+}
+
+// A derived untagged decoder would buffer each value and try every variant in turn.
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a field's value")
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Unset)
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Unset)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(Value::Bool(value))
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
+        u32::try_from(value).map(Value::Integer).map_err(E::custom)
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(Value::Number(value as f32))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(Value::Text(value.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Value, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Value::Vector)
+    }
+}
+
+/// A Rust type that a declared field can have.
+pub trait FieldValue: Sized {
+    fn field_type() -> FieldType;
+    fn to_value(&self) -> Value;
+    fn from_value(value: &Value) -> Option<Self>;
+}
+
+/// A file that the compiler bakes. At run time this is only its name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AssetPath(pub String);
+
+macro_rules! field_value {
+    ($rust:ty, $field_type:expr, $variant:ident, $to:expr, $from:expr) => {
+        impl FieldValue for $rust {
+            fn field_type() -> FieldType {
+                $field_type
+            }
+
+            fn to_value(&self) -> Value {
+                Value::$variant($to(self))
+            }
+
+            fn from_value(value: &Value) -> Option<Self> {
+                match value {
+                    Value::$variant(inner) => Some($from(inner)),
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+field_value!(bool, FieldType::Bool, Bool, Clone::clone, Clone::clone);
+field_value!(u32, FieldType::Integer, Integer, Clone::clone, Clone::clone);
+field_value!(f32, FieldType::Number, Number, Clone::clone, Clone::clone);
+field_value!(String, FieldType::Text, Text, Clone::clone, Clone::clone);
+field_value!(AssetPath, FieldType::Path, Text, |path: &AssetPath| path.0.clone(), |text: &String| AssetPath(
+    text.clone()
+));
+
+impl<const N: usize> FieldValue for [f32; N] {
+    fn field_type() -> FieldType {
+        FieldType::Vector(N)
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Vector(self.to_vec())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Vector(numbers) => numbers.as_slice().try_into().ok(),
+            _ => None,
+        }
+    }
+}
+
+impl<T: FieldValue> FieldValue for Option<T> {
+    fn field_type() -> FieldType {
+        T::field_type()
+    }
+
+    fn to_value(&self) -> Value {
+        self.as_ref().map_or(Value::Unset, T::to_value)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(T::from_value(value))
+    }
+}

@@ -1,0 +1,121 @@
+//! A compiled scene. Its tables name their fields, so they outlast changes to the declarations.
+
+use crate::BundleError;
+use crate::error::ensure;
+use crate::schema::{Declaration, Declared, Value};
+use serde::{Deserialize, Serialize};
+
+/// The most shadow cascades that a stage can have.
+pub const MAX_CASCADES: usize = 8;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stage {
+    pub name: String,
+    /// Names, in file order. An entity's id is its index here.
+    pub entities: Vec<String>,
+    /// One table for each kind of component in use.
+    pub components: Vec<Table>,
+    /// One table of one row for each config.
+    pub configs: Vec<Table>,
+    pub drawables: Vec<Drawable>,
+    pub collision_meshes: Vec<CollisionBinding>,
+    /// An environment of the manifest, or `None` for the config's flat colour.
+    pub environment: Option<u32>,
+    pub shadows: Option<ShadowPlan>,
+    /// The view of a stage that has no camera.
+    pub framing: Option<Framing>,
+}
+
+/// The baked model that an entity's `model` or `shape` became.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Drawable {
+    pub entity: u32,
+    pub model: u32,
+    /// Applied before the entity's transform, so that shapes of all sizes share one mesh.
+    pub scale: [f32; 3],
+}
+
+/// The baked geometry of an entity's `convex` or `mesh` collider.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct CollisionBinding {
+    pub entity: u32,
+    pub mesh: u32,
+}
+
+/// `<shadows>`, resolved against the stage's camera and lights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShadowPlan {
+    /// The entity whose `dir_light` casts.
+    pub light: u32,
+    pub resolution: u32,
+    /// The view depth at which each cascade ends, ascending.
+    pub splits: Vec<f32>,
+    /// The distance between filter taps, in texels.
+    pub softness: f32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Framing {
+    pub eye: [f32; 3],
+    pub target: [f32; 3],
+    pub fov: f32,
+    pub near: f32,
+    pub far: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Table {
+    pub name: String,
+    pub fields: Vec<String>,
+    /// The entity of each row, ascending. Empty for a config.
+    pub entities: Vec<u32>,
+    pub rows: Vec<Vec<Value>>,
+}
+
+impl Table {
+    pub fn new(declaration: &Declaration) -> Self {
+        Self {
+            name: declaration.name.clone(),
+            fields: declaration.fields.iter().map(|field| field.name.clone()).collect(),
+            entities: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    /// For each declared field, the column that holds it.
+    fn columns(&self, declaration: &Declaration) -> Vec<Option<usize>> {
+        let column_of = |name: &String| self.fields.iter().position(|stored| stored == name);
+        declaration.fields.iter().map(|field| column_of(&field.name)).collect()
+    }
+
+    /// Checks the stored values against the types and ranges that `declaration` gives them.
+    pub fn check(&self, declaration: &Declaration) -> Result<(), BundleError> {
+        for (field, column) in declaration.fields.iter().zip(self.columns(declaration)) {
+            let accepted =
+                |column| self.rows.iter().all(|row| row.get(column).is_some_and(|value| field.accepts(value)));
+            ensure!(column.is_none_or(accepted), "`{}` has a bad `{}`", self.name, field.name);
+        }
+        Ok(())
+    }
+
+    /// The rows as structs. Stored fields that `T` lacks are skipped, and fields that are not
+    /// stored take their defaults.
+    fn read<T: Declared>(&self) -> impl Iterator<Item = T> {
+        let columns = self.columns(&T::declaration());
+        self.rows.iter().map(move |row| T::from_values(|field| row.get(columns[field]?)))
+    }
+}
+
+impl Stage {
+    /// Every component of type `T` with its entity, in entity order.
+    pub fn components<T: Declared>(&self) -> impl Iterator<Item = (u32, T)> {
+        let tables = self.components.iter().filter(|table| table.name == T::NAME);
+        tables.flat_map(|table| table.entities.iter().copied().zip(table.read()))
+    }
+
+    pub fn config<T: Declared>(&self) -> T {
+        let table = self.configs.iter().find(|table| table.name == T::NAME);
+        table.and_then(|table| table.read().next()).unwrap_or_default()
+    }
+}

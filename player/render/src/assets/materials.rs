@@ -1,0 +1,97 @@
+//! Bind groups for the maps of materials. Their factors travel with each instance instead.
+
+use super::textures;
+use crate::{Gpu, RenderError, bindings};
+use bloss_bundle::assets::{Material, Sampler, Slot, Wrap};
+use bytemuck::{Pod, Zeroable};
+use std::collections::HashMap;
+use wgpu::BindingResource;
+
+const ANISOTROPY: u16 = 8;
+
+/// `Material` in mesh.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MaterialUniform {
+    placements: [[[f32; 4]; 2]; Slot::ALL.len()],
+    normal_scale: f32,
+    occlusion_strength: f32,
+    padding: [f32; 2],
+}
+
+pub struct MaterialBinder<'a> {
+    gpu: &'a Gpu,
+    textures: &'a [wgpu::TextureView],
+    white: wgpu::TextureView,
+    samplers: HashMap<Sampler, wgpu::Sampler>,
+    pub layout: wgpu::BindGroupLayout,
+    pub groups: Vec<wgpu::BindGroup>,
+}
+
+impl<'a> MaterialBinder<'a> {
+    pub fn new(gpu: &'a Gpu, textures: &'a [wgpu::TextureView]) -> Result<Self, RenderError> {
+        let maps = [[bindings::TEXTURE, bindings::SAMPLER]; Slot::ALL.len()];
+        let layout = bindings::layout(&gpu.device, "maps", &[&[bindings::UNIFORM], maps.as_flattened()].concat());
+        let mut binder = Self {
+            gpu,
+            textures,
+            white: textures::white(gpu, 1),
+            samplers: HashMap::new(),
+            layout,
+            groups: Vec::new(),
+        };
+        binder.add_group(&Material::default())?;
+        Ok(binder)
+    }
+
+    /// Returns the index of the material's group.
+    pub fn bind(&mut self, material: &Material) -> Result<usize, RenderError> {
+        if material.maps.is_empty() { Ok(0) } else { self.add_group(material) }
+    }
+
+    fn add_group(&mut self, material: &Material) -> Result<usize, RenderError> {
+        let maps = Slot::ALL.map(|slot| material.map(slot));
+        let uniform = MaterialUniform {
+            placements: maps.map(|map| {
+                map.map(|map| map.uv_transform.map(|[u, v, shift]| [u, v, shift, map.uv_set as f32]))
+                    .unwrap_or_default()
+            }),
+            normal_scale: material.normal_scale,
+            occlusion_strength: material.occlusion_strength,
+            padding: [0.0; 2],
+        };
+        let buffer = self.gpu.buffer_with("material", bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM)?;
+        let samplers = maps.map(|map| self.sampler(map.map(|map| map.sampler).unwrap_or_default()));
+        let slots = maps.iter().zip(&samplers).flat_map(|(map, sampler)| {
+            let texture = map.map_or(&self.white, |map| &self.textures[map.texture as usize]);
+            [BindingResource::TextureView(texture), BindingResource::Sampler(sampler)]
+        });
+        let group =
+            bindings::group(&self.gpu.device, &self.layout, [buffer.as_entire_binding()].into_iter().chain(slots));
+        self.groups.push(group);
+        Ok(self.groups.len() - 1)
+    }
+
+    fn sampler(&mut self, sampler: Sampler) -> wgpu::Sampler {
+        let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        });
+        let descriptor = wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: if sampler.pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp: if sampler.pixelated || self.gpu.is_software() { 1 } else { ANISOTROPY },
+            ..Default::default()
+        };
+        self.samplers.entry(sampler).or_insert_with(|| self.gpu.device.create_sampler(&descriptor)).clone()
+    }
+}
+
+#[test]
+fn the_uniform_matches_the_shader() {
+    bindings::assert_size_matches::<MaterialUniform>(bloss_shaders::FORWARD, "Material");
+}

@@ -1,0 +1,88 @@
+//! Everything that one picture depends on, besides the bundle's assets.
+
+use bloss_bundle::components::Material;
+use bloss_bundle::configs::{Environment, Render};
+use bloss_bundle::stage::{ShadowPlan, Stage};
+use glam::camera::rh::{proj::directx, view};
+use glam::{Affine3A, Mat4, Vec2, Vec3};
+
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub settings: Settings,
+    pub camera: Camera,
+    pub instances: Vec<Instance>,
+    pub lights: Vec<Light>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub render: Render,
+    pub environment: Environment,
+    /// An environment of the bundle, or `None` for the flat colour.
+    pub baked_environment: Option<u32>,
+    pub shadows: Option<ShadowPlan>,
+}
+
+impl Settings {
+    pub fn of(stage: &Stage) -> Self {
+        Self {
+            render: stage.config(),
+            environment: stage.config(),
+            baked_environment: stage.environment,
+            shadows: stage.shadows.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    pub eye: Vec3,
+    /// Unit vectors at right angles.
+    pub forward: Vec3,
+    pub up: Vec3,
+    /// Vertical, in degrees.
+    pub fov: f32,
+    pub near: f32,
+    pub far: f32,
+}
+
+impl Camera {
+    /// Half the width and height of the view, one metre ahead.
+    pub(crate) fn half_view(&self, aspect: f32) -> Vec2 {
+        Vec2::new(aspect, 1.0) * (self.fov.to_radians() / 2.0).tan()
+    }
+
+    /// Depth runs from 1 at the near plane to 0 at the far one, where floats are finest.
+    pub(crate) fn view_projection(&self, aspect: f32) -> Mat4 {
+        directx::perspective(self.fov.to_radians(), aspect, self.far, self.near)
+            * view::look_to_mat4(self.eye, self.forward, self.up)
+    }
+}
+
+/// One of the bundle's models, placed in the world.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub model: u32,
+    pub transform: Affine3A,
+    /// Overrides the model's materials.
+    pub material: Material,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Light {
+    /// `direction` is the unit vector that the light travels along, and `color` is irradiance.
+    Directional { direction: Vec3, color: Vec3, casts_shadows: bool },
+    /// `color` is intensity.
+    Point { position: Vec3, color: Vec3 },
+}
+
+impl Frame {
+    /// The direction of the light that casts shadows, and how it does.
+    pub(crate) fn shadow_light(&self) -> Option<(Vec3, &ShadowPlan)> {
+        let direction = self.lights.iter().find_map(|light| match *light {
+            Light::Directional { direction, casts_shadows: true, .. } => Some(direction),
+            _ => None,
+        });
+        direction.zip(self.settings.shadows.as_ref())
+    }
+}

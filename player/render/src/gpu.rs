@@ -1,0 +1,148 @@
+//! Finding a graphics device, and hearing of its failures.
+
+use std::sync::{Arc, OnceLock};
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    #[error(
+        "no usable graphics driver was found; install one (on Debian or Ubuntu, `sudo apt install \
+         mesa-vulkan-drivers` works even without a GPU), or run `--headless` without `--screenshot`"
+    )]
+    NoDriver,
+    #[error("the graphics driver failed ({0}); update it, or lower the picture size or the shadow resolution")]
+    Driver(String),
+    #[error("a picture of {0}x{1} is not possible; each side must be from 1 to {2}")]
+    BadSize(u32, u32, u32),
+    #[error("a mesh or a frame needs a buffer of {0} bytes, and this device allows {1}; use fewer or smaller models")]
+    BufferTooLarge(u64, u64),
+}
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Block-compressed textures are expanded at load: the device lacks them, or is a CPU, on
+    /// which sampling them is several times slower.
+    pub expands_blocks: bool,
+    first_failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// The groups of back ends to try, in order. Starting OpenGL takes time, so it waits its turn.
+    /// `WGPU_BACKEND` overrides the choice.
+    pub fn backends() -> Vec<wgpu::Backends> {
+        wgpu::Backends::from_env()
+            .map_or(vec![wgpu::Backends::PRIMARY, wgpu::Backends::SECONDARY], |chosen| vec![chosen])
+    }
+
+    pub fn headless() -> Result<Self, RenderError> {
+        let attempt = |backends| {
+            let descriptor = wgpu::InstanceDescriptor {
+                backends,
+                ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
+            };
+            Self::new(&wgpu::Instance::new(descriptor), None).ok()
+        };
+        Self::backends().into_iter().find_map(attempt).ok_or(RenderError::NoDriver)
+    }
+
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, RenderError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| RenderError::NoDriver)?;
+        let blocks = adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC;
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: blocks,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| RenderError::Driver(error.to_string()))?;
+
+        // wgpu panics on an error that nobody handles.
+        let first_failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&first_failure), Arc::clone(&first_failure));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        device.set_device_lost_callback(move |_, reason| _ = on_loss.set(format!("the device was lost: {reason}")));
+        let gpu = Self { adapter, device, queue, expands_blocks: false, first_failure };
+        Ok(Self { expands_blocks: blocks.is_empty() || gpu.is_software(), ..gpu })
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// The adapter and its back end, for people to read.
+    pub fn name(&self) -> String {
+        let info = self.adapter.get_info();
+        format!("{} ({})", info.name, info.backend)
+    }
+
+    /// Fails if any earlier call to the device did.
+    pub fn check(&self) -> Result<(), RenderError> {
+        self.first_failure.get().map_or(Ok(()), |failure| Err(RenderError::Driver(failure.trim().to_owned())))
+    }
+
+    pub(crate) fn check_size(&self, width: u32, height: u32) -> Result<(), RenderError> {
+        let longest = self.device.limits().max_texture_dimension_2d;
+        let fits = [width, height].iter().all(|side| (1..=longest).contains(side));
+        if fits { Ok(()) } else { Err(RenderError::BadSize(width, height, longest)) }
+    }
+
+    /// A buffer that can be written to, of at least `size` bytes.
+    pub(crate) fn buffer(
+        &self,
+        label: &str,
+        size: usize,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, RenderError> {
+        let (size, largest) = (size.max(1).next_multiple_of(32) as u64, self.device.limits().max_buffer_size);
+        if size > largest {
+            return Err(RenderError::BufferTooLarge(size, largest));
+        }
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        Ok(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    pub(crate) fn buffer_with(
+        &self,
+        label: &str,
+        bytes: &[u8],
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, RenderError> {
+        let mut buffer = self.buffer(label, bytes.len(), usage)?;
+        self.refill(&mut buffer, label, bytes)?;
+        Ok(buffer)
+    }
+
+    /// Replaces a buffer's contents, and the buffer itself if they have outgrown it.
+    pub(crate) fn refill(&self, buffer: &mut wgpu::Buffer, label: &str, bytes: &[u8]) -> Result<(), RenderError> {
+        if bytes.len() as u64 > buffer.size() {
+            *buffer = self.buffer(label, bytes.len() + bytes.len() / 2, buffer.usage())?;
+        }
+        // Writes come in whole words.
+        let (words, tail) = bytes.split_at(bytes.len() / 4 * 4);
+        self.queue.write_buffer(buffer, 0, words);
+        if !tail.is_empty() {
+            self.queue.write_buffer(buffer, words.len() as u64, &[tail, &[0; 4][tail.len()..]].concat());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(label),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! The renderer: a frame description in, pixels out, on a device and target that the caller gives.
+
+mod assets;
+mod bindings;
+mod capture;
+mod cascades;
+mod draw_list;
+mod frame;
+mod frame_data;
+mod gpu;
+mod passes;
+mod renderer;
+mod surface;
+mod targets;
+
+pub use capture::Picture;
+pub use frame::{Camera, Frame, Instance, Light, Settings};
+pub use gpu::{Gpu, RenderError};
+pub use renderer::{FrameStats, Renderer};

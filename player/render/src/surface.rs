@@ -1,0 +1,74 @@
+//! A model's material with an entity's overrides applied: the shader variant and its numbers.
+
+use bloss_bundle::assets::{Material, Slot};
+use bloss_bundle::components::{self, AlphaMode};
+use bloss_bundle::mesh::MeshLayout;
+
+/// The bits of `FEATURES` in mesh.wgsl.
+pub mod feature {
+    pub const COLOR_MAP: u32 = 1;
+    pub const ALPHA_MAP: u32 = 2;
+    pub const ROUGHNESS_MAP: u32 = 4;
+    pub const METALLIC_MAP: u32 = 8;
+    pub const NORMAL_MAP: u32 = 16;
+    pub const OCCLUSION_MAP: u32 = 32;
+    pub const EMISSIVE_MAP: u32 = 64;
+    pub const VERTEX_COLOR: u32 = 128;
+    pub const VERTEX_ALPHA: u32 = 256;
+    pub const MASKED: u32 = 512;
+    pub const BLENDED: u32 = 1024;
+    pub const UNLIT: u32 = 2048;
+    pub const SHADOWED: u32 = 4096;
+}
+
+/// A blended surface casts a shadow where it is at least this opaque.
+const BLENDED_SHADOW_CUTOFF: f32 = 0.5;
+
+pub struct Surface {
+    pub features: u32,
+    pub double_sided: bool,
+    pub color: [f32; 4],
+    pub emissive: [f32; 3],
+    pub metallic: f32,
+    pub roughness: f32,
+    pub alpha_cutoff: f32,
+}
+
+impl Surface {
+    pub fn resolve(base: &Material, overrides: &components::Material, mesh: &MeshLayout) -> Self {
+        let implied_mode = overrides
+            .alpha_cutoff
+            .map(|_| AlphaMode::Mask)
+            .or(overrides.alpha.filter(|&alpha| alpha < 1.0).map(|_| AlphaMode::Blend));
+        let mode = overrides.alpha_mode.or(implied_mode).unwrap_or(base.alpha_mode);
+        let has = |slot| base.map(slot).is_some();
+        let features = [
+            (feature::COLOR_MAP, has(Slot::Color) && overrides.color.is_none()),
+            (feature::ALPHA_MAP, has(Slot::Color) && mode != AlphaMode::Opaque),
+            (feature::ROUGHNESS_MAP, has(Slot::RoughnessMetallic) && overrides.roughness.is_none()),
+            (feature::METALLIC_MAP, has(Slot::RoughnessMetallic) && overrides.metallic.is_none()),
+            (feature::NORMAL_MAP, has(Slot::Normal)),
+            (feature::OCCLUSION_MAP, has(Slot::Occlusion)),
+            (feature::EMISSIVE_MAP, has(Slot::Emissive) && overrides.emissive.is_none()),
+            (feature::VERTEX_COLOR, mesh.has_colors && overrides.color.is_none()),
+            (feature::VERTEX_ALPHA, mesh.has_colors && mode != AlphaMode::Opaque),
+            (feature::MASKED, mode == AlphaMode::Mask),
+            (feature::BLENDED, mode == AlphaMode::Blend),
+            (feature::UNLIT, base.unlit),
+        ];
+        let [red, green, blue] = overrides.color.unwrap_or(base.color);
+        Self {
+            features: features.iter().filter(|(_, is_on)| *is_on).map(|(bit, _)| bit).sum(),
+            double_sided: overrides.double_sided.unwrap_or(base.double_sided),
+            color: [red, green, blue, overrides.alpha.unwrap_or(base.alpha)],
+            emissive: overrides.emissive.unwrap_or(base.emissive),
+            metallic: overrides.metallic.unwrap_or(base.metallic),
+            roughness: overrides.roughness.unwrap_or(base.roughness),
+            alpha_cutoff: if mode == AlphaMode::Blend {
+                BLENDED_SHADOW_CUTOFF
+            } else {
+                overrides.alpha_cutoff.unwrap_or(base.alpha_cutoff)
+            },
+        }
+    }
+}

@@ -1,0 +1,72 @@
+// GGX with height-correlated masking over a Lambert base.
+//
+// Light that bounces between microfacets is added back (Fdez-Agüera 2019), and the base gets only
+// what the specular layer lets through. A white surface therefore returns exactly what it receives.
+
+const PI: f32 = 3.14159265;
+const DIELECTRIC_F0: f32 = 0.04;
+// A smoother surface would make a point of light smaller than a pixel.
+const SMOOTHEST_FOR_LIGHTS: f32 = 0.045;
+
+struct Surface {
+    normal: vec3f,
+    to_eye: vec3f,
+    roughness: f32,
+    f0: vec3f,
+    // The shares of even light that leave after one specular bounce, after several, and diffusely.
+    single: vec3f,
+    multiple: vec3f,
+    diffuse: vec3f,
+}
+
+fn multiple_scattering(f0: vec3f, table: vec2f) -> vec3f {
+    let lost = 1.0 - table.x - table.y;
+    let average_fresnel = f0 + (1.0 - f0) / 21.0;
+    return (f0 * table.x + table.y) * lost * average_fresnel / (1.0 - lost * average_fresnel);
+}
+
+fn make_surface(color: vec3f, metallic: f32, roughness: f32, normal: vec3f, to_eye: vec3f) -> Surface {
+    let size = vec2f(textureDimensions(brdf_table));
+    let place = (vec2f(saturate(dot(normal, to_eye)), roughness) * (size - 1.0) + 0.5) / size;
+    let table = textureSampleLevel(brdf_table, linear_sampler, place, 0.0).xy;
+
+    let dielectric_multiple = multiple_scattering(vec3f(DIELECTRIC_F0), table);
+    let transmitted = 1.0 - (DIELECTRIC_F0 * table.x + table.y) - dielectric_multiple;
+    let f0 = mix(vec3f(DIELECTRIC_F0), color, metallic);
+    let multiple = mix(dielectric_multiple, multiple_scattering(color, table), metallic);
+    return Surface(normal, to_eye, roughness, f0, f0 * table.x + table.y, multiple, color * transmitted * (1.0 - metallic));
+}
+
+// Radiance towards the eye for unit irradiance from `to_light`.
+fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
+    let halfway = safe_normalize(to_light + surface.to_eye, surface.normal);
+    let cos_light = saturate(dot(surface.normal, to_light));
+    let cos_view = max(dot(surface.normal, surface.to_eye), 1e-4);
+    let cos_half = dot(surface.normal, halfway);
+    let alpha = pow(max(surface.roughness, SMOOTHEST_FOR_LIGHTS), 2.0);
+    let alpha2 = alpha * alpha;
+
+    // The cross product gives sin² without the cancellation of 1 - cos².
+    let sine = cross(surface.normal, halfway);
+    let root = dot(sine, sine) + cos_half * cos_half * alpha2;
+    let distribution = alpha2 / (PI * root * root);
+    let masking = cos_light * sqrt(mix(cos_view * cos_view, 1.0, alpha2)) + cos_view * sqrt(mix(cos_light * cos_light, 1.0, alpha2));
+    let grazing = 1.0 - saturate(dot(surface.to_eye, halfway));
+    let fresnel = mix(surface.f0, vec3f(1.0), grazing * grazing * grazing * grazing * grazing);
+    return (fresnel * (distribution * 0.5 / masking) + (surface.multiple + surface.diffuse) / PI) * cos_light;
+}
+
+fn reflect_environment(surface: Surface, occlusion: f32) -> vec3f {
+    // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
+    let alpha = surface.roughness * surface.roughness;
+    let lobe = mix(surface.normal, reflect(-surface.to_eye, surface.normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
+    let mip = pow(max(surface.roughness, 1e-6), 0.75) * frame.last_specular_mip;
+    let radiance = textureSampleLevel(specular_cube, linear_sampler, to_environment(lobe), mip).rgb;
+    let irradiance = textureSampleLevel(irradiance_cube, linear_sampler, to_environment(surface.normal), 0.0).rgb;
+    return (surface.single * radiance + (surface.multiple + surface.diffuse) * irradiance) * occlusion * frame.environment_tint;
+}
+
+fn safe_normalize(vector: vec3f, fallback: vec3f) -> vec3f {
+    let squared = dot(vector, vector);
+    return select(fallback, vector * inverseSqrt(max(squared, 1e-30)), squared > 1e-30);
+}

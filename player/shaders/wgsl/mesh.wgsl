@@ -1,0 +1,96 @@
+// Vertices, instances and materials, as every pass that draws meshes sees them.
+
+// Which of the bits below a pipeline is built for. What is switched off costs nothing.
+override FEATURES: u32 = 0u;
+const COLOR_MAP: u32 = 1u;
+const ALPHA_MAP: u32 = 2u;
+const ROUGHNESS_MAP: u32 = 4u;
+const METALLIC_MAP: u32 = 8u;
+const NORMAL_MAP: u32 = 16u;
+const OCCLUSION_MAP: u32 = 32u;
+const EMISSIVE_MAP: u32 = 64u;
+const VERTEX_COLOR: u32 = 128u;
+const VERTEX_ALPHA: u32 = 256u;
+const MASKED: u32 = 512u;
+const BLENDED: u32 = 1024u;
+const UNLIT: u32 = 2048u;
+const SHADOWED: u32 = 4096u;
+
+fn has(features: u32) -> bool {
+    return (FEATURES & features) != 0u;
+}
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) octahedral_normal: vec2f,
+    @location(2) tangent: vec4f,
+    @location(3) uv0: vec2f,
+    @location(4) uv1: vec2f,
+    @location(5) color: vec4f,
+}
+
+struct Instance {
+    // The rows of the transform to the world, which also undoes quantisation.
+    @location(6) row0: vec4f,
+    @location(7) row1: vec4f,
+    @location(8) row2: vec4f,
+    @location(9) color: vec4f,
+    @location(10) emissive: vec3f,
+    // Metalness, roughness and alpha cutoff.
+    @location(11) surface: vec3f,
+    // The offset and the scale that undo the quantisation of UVs.
+    @location(12) uv_grid: vec3f,
+}
+
+struct MapPlacement {
+    // The rows of the UV transform. The first one's w is the UV set.
+    u: vec4f,
+    v: vec4f,
+}
+
+struct Material {
+    // In the order of the bindings below.
+    placements: array<MapPlacement, 5>,
+    normal_scale: f32,
+    occlusion_strength: f32,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var color_map: texture_2d<f32>;
+@group(1) @binding(2) var color_sampler: sampler;
+@group(1) @binding(3) var roughness_metallic_map: texture_2d<f32>;
+@group(1) @binding(4) var roughness_metallic_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+fn world_position(vertex: Vertex, instance: Instance) -> vec3f {
+    let local = vec4f(vertex.position, 1.0);
+    return vec3f(dot(instance.row0, local), dot(instance.row1, local), dot(instance.row2, local));
+}
+
+fn both_uv_sets(vertex: Vertex, instance: Instance) -> vec4f {
+    return vec4f(vertex.uv0, vertex.uv1) * instance.uv_grid.z + instance.uv_grid.xyxy;
+}
+
+fn vertex_tint(vertex: Vertex, instance: Instance) -> vec4f {
+    let is_used = vec4(vec3(has(VERTEX_COLOR)), has(VERTEX_ALPHA));
+    return instance.color * select(vec4f(1.0), vertex.color, is_used);
+}
+
+fn map_uv(slot: u32, uvs: vec4f) -> vec2f {
+    let placement = material.placements[slot];
+    let uv = vec3f(select(uvs.xy, uvs.zw, placement.u.w > 0.5), 1.0);
+    return vec2f(dot(placement.u.xyz, uv), dot(placement.v.xyz, uv));
+}
+
+fn base_color(tint: vec4f, uvs: vec4f) -> vec4f {
+    if !has(COLOR_MAP | ALPHA_MAP) {
+        return tint;
+    }
+    let texel = textureSample(color_map, color_sampler, map_uv(0u, uvs));
+    return tint * select(vec4f(1.0), texel, vec4(vec3(has(COLOR_MAP)), has(ALPHA_MAP)));
+}

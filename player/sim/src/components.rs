@@ -1,0 +1,66 @@
+//! What the world holds for each entity.
+
+use bloss_bundle::orientation::Look;
+use bloss_bundle::schema::Declared;
+use glam::{Quat, Vec3};
+use rapier3d::prelude::RigidBodyHandle;
+use shipyard::{Component, track};
+use std::ops::Deref;
+
+/// A component as the scene declared it.
+pub struct Data<T>(pub T);
+
+impl<T: Declared> Component for Data<T> {
+    type Tracking = track::Untracked;
+}
+
+impl<T> Deref for Data<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// Only entities of the scene have one; the stand-in camera does not.
+#[derive(Component)]
+pub struct Name(pub String);
+
+/// In world space.
+#[derive(Clone, Copy, Component)]
+pub struct Pose {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+/// The pose one tick ago, kept for entities that can move.
+#[derive(Component)]
+pub struct PreviousPose(pub Pose);
+
+/// Where a camera entity looks, now and one tick ago.
+#[derive(Component)]
+pub struct Heading {
+    pub look: Look,
+    pub previous: Look,
+    /// Turns the entity's model but not its view.
+    pub roll: Quat,
+}
+
+/// The baked model that an entity shows.
+#[derive(Component)]
+pub struct Appearance {
+    pub model: u32,
+    pub scale: Vec3,
+}
+
+/// The unit vector along which a `dir_light` travels.
+#[derive(Component)]
+pub struct LightDirection {
+    pub direction: Vec3,
+    pub casts_shadows: bool,
+}
+
+/// A rigid body that rapier moves, or that a controller carries.
+#[derive(Component)]
+pub struct Body(pub RigidBodyHandle);

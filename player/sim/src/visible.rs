@@ -1,0 +1,109 @@
+//! What there is to see, at a moment between the last two ticks. `blend` is 0 at the earlier
+//! tick and 1 at the later.
+
+use crate::Simulation;
+use crate::components::{Appearance, Data, Heading, LightDirection, Pose, PreviousPose};
+use bloss_bundle::components::{Camera, DirLight, Material, PointLight};
+use bloss_bundle::orientation::Look;
+use glam::{Affine3A, FloatExt, Vec3};
+use shipyard::{EntityId, Get, IntoIter, View};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    pub eye: Vec3,
+    /// Unit vectors at right angles.
+    pub forward: Vec3,
+    pub up: Vec3,
+    /// Vertical, in degrees.
+    pub fov: f32,
+    pub near: f32,
+    pub far: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct VisibleModel {
+    pub model: u32,
+    pub transform: Affine3A,
+    pub material: Material,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum VisibleLight {
+    Directional { direction: Vec3, color: Vec3, casts_shadows: bool },
+    Point { position: Vec3, color: Vec3 },
+}
+
+fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32) -> Pose {
+    match previous.get(id) {
+        Ok(PreviousPose(previous)) if blend < 1.0 => Pose {
+            position: previous.position.lerp(pose.position, blend),
+            rotation: previous.rotation.slerp(pose.rotation, blend),
+            scale: pose.scale,
+        },
+        _ => *pose,
+    }
+}
+
+impl Simulation {
+    /// The view from the first camera.
+    pub fn viewpoint(&self, blend: f32) -> Viewpoint {
+        self.world.run(
+            |cameras: View<Data<Camera>>, headings: View<Heading>, poses: View<Pose>, previous: View<PreviousPose>| {
+                let Some((id, (camera, heading, pose))) = (&cameras, &headings, &poses).iter().with_id().next() else {
+                    return view_of(&Camera::default(), Vec3::ZERO, Look { pitch: 0.0, yaw: 0.0 });
+                };
+                let (from, to) = (heading.previous, heading.look);
+                let look = Look { pitch: from.pitch.lerp(to.pitch, blend), yaw: from.yaw.lerp(to.yaw, blend) };
+                view_of(camera, blended(id, pose, &previous, blend).position, look)
+            },
+        )
+    }
+
+    pub fn for_each_model(&self, blend: f32, mut visit: impl FnMut(VisibleModel)) {
+        self.world.run(
+            |shown: View<Appearance>,
+             materials: View<Data<Material>>,
+             poses: View<Pose>,
+             previous: View<PreviousPose>| {
+                for (id, (appearance, pose)) in (&shown, &poses).iter().with_id() {
+                    let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
+                    visit(VisibleModel {
+                        model: appearance.model,
+                        transform: Affine3A::from_scale_rotation_translation(
+                            scale * appearance.scale,
+                            rotation,
+                            position,
+                        ),
+                        material: materials.get(id).map_or_else(|_| Material::default(), |material| material.0.clone()),
+                    });
+                }
+            },
+        );
+    }
+
+    pub fn for_each_light(&self, blend: f32, mut visit: impl FnMut(VisibleLight)) {
+        self.world.run(|lights: View<Data<DirLight>>, directions: View<LightDirection>| {
+            for (light, &LightDirection { direction, casts_shadows }) in (&lights, &directions).iter() {
+                visit(VisibleLight::Directional { direction, color: light.color.into(), casts_shadows });
+            }
+        });
+        self.world.run(|lights: View<Data<PointLight>>, poses: View<Pose>, previous: View<PreviousPose>| {
+            for (id, (light, pose)) in (&lights, &poses).iter().with_id() {
+                visit(VisibleLight::Point {
+                    position: blended(id, pose, &previous, blend).position,
+                    color: light.color.into(),
+                });
+            }
+        });
+    }
+}
+
+fn view_of(camera: &Camera, position: Vec3, look: Look) -> Viewpoint {
+    let forward = look.rotation() * Vec3::Z;
+    let right = forward.cross(Vec3::from(camera.world_up).normalize_or_zero());
+    // Looking along the up direction leaves only the yaw to say which way is right.
+    let right = if right.length() > 1e-4 { right.normalize() } else { look.rotation() * Vec3::NEG_X };
+    let up = right.cross(forward).normalize();
+    let eye = position + right * camera.offset[0] + up * camera.offset[1] - forward * camera.offset[2];
+    Viewpoint { eye, forward, up, fov: camera.fov, near: camera.near, far: camera.far }
+}
