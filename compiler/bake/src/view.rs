@@ -11,7 +11,7 @@ use glam::{Affine3A, Vec3};
 
 const FRAMING_FOV: f32 = 35.0;
 /// From the +Z side, raised and turned just enough to show depth.
-const FRAMING_SIDE: Vec3 = Vec3::new(0.2, 0.25, 1.0);
+const FRAMING_SIDE: Vec3 = Vec3::new(0.3, 0.3, 1.0);
 const DEFAULT_SHADOW_DISTANCE: f32 = 150.0;
 /// The share of logarithmic spacing in the splits; the rest is even (Zhang et al. 2006).
 const LOGARITHMIC_SHARE: f32 = 0.9;

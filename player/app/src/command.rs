@@ -63,6 +63,19 @@ fn path_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     if is_known { Ok(path) } else { Err(format!("the name must end in .{}", extensions.join(" or ."))) }
 }
 
+/// Stops Mesa from printing errors about Wayland where there is no desktop, as in CI.
+///
+/// # Safety
+/// It sets an environment variable, so no other thread may be running.
+pub unsafe fn quiet_graphics_drivers() {
+    let is_unset = |name| std::env::var_os(name).is_none();
+    if cfg!(target_os = "linux") && ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].into_iter().all(is_unset)
+    {
+        // SAFETY: the caller promises that no other thread can read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 /// Runs `bloss-player` with the process's arguments.
 pub fn main() -> ExitCode {
     let Command { bundle: path, options } = Command::parse();

@@ -11,6 +11,6 @@ mod window;
 pub use bloss_bundle::{Bundle, BundleError};
 pub use bloss_render::{FrameStats, Picture, RenderError};
 pub use bloss_sim::{EntityState, Input, State};
-pub use command::{PlayOptions, main, play};
+pub use command::{PlayOptions, main, play, quiet_graphics_drivers};
 pub use error::Error;
 pub use player::Player;

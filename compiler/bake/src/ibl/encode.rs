@@ -9,6 +9,9 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
+/// The ratio of a block's brightest texel to its darkest above which it holds an edge.
+const EDGE_CONTRAST: f32 = 3.0;
+
 fn layout(mips: &[Cube], format: TextureFormat) -> TextureLayout {
     let size = mips[0].size as u32;
     TextureLayout { format, width: size, height: size, faces: 6, mips: mips.len() as u32 }
@@ -16,33 +19,33 @@ fn layout(mips: &[Cube], format: TextureFormat) -> TextureLayout {
 
 /// Every mip must be at least one block wide.
 pub fn bc6h(mips: &[Cube], scale: f32, quality: Quality) -> BakedTexture {
-    let settings = match quality {
-        Quality::Draft => BC6HSettings::very_fast(),
-        Quality::Normal => BC6HSettings::fast(),
-        Quality::Best => BC6HSettings::basic(),
-    };
     let strips: Vec<&[[f32; 3]]> = mips.iter().flat_map(|cube| cube.texels.chunks(cube.size * 4)).collect();
     let encode = |strip: &[[f32; 3]]| {
-        let floats: Vec<f32> =
-            strip.iter().flat_map(|&[red, green, blue]| [red / scale, green / scale, blue / scale, 1.0]).collect();
-        let mut halves = vec![f16::ZERO; floats.len()];
-        halves.convert_from_f32_slice(&floats);
-        let width = strip.len() as u32 / 4;
-        let mut blocks = vec![0; strip.len()];
-        block_compression::encode::compress_rgba16(
-            CompressionVariant::BC6H(settings),
-            &halves,
-            &mut blocks,
-            width,
-            4,
-            width * 4,
-        );
-        blocks
+        let width = strip.len() / 4;
+        let block_at = |left: usize| std::array::from_fn(|at| strip[at / 4 * width + left + at % 4]);
+        (0..width).step_by(4).map(|left| bc6h_block(block_at(left), scale, quality)).collect::<Vec<_>>()
     };
-    BakedTexture {
-        layout: layout(mips, TextureFormat::Bc6h),
-        bytes: strips.into_par_iter().map(encode).collect::<Vec<_>>().concat(),
-    }
+    let blocks = strips.into_par_iter().map(encode).collect::<Vec<_>>().concat();
+    BakedTexture { layout: layout(mips, TextureFormat::Bc6h), bytes: blocks.into_flattened() }
+}
+
+fn bc6h_block(texels: [[f32; 3]; 16], scale: f32, quality: Quality) -> [u8; 16] {
+    let brightness = texels.map(|[red, green, blue]| red + green + blue);
+    let (least, most) =
+        brightness.iter().fold((f32::MAX, 0.0_f32), |(least, most), &each| (least.min(each), most.max(each)));
+    // Splitting a block in two takes several times as long, and pays only across an edge.
+    let settings = match quality {
+        Quality::Best => BC6HSettings::basic(),
+        Quality::Normal if most > least * EDGE_CONTRAST => BC6HSettings::fast(),
+        Quality::Normal | Quality::Draft => BC6HSettings::very_fast(),
+    };
+    let mut halves = [f16::ZERO; 64];
+    halves.convert_from_f32_slice(
+        texels.map(|[red, green, blue]| [red / scale, green / scale, blue / scale, 1.0]).as_flattened(),
+    );
+    let mut block = [0; 16];
+    block_compression::encode::compress_rgba16(CompressionVariant::BC6H(settings), &halves, &mut block, 4, 4, 16);
+    block
 }
 
 pub fn rgb9e5(mips: &[Cube], scale: f32) -> BakedTexture {

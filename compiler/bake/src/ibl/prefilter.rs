@@ -22,10 +22,12 @@ use wide::f32x4;
 
 /// The side of a tile of output texels that share a cut.
 const TILE: usize = 4;
+/// The side of the largest square of output texels that shares any of its cut.
+const REGION: usize = 16;
 /// The side of the tree's coarsest level.
 const ROOT_SIZE: usize = 4;
 /// A node is split while it is wider than this share of its distance from the lobe's middle.
-const OPENING_RATIO: f32 = 0.35;
+const OPENING_RATIO: f32 = 0.42;
 /// The widest node, in radians, that resolves the kink in the weight at the horizon.
 const WIDEST_NODE: f32 = 0.15;
 
@@ -71,46 +73,89 @@ impl LightTree {
     }
 
     pub fn convolve(&self, size: usize, roughness: f32) -> Cube {
-        let alpha = roughness * roughness;
+        let region_side = size.min(REGION);
+        let roots: Vec<Node> = (0..self.levels[0].len()).map(|index| Node { depth: 0, index }).collect();
         let mut texels = vec![[0.0; 3]; 6 * size * size];
-        texels.par_chunks_mut(size * TILE).enumerate().for_each_init(Cut::default, |cut, (strip, texels)| {
-            let (face, top) = (strip * TILE / size, strip * TILE % size);
-            for left in (0..size).step_by(TILE) {
-                let normals: [Vec3; TILE * TILE] =
-                    std::array::from_fn(|at| cube::direction(face, left + at % TILE, top + at / TILE, size));
-                self.choose_cut(&normals, alpha, cut);
-                for (at, normal) in normals.into_iter().enumerate() {
-                    texels[at / TILE * size + left + at % TILE] = cut.average(normal, alpha);
-                }
+        texels.par_chunks_mut(size * region_side).enumerate().for_each(|(strip, texels)| {
+            let (face, top) = (strip * region_side / size, strip * region_side % size);
+            let mut filter =
+                Filter { tree: self, alpha: roughness * roughness, size, face, top, texels, cut: Cut::default() };
+            for left in (0..size).step_by(region_side) {
+                filter.square(left, 0, region_side, roots.clone());
             }
         });
         Cube { size, texels }
     }
+}
 
-    fn choose_cut(&self, normals: &[Vec3], alpha: f32, cut: &mut Cut) {
-        let middle = normals.iter().sum::<Vec3>().normalize();
-        let tile_radius = normals.iter().map(|normal| normal.distance(middle)).fold(0.0, f32::max);
-        let lobe_width = 2.0 * alpha;
-        cut.clear();
-        cut.open.extend(0..self.levels[0].len());
-        for (depth, level) in self.levels.iter().enumerate() {
-            for at in std::mem::take(&mut cut.open) {
-                let light = &level[at];
-                let width = light.solid_angle.sqrt();
-                let is_behind = light.direction.dot(middle) < -(tile_radius + 2.0 * width);
-                if is_behind || width == 0.0 {
-                    continue;
-                }
-                let gap = (light.direction.distance(middle) - tile_radius).max(0.0);
-                let is_coarse = width > WIDEST_NODE
-                    || light.solid_angle > OPENING_RATIO * OPENING_RATIO * (gap * gap + lobe_width * lobe_width);
-                if is_coarse && depth + 1 < self.levels.len() {
-                    cut.open.extend(cube::children(at, ROOT_SIZE << depth));
-                } else {
-                    cut.push(light);
-                }
+#[derive(Clone, Copy)]
+struct Node {
+    depth: usize,
+    index: usize,
+}
+
+/// Fills one strip of one face of the output.
+struct Filter<'a> {
+    tree: &'a LightTree,
+    alpha: f32,
+    size: usize,
+    face: usize,
+    top: usize,
+    texels: &'a mut [[f32; 3]],
+    cut: Cut,
+}
+
+impl Filter<'_> {
+    /// Fills a square of the strip. The cut already holds the lights that are far from it, and
+    /// `open` holds the rest; quartering the square settles each light once for many texels.
+    fn square(&mut self, left: usize, row: usize, side: usize, open: Vec<Node>) {
+        let (face, top, size) = (self.face, self.top + row, self.size);
+        let normal = |x: usize, y: usize| cube::direction(face, left + x, top + y, size);
+        let inherited = self.cut.count;
+        let last = side - 1;
+        let near =
+            self.settle(open, [normal(0, 0), normal(last, 0), normal(0, last), normal(last, last)], side == TILE);
+        if side == TILE {
+            self.cut.clear_spare_lanes();
+            for (x, y) in (0..TILE * TILE).map(|at| (at % TILE, at / TILE)) {
+                self.texels[(row + y) * size + left + x] = self.cut.average(normal(x, y), self.alpha);
+            }
+        } else {
+            for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+                self.square(left + x * side / 2, row + y * side / 2, side / 2, near.clone());
             }
         }
+        self.cut.count = inherited;
+    }
+
+    /// Adds to the cut the nodes that are fine enough for all normals between `corners`, and
+    /// returns those so near that only a smaller square can tell. A tile leaves none.
+    fn settle(&mut self, mut open: Vec<Node>, corners: [Vec3; 4], is_tile: bool) -> Vec<Node> {
+        let middle = corners.iter().sum::<Vec3>().normalize();
+        let radius = corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f32::max);
+        let lobe_width = 2.0 * self.alpha;
+        let mut near = Vec::new();
+        while let Some(node @ Node { depth, index }) = open.pop() {
+            let light = &self.tree.levels[depth][index];
+            let width = light.solid_angle.sqrt();
+            let is_behind = light.direction.dot(middle) < -(radius + 2.0 * width);
+            if is_behind || width == 0.0 {
+                continue;
+            }
+            let is_coarse_at = |gap: f32| {
+                width > WIDEST_NODE
+                    || light.solid_angle > OPENING_RATIO * OPENING_RATIO * (gap * gap + lobe_width * lobe_width)
+            };
+            let distance = light.direction.distance(middle);
+            if depth + 1 == self.tree.levels.len() || !is_coarse_at((distance - radius).max(0.0)) {
+                self.cut.push(light);
+            } else if is_tile || is_coarse_at(distance + radius / 2.0) {
+                open.extend(cube::children(index, ROOT_SIZE << depth).map(|index| Node { depth: depth + 1, index }));
+            } else {
+                near.push(node);
+            }
+        }
+        near
     }
 }
 
@@ -150,18 +195,20 @@ struct Cut {
     /// Groups of four lights: x, y, z, red, green, blue and solid angle, one light in each lane.
     groups: Vec<[[f32; 4]; 7]>,
     count: usize,
-    /// The nodes still to be looked at.
-    open: Vec<usize>,
 }
 
 impl Cut {
-    fn clear(&mut self) {
-        self.groups.clear();
-        self.count = 0;
+    /// Lanes past the count may hold the lights of an earlier tile.
+    fn clear_spare_lanes(&mut self) {
+        let count = self.count;
+        while !self.count.is_multiple_of(4) {
+            self.push(&Light::default());
+        }
+        self.count = count;
     }
 
     fn push(&mut self, &Light { flux, solid_angle, direction }: &Light) {
-        if self.count.is_multiple_of(4) {
+        if self.count == self.groups.len() * 4 {
             self.groups.push([[0.0; 4]; 7]);
         }
         let values = [direction.x, direction.y, direction.z, flux.x, flux.y, flux.z, solid_angle];
@@ -175,7 +222,7 @@ impl Cut {
     fn average(&self, normal: Vec3, alpha: f32) -> [f32; 3] {
         let (alpha_squared, slope) = (f32x4::splat(alpha * alpha), f32x4::splat((1.0 - alpha * alpha) / 2.0));
         let mut sums = [f32x4::ZERO; 4];
-        for group in &self.groups {
+        for group in &self.groups[..self.count.div_ceil(4)] {
             let [x, y, z, red, green, blue, solid_angle] = group.map(f32x4::from_array);
             let cosine = (x * normal.x + y * normal.y + z * normal.z).fast_max(f32x4::ZERO);
             let root = alpha_squared + slope * (f32x4::ONE - cosine);

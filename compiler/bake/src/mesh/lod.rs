@@ -30,6 +30,7 @@ pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplifies: bool) -> (Vec<u3
         }
         let mut added_error = 0.0;
         // Open borders stay put, so that meshes that adjoin do not part at different levels.
+        // Folds do too, or two-sided leaves would collapse at no apparent error.
         let coarser = meshopt::simplify_with_attributes_and_locks(
             &level,
             &positions,
@@ -39,7 +40,7 @@ pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplifies: bool) -> (Vec<u3
             &unlocked,
             level.len() / 6 * 3,
             LARGEST_ERROR,
-            SimplifyOptions::LockBorder,
+            SimplifyOptions::LockBorder | SimplifyOptions::PreserveFolds,
             Some(&mut added_error),
         );
         if coarser.is_empty() || coarser.len() > level.len() * 3 / 4 {
