@@ -197,9 +197,10 @@ impl Builder {
             Rule::tuple => ValueKind::Tuple(self.tuple(node)),
             Rule::call => {
                 let mut parts = children(node);
-                ValueKind::Call {
-                    function: name_of(&required(&mut parts)),
-                    arguments: self.tuple(required(&mut parts)),
+                let function = name_of(&required(&mut parts));
+                match self.value(required(&mut parts)).kind {
+                    ValueKind::Tuple(arguments) => ValueKind::Call { function, arguments },
+                    malformed => malformed,
                 }
             }
             Rule::unclosed_string => {

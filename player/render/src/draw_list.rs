@@ -81,13 +81,14 @@ impl DrawList {
         self.items.clear();
         self.instance_data.clear();
         let shadows = if frame.shadow_light().is_some() { feature::SHADOWED } else { 0 };
+        let environment = frame.settings.baked_environment.map_or(0, |_| feature::BAKED_ENVIRONMENT);
         let error_per_metre =
             frame.settings.render.lod_error * 2.0 * frame.camera.half_view(1.0).y / picture_height as f32;
         for instance in &frame.instances {
             for part in assets.models.get(instance.model as usize).into_iter().flatten() {
                 let mut item =
                     item(instance, part, &assets.meshes[part.mesh].layout, frame.camera.eye, error_per_metre);
-                item.drawing.variant.features |= shadows;
+                item.drawing.variant.features |= shadows | environment;
                 self.items.extend(item.bounds.is_valid().then_some(item));
             }
         }

@@ -19,6 +19,7 @@ pub mod feature {
     pub const BLENDED: u32 = 1024;
     pub const UNLIT: u32 = 2048;
     pub const SHADOWED: u32 = 4096;
+    pub const BAKED_ENVIRONMENT: u32 = 8192;
 }
 
 /// A blended surface casts a shadow where it is at least this opaque.

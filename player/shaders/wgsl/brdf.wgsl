@@ -56,14 +56,17 @@ fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
     return (fresnel * (distribution * 0.5 / masking) + (surface.multiple + surface.diffuse) / PI) * cos_light;
 }
 
-fn reflect_environment(surface: Surface, occlusion: f32) -> vec3f {
+fn reflect_environment(surface: Surface) -> vec3f {
+    if !has(BAKED_ENVIRONMENT) {
+        return (surface.single + surface.multiple + surface.diffuse) * frame.environment_tint;
+    }
     // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
     let alpha = surface.roughness * surface.roughness;
     let lobe = mix(surface.normal, reflect(-surface.to_eye, surface.normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
     let mip = pow(max(surface.roughness, 1e-6), 0.75) * frame.last_specular_mip;
     let radiance = textureSampleLevel(specular_cube, linear_sampler, to_environment(lobe), mip).rgb;
     let irradiance = textureSampleLevel(irradiance_cube, linear_sampler, to_environment(surface.normal), 0.0).rgb;
-    return (surface.single * radiance + (surface.multiple + surface.diffuse) * irradiance) * occlusion * frame.environment_tint;
+    return (surface.single * radiance + (surface.multiple + surface.diffuse) * irradiance) * frame.environment_tint;
 }
 
 fn safe_normalize(vector: vec3f, fallback: vec3f) -> vec3f {

@@ -7,9 +7,10 @@ struct Fragment {
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
     @location(2) tangent: vec4f,
     @location(3) uvs: vec4f,
-    @location(4) @interpolate(perspective, centroid) tint: vec4f,
+    @location(4) vertex_color: vec4f,
     @location(5) @interpolate(flat) emissive: vec3f,
     @location(6) @interpolate(flat) surface: vec3f,
+    @location(7) @interpolate(flat) color: vec4f,
 }
 
 fn unfold_octahedron(flat: vec2f) -> vec3f {
@@ -33,7 +34,8 @@ fn vertex_main(vertex: Vertex, instance: Instance) -> Fragment {
     out.normal = safe_normalize(unfold_octahedron(vertex.octahedral_normal) * cofactors * handedness, vec3f(0.0, 1.0, 0.0));
     out.tangent = vec4f(safe_normalize(vertex.tangent.xyz * rows, vec3f(0.0)), vertex.tangent.w * handedness);
     out.uvs = both_uv_sets(vertex, instance);
-    out.tint = vertex_tint(vertex, instance);
+    out.vertex_color = vertex.color;
+    out.color = instance.color;
     out.emissive = instance.emissive;
     out.surface = instance.surface;
     return out;
@@ -68,7 +70,7 @@ fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
     let to_eye = safe_normalize(frame.eye - in.position, -frame.forward);
     let smooth_normal = safe_normalize(in.normal, to_eye);
     let surface = make_surface(color, saturate(metallic), saturate(roughness), mapped_normal(in, smooth_normal) * side, to_eye);
-    radiance += reflect_environment(surface, occlusion);
+    radiance += reflect_environment(surface) * occlusion;
 
     var sun = 1.0;
     if has(SHADOWED) {
@@ -86,7 +88,7 @@ fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
 
 @fragment
 fn fragment_main(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let color = base_color(in.tint, in.uvs);
+    let color = base_color(in.color * vertex_tint(in.vertex_color), in.uvs);
     var radiance = color.rgb;
     if !has(UNLIT) {
         radiance = shade(in, color.rgb, select(-1.0, 1.0, is_front));

@@ -15,6 +15,7 @@ const MASKED: u32 = 512u;
 const BLENDED: u32 = 1024u;
 const UNLIT: u32 = 2048u;
 const SHADOWED: u32 = 4096u;
+const BAKED_ENVIRONMENT: u32 = 8192u;
 
 fn has(features: u32) -> bool {
     return (FEATURES & features) != 0u;
@@ -76,9 +77,10 @@ fn both_uv_sets(vertex: Vertex, instance: Instance) -> vec4f {
     return vec4f(vertex.uv0, vertex.uv1) * instance.uv_grid.z + instance.uv_grid.xyxy;
 }
 
-fn vertex_tint(vertex: Vertex, instance: Instance) -> vec4f {
+// Clamped, because a partly covered pixel extrapolates.
+fn vertex_tint(color: vec4f) -> vec4f {
     let is_used = vec4(vec3(has(VERTEX_COLOR)), has(VERTEX_ALPHA));
-    return instance.color * select(vec4f(1.0), vertex.color, is_used);
+    return select(vec4f(1.0), saturate(color), is_used);
 }
 
 fn map_uv(slot: u32, uvs: vec4f) -> vec2f {

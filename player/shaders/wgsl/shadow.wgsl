@@ -12,7 +12,7 @@ struct Caster {
 @vertex
 fn vertex_main(vertex: Vertex, instance: Instance) -> Caster {
     let clip = cascade_matrix * vec4f(world_position(vertex, instance), 1.0);
-    return Caster(clip, both_uv_sets(vertex, instance), vertex_tint(vertex, instance).a, instance.surface.z);
+    return Caster(clip, both_uv_sets(vertex, instance), instance.color.a * vertex_tint(vertex.color).a, instance.surface.z);
 }
 
 // Opaque casters have no fragment stage.

@@ -1,5 +1,6 @@
 //! Turns `collider` components into rapier's shapes.
 
+use crate::hull::steady_hull;
 use bloss_bundle::components::{Collider, ColliderKind};
 use bloss_bundle::{Bounds, Bundle};
 use glam::Vec3;
@@ -67,7 +68,7 @@ impl<'a> ShapeMaker<'a> {
                 triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
             }
             match kind {
-                ColliderKind::Convex => SharedShape::convex_hull(&points),
+                ColliderKind::Convex => steady_hull(&points),
                 // Without the fix, the edges inside a flat floor deflect what rolls over them.
                 _ => {
                     SharedShape::trimesh_with_flags(points, triangles, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()

@@ -5,6 +5,7 @@
 mod colliders;
 mod components;
 mod controller;
+mod hull;
 mod physics;
 mod simulation;
 mod spawn;

@@ -107,3 +107,20 @@ fn view_of(camera: &Camera, position: Vec3, look: Look) -> Viewpoint {
     let eye = position + right * camera.offset[0] + up * camera.offset[1] - forward * camera.offset[2];
     Viewpoint { eye, forward, up, fov: camera.fov, near: camera.near, far: camera.far }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use shipyard::World;
+
+    #[test]
+    fn a_pose_is_blended_between_the_last_two_ticks() {
+        let start = Pose { position: Vec3::ZERO, rotation: glam::Quat::IDENTITY, scale: Vec3::ONE };
+        let end = Pose { position: Vec3::X * 4.0, rotation: glam::Quat::from_rotation_y(0.8), ..start };
+        let mut world = World::new();
+        let id = world.add_entity(PreviousPose(start));
+        let quarter = world.run(|previous: View<PreviousPose>| blended(id, &end, &previous, 0.25));
+        assert_eq!(quarter.position, Vec3::X);
+        assert!(quarter.rotation.abs_diff_eq(glam::Quat::from_rotation_y(0.2), 1e-5));
+    }
+}

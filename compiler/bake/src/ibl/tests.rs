@@ -118,16 +118,6 @@ fn filtered_cubes_are_within_three_percent_of_brute_force_and_have_no_fireflies(
 }
 
 #[test]
-fn tmp_real() {
-    for f in ["rooitou_park_1k", "studio_small_03_1k"] {
-        println!(
-            "{f} {:?}",
-            errors(&Panorama::decode(&std::fs::read(format!("/work/shared/corpus/env/{f}.hdr")).unwrap()).unwrap())
-        );
-    }
-}
-
-#[test]
 fn a_sun_too_bright_for_half_floats_keeps_its_energy_in_every_mip() {
     for (width, sun) in [(64, 2e5), (1024, 5e6)] {
         let mut image = panorama(width, |_| DVec3::ONE);

@@ -1,1 +1,108 @@
+use super::*;
+use image::Rgba;
 
+/// One mip as RGBA, through bcdec: a decoder that shares no code with the encoders.
+fn decoded(texture: &BakedTexture, mip: usize) -> RgbaImage {
+    let (format, level) = (texture.layout.format, texture.layout.levels().nth(mip).unwrap());
+    let (side, block_bytes) = format.block();
+    RgbaImage::from_fn(level.width, level.height, |x, y| {
+        let start = level.bytes.start + (y / side * level.width.div_ceil(side) + x / side) as usize * block_bytes;
+        let (block, mut texels) = (&texture.bytes[start..start + block_bytes], [0; 64]);
+        let channels = match format {
+            TextureFormat::Bc7Srgb => 4,
+            TextureFormat::Bc5 => 2,
+            TextureFormat::Bc4 => 1,
+            _ => block_bytes,
+        };
+        match format {
+            TextureFormat::Bc7Srgb => bcdec_rs::bc7(block, &mut texels, 16),
+            TextureFormat::Bc5 => bcdec_rs::bc5(block, &mut texels, 8, false),
+            TextureFormat::Bc4 => bcdec_rs::bc4(block, &mut texels, 4, false),
+            _ => texels[..block_bytes].copy_from_slice(block),
+        }
+        let texel = &texels[(y % side * 4 + x % side) as usize * channels..][..channels];
+        Rgba(std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0)))
+    })
+}
+
+#[test]
+fn a_checker_averages_in_linear_light_as_colour_and_plainly_as_data() {
+    let checker = RgbaImage::from_fn(8, 8, |x, y| Rgba([[0, 0, 0, 255], [255; 4]][(x + y) as usize % 2]));
+    for (usage, expected) in [(Usage::Color, 188), (Usage::RoughnessMetallic, 128), (Usage::Occlusion, 128)] {
+        let texture = bake(checker.clone(), usage, Quality::Normal);
+        assert_eq!(texture.layout.mips, 4);
+        for mip in 1..4 {
+            assert!(decoded(&texture, mip).pixels().all(|texel| texel[0].abs_diff(expected) <= 1), "{usage:?}");
+        }
+    }
+}
+
+#[test]
+fn each_use_keeps_its_channels_through_compression() {
+    let wave = |at: u32, rate: f32| (128.0 + 100.0 * (at as f32 * rate).sin()) as u8;
+    let image = RgbaImage::from_fn(64, 64, |x, y| Rgba([wave(x, 0.05), wave(y, 0.07), wave(x + y, 0.03), 255]));
+    let uses = [
+        (Usage::Color, TextureFormat::Bc7Srgb, &[0, 1, 2, 3][..]),
+        (Usage::RoughnessMetallic, TextureFormat::Bc5, &[1, 2]),
+        (Usage::Occlusion, TextureFormat::Bc4, &[0]),
+    ];
+    for (usage, format, channels) in uses {
+        let texture = bake(image.clone(), usage, Quality::Normal);
+        assert_eq!((texture.layout.format, texture.bytes.len()), (format, texture.layout.byte_length()));
+        for (found, source) in decoded(&texture, 0).pixels().zip(image.pixels()) {
+            assert!(
+                channels.iter().zip(found.0).all(|(&channel, found)| found.abs_diff(source[channel]) <= 12),
+                "{usage:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn averaged_normals_are_made_unit_length_again() {
+    let tilted = RgbaImage::from_fn(4, 4, |x, _| Rgba([[255, 128, 128, 255], [128, 128, 255, 255]][x as usize % 2]));
+    let [x, y, ..] = decoded(&bake(tilted, Usage::Normal, Quality::Normal), 1).get_pixel(0, 0).0;
+    // Halfway between +X and +Z has x = √½.
+    assert!(x.abs_diff(218) <= 1 && y.abs_diff(128) <= 1, "{x}, {y}");
+}
+
+#[test]
+fn cut_outs_keep_their_coverage_and_their_colour() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let blades: Vec<bool> = (0..256 * 64).map(|_| random.f32() < 0.3).collect();
+    let grass = RgbaImage::from_fn(256, 256, |x, y| {
+        Rgba(if blades[((y + x * x % 7) / 7 * 256 + x) as usize] { [0, 255, 0, 255] } else { [0; 4] })
+    });
+    let texture = bake(grass, Usage::Masked { cutoff: 0.5 }, Quality::Normal);
+    for level in [0, 2, 3, 4].map(|mip| decoded(&texture, mip)) {
+        let coverage = level.pixels().filter(|texel| texel[3] >= 128).count() as f32 / level.pixels().len() as f32;
+        assert!((coverage - 0.3).abs() < 0.04, "{coverage} at {}", level.width());
+        assert!(level.pixels().all(|texel| texel[0] < 8 && texel[1] > 247), "a fringe at {}", level.width());
+    }
+}
+
+#[test]
+fn odd_sizes_are_kept_exactly_and_their_last_mip_is_the_mean() {
+    for (width, height, format) in [
+        (1, 1, TextureFormat::R8),
+        (745, 3, TextureFormat::R8),
+        (250, 250, TextureFormat::R8),
+        (12, 20, TextureFormat::Bc4),
+    ] {
+        let image = RgbaImage::from_fn(width, height, |x, y| Rgba([(x * x * 7 + y * 31) as u8; 4]));
+        let mean = image.pixels().map(|texel| f32::from(texel[0])).sum::<f32>() / (width * height) as f32;
+        let texture = bake(image, Usage::Occlusion, Quality::Normal);
+        let layout =
+            TextureLayout { format, width, height, faces: 1, mips: TextureLayout::full_mip_count(width, height) };
+        assert_eq!((texture.layout, texture.bytes.len()), (layout, layout.byte_length()));
+        assert!((f32::from(decoded(&texture, layout.mips as usize - 1).get_pixel(0, 0)[0]) - mean).abs() <= 1.0);
+    }
+    assert_eq!((size_warnings((250, 250)).len(), size_warnings((256, 256)).len()), (1, 0));
+}
+
+#[test]
+fn an_image_too_large_for_gpus_is_reduced_with_a_warning() {
+    let layout = bake(RgbaImage::new(16384, 8), Usage::Occlusion, Quality::Draft).layout;
+    assert_eq!((layout.width, layout.height, layout.mips), (8192, 4, 14));
+    assert!(size_warnings((16384, 8))[0].message.contains("8192 × 4"));
+}

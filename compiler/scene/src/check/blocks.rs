@@ -25,7 +25,12 @@ impl Checker<'_> {
         let mut contents = Contents::default();
         for item in &tree.items {
             match &item.kind {
-                ItemKind::Entity(definition) => contents.entities.push(self.entity(definition)),
+                ItemKind::Entity(definition) => {
+                    let next_error =
+                        tree.errors.get(tree.errors.partition_point(|error| error.span.start < item.span.start));
+                    let is_well_formed = next_error.is_none_or(|error| error.span.start >= item.span.end);
+                    contents.entities.push(self.entity(definition, is_well_formed));
+                }
                 ItemKind::Config { name, body } => contents.configs.extend(self.config(name, body)),
                 ItemKind::Statement(Statement { name, .. }) => {
                     let message = format!("`{}` is outside any block", name.text);
@@ -105,7 +110,7 @@ impl Checker<'_> {
         None
     }
 
-    fn entity(&mut self, definition: &Definition) -> Entity {
+    fn entity(&mut self, definition: &Definition, is_well_formed: bool) -> Entity {
         let span = self.span(&definition.name.span);
         if let Some(base) = definition.bases.first() {
             self.report(self.unsupported("prefabs", self.span(&base.span)));
@@ -113,8 +118,8 @@ impl Checker<'_> {
             self.report(self.unsupported("variables", span));
         }
         let mut entity = Entity { name: definition.name.text.clone(), span, components: Vec::new() };
-        // A misspelt component or a prefab may well supply the companion that seems to be missing.
-        let mut is_complete = definition.bases.is_empty();
+        // A garbled component or a prefab may well supply the companion that seems to be missing.
+        let mut is_complete = is_well_formed && definition.bases.is_empty();
         for statement in self.statements(&definition.body) {
             let Some(declaration) = self.declaration(Role::Component, &statement.name) else {
                 is_complete &= RESERVED.contains(&(Role::Component, statement.name.text.as_str()));

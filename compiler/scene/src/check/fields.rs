@@ -68,9 +68,8 @@ impl Checker<'_> {
                 _ => self.wrong_type(field, atom, "a whole number", "leave out the fraction"),
             },
             FieldType::Vector(length) => {
-                let numbers: Vec<_> =
-                    atoms.iter().map(|atom| self.number(field, atom).map(|number| number as f32)).collect();
-                let numbers = numbers.into_iter().collect::<Result<Vec<f32>, _>>()?;
+                let numbers = atoms.iter().map(|atom| self.number(field, atom).map(|number| number as f32));
+                let numbers = numbers.collect::<Result<Vec<f32>, _>>()?;
                 if field.is_direction && numbers.iter().all(|&number| number == 0.0) {
                     let message = format!("`{name}` is a direction, so it cannot be zero");
                     return self.fail(
@@ -121,9 +120,14 @@ impl Checker<'_> {
         let expected =
             if number.is_finite() { field.limits.describe_for(number) } else { "a finite number".to_owned() };
         let message = format!("`{}` must be {expected}, found `{}`", field.name, self.excerpt(atom.span));
-        self.fail(
-            Diagnostic::new(Code::OutOfRange, atom.span, message).help(format!("`{}`: {}", field.name, field.doc)),
-        )
+        let help = match (&field.field_type, &field.default) {
+            (FieldType::Vector(3), _) if field.limits.max == 1.0 && number > 1.0 => {
+                "colours run from 0 to 1, not to 255".to_owned()
+            }
+            (_, Value::Unset) => "change it, or leave it out".to_owned(),
+            (_, default) => format!("change it, or leave it out to get {default}"),
+        };
+        self.fail(Diagnostic::new(Code::OutOfRange, atom.span, message).help(help))
     }
 
     /// The name that a path has in the bundle, and its file if assets are being checked.

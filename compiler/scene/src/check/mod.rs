@@ -9,6 +9,7 @@ mod syntax;
 
 use crate::{Code, Diagnostic, Entity, FileId, Problem, Record, Sources, Span, Stage};
 use bloss_bundle::components::Model;
+use bloss_bundle::configs::Environment;
 use bloss_bundle::schema::{Declared, Registry, Role, Value};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -90,6 +91,11 @@ pub fn check(
             _ => stages.push((input, new_stage(input, &source.path, registry, &for_all, contents))),
         }
     }
+    for (input, stage) in &mut stages {
+        if let Input::Model(file) = *input {
+            show_chosen_environment(stage, file);
+        }
+    }
     for (index, (input, stage)) in stages.iter().enumerate() {
         rules::stage(stage, matches!(input, Input::Scene(_)), diagnostics);
         if stages[..index].iter().any(|(_, earlier)| earlier.name == stage.name) {
@@ -128,6 +134,16 @@ fn model_entity(name: &str, span: Span, path: &Path, registry: &Registry) -> Opt
     model.values[field] = Value::Text(path.file_name()?.to_string_lossy().into_owned());
     model.files.push((field, path.to_owned()));
     Some(Entity { name: name.to_owned(), span, components: vec![model] })
+}
+
+/// A bare model has a plain background only until a config gives it another environment.
+fn show_chosen_environment(stage: &mut Stage, model: FileId) -> Option<()> {
+    let environment = stage.configs.iter_mut().find(|config| config.name() == Environment::NAME)?;
+    let is_built_in = |field| environment.origin(field).is_some_and(|origin| origin.file == model);
+    if is_built_in("background") && !is_built_in("sky") {
+        environment.values[environment.declaration.field_index("background")?] = Value::Unset;
+    }
+    Some(())
 }
 
 fn apply(stage: &mut Stage, contents: Contents) {

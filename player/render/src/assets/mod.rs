@@ -34,7 +34,7 @@ pub struct Assets {
     pub textures: Vec<wgpu::TextureView>,
     pub environments: Vec<Environment>,
     pub brdf_table: wgpu::TextureView,
-    /// Stands for every cube of a flat environment.
+    /// Fills the cube bindings under a flat environment, which does not read them.
     pub white_cube: wgpu::TextureView,
 }
 

@@ -1,0 +1,177 @@
+//! A scratch folder to write scenes in and run the binaries in.
+
+use image::{ImageFormat, RgbImage, RgbaImage};
+use serde_json::{Value, json};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+pub const BLOSS: &str = env!("CARGO_BIN_EXE_bloss");
+pub const PLAYER: &str = env!("CARGO_BIN_EXE_bloss-player");
+
+/// Linear light as an 8-bit sRGB value.
+pub fn srgb(linear: f32) -> f32 {
+    255.0 * if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }
+}
+
+#[track_caller]
+pub fn assert_shows(picture: &RgbImage, (x, y): (u32, u32), linear: [f32; 3], tolerance: f32) {
+    let (found, expected) = (picture.get_pixel(x, y).0, linear.map(srgb));
+    let is_near =
+        found.iter().zip(expected).all(|(&found, expected)| (f32::from(found) - expected.round()).abs() <= tolerance);
+    assert!(is_near, "pixel ({x}, {y}) is {found:?}, expected {expected:?}");
+}
+
+pub fn mean_difference(a: &RgbImage, b: &RgbImage) -> f32 {
+    assert_eq!(a.dimensions(), b.dimensions());
+    a.iter().zip(b.iter()).map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / a.len() as f32
+}
+
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.to_vec()).unwrap()
+}
+
+pub fn position(state: &Value, name: &str) -> glam::Vec3 {
+    let entity = state["entities"].as_array().unwrap().iter().find(|entity| entity["name"] == name).unwrap();
+    serde_json::from_value::<[f32; 3]>(entity["position"].clone()).unwrap().into()
+}
+
+/// One line of `--stats`.
+pub fn statistic(output: &Output, name: &str) -> u64 {
+    text(&output.stdout).lines().find_map(|line| line.strip_prefix(&format!("{name}: "))?.parse().ok()).unwrap()
+}
+
+pub struct Project(tempfile::TempDir);
+
+impl Project {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A project in which `scene` is built as out.bpak.
+    pub fn built(scene: &str) -> Self {
+        let project = Self::new();
+        project.build(scene);
+        project
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        bloss_bundle::write_atomically(&self.path(name), contents.as_ref()).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn write_png(&self, name: &str, image: &RgbaImage) {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        image.write_to(&mut bytes, ImageFormat::Png).unwrap();
+        self.write(name, bytes.into_inner());
+    }
+
+    /// A panorama of the radiance from each direction.
+    pub fn write_hdr(&self, name: &str, radiance: impl Fn(glam::Vec3) -> [f32; 3]) {
+        use std::f32::consts::TAU;
+        let image = image::Rgb32FImage::from_fn(128, 64, |x, y| {
+            let (azimuth, polar) = (((x as f32 + 0.5) / 128.0 - 0.5) * TAU, (y as f32 + 0.5) / 128.0 * TAU);
+            radiance(glam::Vec3::new(azimuth.cos() * polar.sin(), polar.cos(), azimuth.sin() * polar.sin())).into()
+        });
+        image.save(self.path(name)).unwrap();
+    }
+
+    /// A glTF square from -1 to 1 that faces +Z. Its material's texture `n` is `images[n]`.
+    pub fn write_quad(&self, name: &str, material: Value, images: &[&str]) {
+        let vertices = [
+            [-1.0_f32, 1.0, 0.0, 0.0, 0.0],
+            [-1.0, -1.0, 0.0, 0.0, 1.0],
+            [1.0, 1.0, 0.0, 1.0, 0.0],
+            [1.0, -1.0, 0.0, 1.0, 1.0],
+        ];
+        let bytes: Vec<u8> = vertices.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
+        self.write(Path::new(name).with_file_name("quad.bin").to_str().unwrap(), bytes);
+        let document = json!({
+            "asset": {"version": "2.0"},
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 5, "material": 0}]}],
+            "materials": [material],
+            "textures": (0..images.len()).map(|source| json!({"source": source})).collect::<Vec<_>>(),
+            "images": images.iter().map(|uri| json!({"uri": uri})).collect::<Vec<_>>(),
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+                {"bufferView": 0, "byteOffset": 12, "componentType": 5126, "count": 4, "type": "VEC2"},
+            ],
+            "bufferViews": [{"buffer": 0, "byteLength": 80, "byteStride": 20}],
+            "buffers": [{"uri": "quad.bin", "byteLength": 80}],
+        });
+        self.write(name, document.to_string());
+    }
+
+    /// A command with no display and a cache of the project's own. Spaces separate `arguments`.
+    pub fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env("BLOSS_CACHE_DIR", self.path("cache"));
+        for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "CLICOLOR_FORCE"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    #[track_caller]
+    pub fn expect_status(&self, program: &str, arguments: &str, status: i32) -> Output {
+        finish(&mut self.command(program, arguments), status)
+    }
+
+    #[track_caller]
+    pub fn bloss(&self, arguments: &str) -> Output {
+        self.expect_status(BLOSS, arguments, 0)
+    }
+
+    #[track_caller]
+    pub fn build(&self, scene: &str) -> Output {
+        self.write("scene.bloss", scene);
+        self.bloss("build scene.bloss -o out.bpak")
+    }
+
+    pub fn inspect(&self) -> Value {
+        serde_json::from_slice(&self.bloss("inspect out.bpak --json").stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn play(&self, arguments: &str) -> Output {
+        self.expect_status(PLAYER, &format!("out.bpak --headless {arguments}"), 0)
+    }
+
+    pub fn state(&self, ticks: u32) -> Value {
+        self.play(&format!("--ticks {ticks} --dump-state state.json"));
+        serde_json::from_slice(&self.read("state.json")).unwrap()
+    }
+
+    pub fn image(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    /// Builds `scene` without tone mapping and takes a square picture of it.
+    #[track_caller]
+    pub fn picture(&self, scene: &str, side: u32) -> RgbImage {
+        self.build(&format!("<render> {{ tone_map: none; }}\n{scene}"));
+        self.play(&format!("--size {side}x{side} --screenshot picture.png"));
+        self.image("picture.png")
+    }
+}
+
+#[track_caller]
+pub fn finish(command: &mut Command, status: i32) -> Output {
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot start {command:?} ({error}); `./x test` installs what tests need"));
+    assert_eq!(output.status.code(), Some(status), "{command:?}\n{}", text(&output.stderr));
+    output
+}
