@@ -13,6 +13,8 @@ const FRAMING_FOV: f32 = 35.0;
 /// From the +Z side, raised and turned just enough to show depth.
 const FRAMING_SIDE: Vec3 = Vec3::new(0.3, 0.3, 1.0);
 const DEFAULT_SHADOW_DISTANCE: f32 = 150.0;
+/// Keeps the splits apart, and above zero, as floats.
+const SHORTEST_SHADOW_DISTANCE: f32 = 1e-9;
 /// The share of logarithmic spacing in the splits; the rest is even (Zhang et al. 2006).
 const LOGARITHMIC_SHARE: f32 = 0.9;
 
@@ -54,9 +56,9 @@ pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPla
         Some(view) => (view.near, view.far, Vec3::from(view.eye).distance(view.target.into()) * 1.5),
         None => camera(stage).map(|camera| (camera.near, camera.far, DEFAULT_SHADOW_DISTANCE))?,
     };
-    let distance = config.distance.unwrap_or(usual_distance).min(far);
+    let distance = config.distance.unwrap_or(usual_distance).min(far).max(SHORTEST_SHADOW_DISTANCE);
     // A very close near plane would spend whole cascades on the first centimetres.
-    let start = near.clamp(distance / 200.0, distance / 2.0).max(f32::MIN_POSITIVE);
+    let start = near.clamp(distance / 200.0, distance / 2.0);
     let split = |cascade: u32| {
         let fraction = cascade as f32 / config.cascades as f32;
         let (logarithmic, even) =

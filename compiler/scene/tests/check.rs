@@ -132,6 +132,14 @@ fn byte_order_marks_and_line_endings_change_nothing() {
 }
 
 #[test]
+fn a_file_left_empty_by_a_failed_save_gets_a_warning() {
+    for text in ["", " \r\n", "\u{FEFF}"] {
+        assert!(check_text(text).rendered.starts_with("warning[W0403]: this file is empty"));
+    }
+    assert_eq!(check_text("// Empty on purpose.").rendered, "");
+}
+
+#[test]
 fn diagnostics_read_as_they_should() {
     for name in ["syntax", "names", "values", "rules", "unsupported"] {
         let text = std::fs::read(format!("tests/mistakes/{name}.bloss")).unwrap();

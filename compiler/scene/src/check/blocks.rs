@@ -22,6 +22,10 @@ impl Checker<'_> {
     pub(super) fn file(mut self) -> Contents {
         let tree = bloss_grammar::parse(self.text);
         tree.errors.iter().for_each(|error| self.syntax_error(error));
+        if self.text.trim().is_empty() {
+            let empty = Diagnostic::new(Code::Suspicious, self.span(&(0..0)), "this file is empty");
+            self.report(empty.help("save it again, or add an `[entity] { … }` or a `<config> { … }`"));
+        }
         let mut contents = Contents::default();
         for item in &tree.items {
             match &item.kind {
