@@ -2,6 +2,7 @@
 
 mod building;
 mod commands;
+mod docs;
 mod library;
 mod lighting;
 mod materials;
