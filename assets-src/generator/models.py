@@ -53,10 +53,19 @@ def barrel(random: Random, staves: int = 18) -> Parts:
     return [(join([weathered(each, random, 0.35) for each in wood]).tinted((0.62, 0.48, 0.42)), WOOD), (join(hoops), IRON)]
 
 
+def pillar_stones(random: Random) -> list[Mesh]:
+    slabs = [block((0.42, 0.14, 0.42), 0.03, random).moved((0, height, 0)) for height in (0.14, 2.66)]
+    return slabs + [block((0.31, 0.28, 0.31), 0.025, random).moved((0, 0.56 * course, 0)) for course in range(1, 5)]
+
+
+def pillar(random: Random) -> Parts:
+    """Closes an arcade, which needs one more pillar than it has bays."""
+    return [(join([weathered(stone, random, 0.25) for stone in pillar_stones(random)]), STONE)]
+
+
 def arch(random: Random, stones: int = 11) -> Parts:
     """One bay of an arcade, 3.2 m wide, with a pillar on its left."""
-    parts = [block((0.42, 0.14, 0.42), 0.03, random).moved((-1.6, height, 0)) for height in (0.14, 2.66)]
-    parts += [block((0.31, 0.28, 0.31), 0.025, random).moved((-1.6, 0.56 * course, 0)) for course in range(1, 5)]
+    parts = [stone.moved((-1.6, 0, 0)) for stone in pillar_stones(random)]
     for stone in range(stones):
         rise = 0.2 if stone == stones // 2 else 0.15
         wedge = block((0.205, rise, 0.15 + rise), 0.02, random).moved((0, 1.3 + rise, 0))
@@ -67,14 +76,18 @@ def arch(random: Random, stones: int = 11) -> Parts:
     x = np.linspace(-1.6, 1.6, 25)
     edges = np.stack([np.full_like(x, 4.5), 2.8 + np.sqrt(np.maximum(1.5**2 - x**2, 0))])
     face = np.stack(np.broadcast_arrays(x, edges, 0.24), -1)
-    wall = sheet(face, face[..., :2], np.broadcast_to([0.0, 0.0, 1.0], face.shape)).tinted((0.95, 0.8, 0.66))
-    return [(join([weathered(part, random, 0.25) for part in parts] + [wall, wall.turned(1, 180)]), STONE)]
+    end = np.array([[[-0.24, 4.5, 1.6], [0.24, 4.5, 1.6]], [[-0.24, 2.8, 1.6], [0.24, 2.8, 1.6]]])
+    front, side = (sheet(points, points[..., :2], np.broadcast_to([0.0, 0.0, 1.0], points.shape)) for points in (face, end))
+    wall = join([front, side.turned(1, 90), front.turned(1, 180), side.turned(1, 270)]).tinted((0.95, 0.8, 0.66))
+    return [(join([weathered(part, random, 0.25) for part in parts] + [wall]), STONE)]
 
 
 def terrace(random: Random, half: float = 9.6) -> Parts:
     """Its paving is at height 0, inside a low kerb."""
     corners = np.array([[[-half, 0, -half], [half, 0, -half]], [[-half, 0, half], [half, 0, half]]])
-    kerb = [block((0.8, 0.3, 0.3), 0.03, random).moved((x, -0.18, half + 0.3)) for x in np.arange(-half + 0.8, half + 1, 1.6)]
+    # Each side runs on by the kerb's width, to fill one corner.
+    starts, length = np.linspace(-half, half + 0.6, 13, endpoint=False, retstep=True)
+    kerb = [block((float(length) / 2, 0.3, 0.3), 0.03, random).moved((x, -0.18, half + 0.3)) for x in starts + length / 2]
     kerbs = [weathered(stone.turned(1, turn), random, 0.25) for turn in (0, 90, 180, 270) for stone in kerb]
     return [(sheet(corners, corners[..., ::2] / 4.8), Material("paving", textures.paving())), (join(kerbs), STONE)]
 
@@ -115,5 +128,5 @@ def land(_: Random, rings: int = 90, spokes: int = 200) -> Parts:
 
 
 if __name__ == "__main__":
-    for make in (crate, barrel, arch, terrace, cypress, land):
+    for make in (crate, barrel, pillar, arch, terrace, cypress, land):
         glb.write(Path(__file__).parent.parent / f"{make.__name__}.glb", make(np.random.default_rng(1)))
