@@ -120,6 +120,8 @@ test)
     mypy --strict --cache-dir "$target/mypy" assets-src/generator
     check_player_is_lean
     cargo clippy --release --locked --workspace --all-targets -- --deny warnings
+    # Without a desktop, Mesa's device chooser prints errors about Wayland among the results.
+    [[ -n ${XDG_RUNTIME_DIR:-} ]] || export NODEVICE_SELECT=1
     cargo test --release --locked --workspace "$@"
     ;;
 bench)
