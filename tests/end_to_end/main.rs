@@ -10,6 +10,7 @@ mod physics;
 mod project;
 mod sample;
 mod shadows;
+mod stored;
 mod views;
 #[cfg(target_os = "linux")]
 mod window;
