@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from meshes import Mesh
+from meshes import Array, Mesh
 from textures import Maps
 
 FLOAT, UNSIGNED_INT = 5126, 5125
@@ -41,7 +39,7 @@ class Writer:
         self.binary += data + bytes(-len(data) % 4)
         return index
 
-    def attribute(self, values: NDArray[np.float64]) -> int:
+    def attribute(self, values: Array) -> int:
         floats = values.astype("<f4")
         layout = {"componentType": FLOAT, "count": len(floats), "type": f"VEC{floats.shape[1]}"}
         bounds = {"min": floats.min(axis=0).tolist(), "max": floats.max(axis=0).tolist()}

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-Array = NDArray[np.float64]
+from meshes import Array, unit
 
 
 @dataclass
@@ -42,8 +42,7 @@ def image(values: Array) -> Image.Image:
 def surface(color: Array, height: Array, roughness: Array, occlusion: Array | None = None) -> Maps:
     """`height` is in texels."""
     across, down = ((np.roll(height, -1, axis) - np.roll(height, 1, axis)) / 2 for axis in (1, 0))
-    normal = np.stack([-across, down, np.ones_like(height)], axis=-1)
-    normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
+    normal = unit(np.stack([-across, down, np.ones_like(height)], axis=-1))
     packed = np.stack([np.ones_like(height) if occlusion is None else occlusion, roughness, np.zeros_like(height)], -1)
     return Maps(image(color), image(normal / 2 + 0.5), image(packed))
 

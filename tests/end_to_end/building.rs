@@ -158,7 +158,8 @@ fn shadow_settings_are_resolved_against_the_camera() {
             .clone()
     };
     let splits = |config: &str| serde_json::from_value::<Vec<f32>>(plan(config)["splits"].clone()).unwrap();
-    assert!(splits("").len() == 4 && splits("").is_sorted() && splits("")[3] >= 100.0);
+    let usual = splits("");
+    assert!(usual.len() == 4 && usual.is_sorted() && usual[3] >= 100.0);
     assert_eq!(splits("<shadows> { cascades: 1; distance: 9000; }"), [400.0]);
     assert!(splits("<shadows> { cascades: 8; distance: 1e-40; }").is_sorted_by(|a, b| 0.0 < *a && a < b));
     assert!(plan("<shadows> { enabled: false; }").is_null());

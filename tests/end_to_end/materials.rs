@@ -23,8 +23,9 @@ fn a_colour_map_is_srgb_and_upright_unless_flipped_or_overridden() {
     );
     let seen = |components: &str| project.picture(&format!("{FACING} [q] {{ model: quad.gltf{components}; }}"), 32);
     // A smooth metal under an even sky shows its own colour.
-    assert_shows(&seen(""), TOP, [1.0, 0.216, 0.0], 3.0);
-    assert_shows(&seen(""), BOTTOM, [0.0, 1.0, 0.0], 3.0);
+    let plain = seen("");
+    assert_shows(&plain, TOP, [1.0, 0.216, 0.0], 3.0);
+    assert_shows(&plain, BOTTOM, [0.0, 1.0, 0.0], 3.0);
     assert_shows(&seen(", flip_uvs = true"), TOP, [0.0, 1.0, 0.0], 3.0);
     assert_shows(&seen("; material: color = (0, 0.5, 0.5)"), TOP, [0.0, 0.5, 0.5], 3.0);
     assert_shows(&seen("; material: alpha_cutoff = 0.5"), BOTTOM, [0.0, 0.0, 1.0], 0.0);

@@ -142,7 +142,7 @@ fn the_hash_follows_the_state_and_nothing_else() {
                 .env("RAYON_NUM_THREADS", threads),
             0,
         );
-        assert_eq!(serde_json::from_slice::<serde_json::Value>(&project.read("again.json")).unwrap()["hash"], hash);
+        assert_eq!(project.json("again.json")["hash"], hash);
     }
     project.build(&pile(0.001));
     assert_ne!(project.state(200)["hash"], hash);

@@ -151,7 +151,11 @@ impl Project {
 
     pub fn state(&self, ticks: u32) -> Value {
         self.play(&format!("--ticks {ticks} --dump-state state.json"));
-        serde_json::from_slice(&self.read("state.json")).unwrap()
+        self.json("state.json")
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
     }
 
     pub fn image(&self, name: &str) -> RgbImage {

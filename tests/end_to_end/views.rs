@@ -92,7 +92,7 @@ fn a_distant_mesh_draws_fewer_triangles_and_looks_the_same() {
 fn a_bare_model_of_any_size_is_framed_against_a_plain_background() {
     let project = Project::new();
     project.write_quad("quad.gltf", json!({"pbrMetallicRoughness": {"metallicFactor": 0}}), &[]);
-    let source: serde_json::Value = serde_json::from_slice(&project.read("quad.gltf")).unwrap();
+    let source = project.json("quad.gltf");
     for scale in [0.001, 5000.0] {
         let mut scaled = source.clone();
         scaled["nodes"][0] = json!({"mesh": 0, "scale": [scale, scale, scale], "translation": [scale * 30.0, 0, 0]});

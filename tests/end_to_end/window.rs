@@ -91,7 +91,7 @@ fn the_window_draws_survives_resizes_and_takes_keys() {
     display.xdotool("keyup d key Escape");
     assert!(wait(|| player.0.try_wait().unwrap().is_some()) && player.0.wait().unwrap().success());
 
-    let camera = position(&serde_json::from_slice(&display.project.read("state.json")).unwrap(), "camera");
+    let camera = position(&display.project.json("state.json"), "camera");
     assert!(camera.x > 0.5 && (camera.z - 5.0).abs() < 0.01, "{camera}");
     assert_eq!(display.project.image("last.png").dimensions(), (333, 217));
 }
