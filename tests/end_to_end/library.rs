@@ -15,9 +15,8 @@ fn the_fly_camera_turns_and_moves_by_its_input_with_or_without_a_body() {
             "<physics> {{ gravity: (0, 0, 0); }} [c] {{ camera: ; camera_controller: (1, 2, 3), 0.5; {body} }}"
         );
         let mut player = Player::new(open(&scene), 0);
-        let (mut turn, mut fly) = (Input::default(), Input::default());
-        (turn.look, fly.movement) = ([180.0, 0.0], [1.0; 3]);
-        player.step(&turn);
+        let fly = Input::default().with("move_right", 1.0).with("move_up", 1.0).with("move_forward", 1.0);
+        player.step(&Input::default().with("look_right", 180.0));
         (0..100).for_each(|_| player.step(&fly));
         // It now faces +Z, so its right is -X.
         let position = Vec3::from(player.state().entities[0].position);

@@ -1,12 +1,11 @@
 //! The compiler's steps, in order.
 
 use crate::cache::Cache;
-use crate::files::Files;
+use crate::files::{Files, Fingerprints};
 use crate::jobs::{Progress, Runner};
 use crate::plan::Plan;
 use crate::{inputs, pack};
-use bloss_bundle::schema::Registry;
-use bloss_scene::{Assets, Diagnostic, Sources, Span};
+use bloss_scene::{Assets, Diagnostic, Sources, Span, Stage};
 use std::path::PathBuf;
 
 /// How much time to spend on encoding. It changes pictures, never the simulation.
@@ -34,6 +33,17 @@ pub struct Options {
     pub quality: Quality,
     /// `None` bakes everything afresh and stores nothing.
     pub cache_dir: Option<PathBuf>,
+    /// Freezes models at a moment of a clip, in place of their rest pose.
+    pub pose: Option<ClipTime>,
+    /// Fills in [`Compilation::fingerprints`], at the cost of hashing every file.
+    pub takes_fingerprints: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ClipTime {
+    /// An index into the model's clips.
+    pub clip: usize,
+    pub seconds: f32,
 }
 
 #[derive(Default)]
@@ -41,10 +51,13 @@ pub struct Compilation {
     pub sources: Sources,
     /// In the order of the files and of their lines.
     pub diagnostics: Vec<Diagnostic>,
+    /// Whatever could be understood, even after errors.
+    pub stages: Vec<Stage>,
     /// Present if it was the goal and there was no error.
     pub bundle: Option<Vec<u8>>,
     /// Every file that was read, by its canonical path.
     pub dependencies: Vec<PathBuf>,
+    pub fingerprints: Fingerprints,
     /// How many assets were baked, and how many came from the cache.
     pub baked: usize,
     pub cached: usize,
@@ -56,14 +69,14 @@ pub struct Compilation {
 pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn Progress) -> Compilation {
     let mut result = Compilation::default();
     let diagnostics = &mut result.diagnostics;
-    let files = Files::new(options.root.clone());
+    let files = Files::new(options.root.clone(), options.takes_fingerprints);
     let inputs = inputs::read(paths, goal, &files, &mut result.sources, diagnostics);
     let assets = (goal != Goal::Syntax).then_some(&files as &dyn Assets);
-    let stages = bloss_scene::check(&result.sources, &inputs, &Registry::built_in(), assets, diagnostics);
+    let stages = bloss_scene::check(&result.sources, &inputs, &bloss_scene::registry(), assets, diagnostics);
 
     if goal != Goal::Syntax {
         let root_of = |span: Span| files.root_for(&result.sources.get(span.file).path);
-        let plan = Plan::new(&stages, &files, root_of, options.quality, diagnostics);
+        let plan = Plan::new(&stages, &files, root_of, options, diagnostics);
         if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
             diagnostics.extend(plan.jobs.verify());
         } else {
@@ -77,6 +90,7 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
     }
     diagnostics.sort();
     diagnostics.dedup();
-    result.dependencies = files.into_dependencies();
+    (result.dependencies, result.fingerprints) = files.finish();
+    result.stages = stages;
     result
 }

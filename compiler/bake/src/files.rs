@@ -1,17 +1,41 @@
 //! The one way in for files. It finds them, explains their absence and records what was read.
 
 use bloss_scene::{Assets, Code, Problem, closest};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-const PROJECT_FILE: &str = "bloss.ron";
+pub const PROJECT_FILE: &str = "bloss.ron";
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+/// Each path that was tried, as it was spelled, with the [`fingerprint`] of what was there. While
+/// all of them hold, a build gives the same result.
+pub type Fingerprints = BTreeMap<PathBuf, Option<String>>;
+
+/// A hash of a file's contents. A checkout's choice of line endings does not change it for text.
+pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let text = ["bloss", "bcfg", "gltf", "ron"].iter().any(|text| extension == *text).then(|| str::from_utf8(bytes));
+    let hash = match text {
+        Some(Ok(text)) => blake3::hash(text.replace("\r\n", "\n").as_bytes()),
+        _ => blake3::hash(bytes),
+    };
+    hash.to_hex()[..32].to_owned()
+}
+
+/// The root of the project that a file belongs to. The empty path is the working directory.
+pub fn project_root(file: &Path, chosen: Option<&Path>) -> PathBuf {
+    let nearest = || {
+        canonical(folder_of(file)).ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()).map(Path::to_owned)
+    };
+    chosen.map(Path::to_owned).or_else(nearest).unwrap_or_default()
+}
 
 pub struct Files {
     root: Option<PathBuf>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
+    fingerprints: Option<Mutex<Fingerprints>>,
 }
 
 fn folder_of(file: &Path) -> &Path {
@@ -24,19 +48,19 @@ pub fn canonical(path: &Path) -> PathBuf {
 }
 
 impl Files {
-    pub fn new(root: Option<PathBuf>) -> Self {
-        Self { root, dependencies: Mutex::default() }
+    pub fn new(root: Option<PathBuf>, takes_fingerprints: bool) -> Self {
+        Self { root, dependencies: Mutex::default(), fingerprints: takes_fingerprints.then(Mutex::default) }
     }
 
-    /// The root of the project that a file belongs to.
     pub fn root_for(&self, file: &Path) -> PathBuf {
-        let nearest = || {
-            canonical(folder_of(file))
-                .ancestors()
-                .find(|folder| folder.join(PROJECT_FILE).is_file())
-                .map(Path::to_owned)
-        };
-        self.root.clone().or_else(nearest).unwrap_or_default()
+        project_root(file, self.root.as_deref())
+    }
+
+    fn take_fingerprint(&self, path: &Path, bytes: Option<&[u8]>) {
+        if let Some(fingerprints) = &self.fingerprints {
+            let found = bytes.map(|bytes| fingerprint(path, bytes));
+            fingerprints.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), found);
+        }
     }
 
     /// Refuses what is not a plain file. Reading a pipe or a device might never end.
@@ -51,6 +75,7 @@ impl Files {
         let bytes = fs::read(path).map_err(|error| {
             Problem::new(Code::MissingFile, format!("cannot read `{shown}`: {error}"), "check its permissions")
         })?;
+        self.take_fingerprint(path, Some(&bytes));
         if bytes.starts_with(LFS_POINTER) {
             let message = format!("`{shown}` is a Git LFS pointer, not the file itself");
             return Err(Problem::new(Code::BadAsset, message, "run `git lfs pull`, or check out with LFS enabled"));
@@ -78,8 +103,11 @@ impl Files {
         self.read(&path)
     }
 
-    pub fn into_dependencies(self) -> Vec<PathBuf> {
-        self.dependencies.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
+    /// The canonical path of every file that was read, and the fingerprints.
+    pub fn finish(self) -> (Vec<PathBuf>, Fingerprints) {
+        let dependencies = self.dependencies.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let fingerprints = self.fingerprints.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner);
+        (dependencies.into_iter().collect(), fingerprints)
     }
 }
 
@@ -89,6 +117,8 @@ impl Assets for Files {
         if beside.is_file() {
             return Ok(beside);
         }
+        // A file that appears here later would take the place of the one under the root.
+        self.take_fingerprint(&beside, None);
         let folders = [folder_of(scene).to_owned(), self.root_for(scene)];
         Some(folders[1].join(written)).filter(|path| path.is_file()).ok_or_else(|| not_found(written, &folders))
     }

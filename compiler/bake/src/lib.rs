@@ -4,6 +4,7 @@
 //! same bytes, the code here takes transcendental functions from `libm` and never fuses or
 //! approximates arithmetic.
 
+mod animation;
 mod cache;
 mod collision;
 mod compile;
@@ -20,5 +21,6 @@ mod rest_pose;
 mod texture;
 mod view;
 
-pub use compile::{Compilation, Goal, Options, Quality, compile};
+pub use compile::{ClipTime, Compilation, Goal, Options, Quality, compile};
+pub use files::{Fingerprints, PROJECT_FILE, fingerprint, project_root};
 pub use jobs::Progress;

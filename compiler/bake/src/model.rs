@@ -3,8 +3,9 @@
 //! It is in metres, +Y up and right-handed, with counter-clockwise front faces and the UV origin
 //! at the top left. Importers convert, so that nothing later knows a file's format.
 
+use crate::animation::Clip;
 use bloss_bundle::Bounds;
-use bloss_bundle::assets::{Clip, Material, compose_hierarchy};
+use bloss_bundle::assets::{Material, compose_hierarchy};
 use glam::{Affine3A, Quat, Vec3};
 use std::sync::Arc;
 

@@ -99,5 +99,6 @@ fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model]) -> 
         environment: assets.environment,
         shadows: view::shadow_plan(checked, framing.as_ref()),
         framing,
+        bindings: checked.bindings(),
     }
 }

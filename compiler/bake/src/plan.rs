@@ -8,7 +8,7 @@ use crate::jobs::Jobs;
 use crate::mesh::MeshStep;
 use crate::model::Model;
 use crate::texture::{TextureStep, Usage};
-use crate::{Quality, rest_pose};
+use crate::{ClipTime, Options, Quality, animation, rest_pose};
 use bloss_bundle::assets::{self, Node, Part};
 use bloss_bundle::components::{self, Collider, ColliderKind, DirLight, Shape};
 use bloss_bundle::configs::Environment;
@@ -55,12 +55,12 @@ impl Plan {
         stages: &[Stage],
         files: &Files,
         root_of: impl Fn(Span) -> PathBuf + Sync,
-        quality: Quality,
+        &Options { quality, pose, .. }: &Options,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let mut plan = Self::default();
         let requests = plan.find_models(stages);
-        let imports: Vec<_> = requests.par_iter().map(|request| request.import(files, &root_of)).collect();
+        let imports: Vec<_> = requests.par_iter().map(|request| request.import(files, &root_of, pose)).collect();
         let mut models = Vec::new();
         for (request, (model, problems)) in requests.iter().zip(imports) {
             diagnostics.extend(problems.into_iter().map(|problem| problem.within(&request.name).at(request.span)));
@@ -140,7 +140,11 @@ impl Plan {
             bounds: *bounds,
             nodes: nodes.collect(),
             materials,
-            clips: model.clips.clone(),
+            clips: model
+                .clips
+                .iter()
+                .map(|clip| assets::Clip { name: clip.name.clone(), seconds: clip.seconds })
+                .collect(),
         }
     }
 
@@ -191,7 +195,12 @@ impl<'a> Request<'a> {
     }
 
     /// The model, unless it failed, and the errors and warnings on the way.
-    fn import(&self, files: &Files, root_of: &impl Fn(Span) -> PathBuf) -> (Option<Imported>, Vec<Problem>) {
+    fn import(
+        &self,
+        files: &Files,
+        root_of: &impl Fn(Span) -> PathBuf,
+        pose: Option<ClipTime>,
+    ) -> (Option<Imported>, Vec<Problem>) {
         let mut problems = Vec::new();
         let model = match &self.source {
             ModelSource::Shape(shape) => Ok(shape.model()),
@@ -206,6 +215,9 @@ impl<'a> Request<'a> {
         };
         let imported = model.and_then(|mut model| {
             let triangles = model.triangle_count();
+            if let Some(pose) = pose {
+                animation::pose(&mut model, pose);
+            }
             rest_pose::freeze(&mut model);
             Ok(Imported { bounds: import::checked_bounds(&model, &mut problems)?, model, triangles })
         });

@@ -26,7 +26,7 @@ pub fn freeze(model: &mut Model) {
         node.mesh = Some(model.meshes.len() - 1);
         // Joints place a skinned mesh in the model's space, whatever its own node says.
         if joints.is_some() {
-            let root = Node { mesh: node.mesh.take(), ..Node::default() };
+            let root = Node { name: node.name.clone(), mesh: node.mesh.take(), ..Node::default() };
             model.nodes.push(root);
         }
     }

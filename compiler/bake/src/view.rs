@@ -9,9 +9,6 @@ use bloss_bundle::stage::{Drawable, Framing, ShadowPlan};
 use bloss_scene::{Entity, Stage};
 use glam::{Affine3A, Vec3};
 
-const FRAMING_FOV: f32 = 35.0;
-/// From the +Z side, raised and turned just enough to show depth.
-const FRAMING_SIDE: Vec3 = Vec3::new(0.3, 0.3, 1.0);
 const DEFAULT_SHADOW_DISTANCE: f32 = 150.0;
 /// Keeps the splits apart, and above zero, as floats.
 const SHORTEST_SHADOW_DISTANCE: f32 = 1e-9;
@@ -37,16 +34,7 @@ pub fn framing(stage: &Stage, drawables: &[Drawable], models: &[Model]) -> Optio
         );
         models[drawable.model as usize].bounds.transformed(&matrix)
     });
-    let bounds = placed.reduce(Bounds::union).filter(Bounds::is_valid).unwrap_or_default();
-    let radius = Some(bounds.half_extents().length()).filter(|radius| radius.is_normal()).unwrap_or(1.0);
-    let distance = radius / libm::sinf(FRAMING_FOV.to_radians() / 2.0);
-    Some(Framing {
-        eye: (bounds.center() + FRAMING_SIDE.normalize() * distance).into(),
-        target: bounds.center().into(),
-        fov: FRAMING_FOV,
-        near: distance / 100.0,
-        far: distance * 100.0,
-    })
+    Some(Framing::around(placed.reduce(Bounds::union).unwrap_or_default(), Framing::USUAL_SIDE))
 }
 
 pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPlan> {

@@ -38,6 +38,35 @@ pub enum Command {
         #[command(flatten, next_help_heading = "Playing")]
         play: PlayOptions,
     },
+    /// Compare scenes and models with their snapshots, and run the tests that they declare
+    Test(Test),
+    /// Join the reports of several `bloss test --shard` runs into one
+    MergeReports {
+        /// Folders that `--report` wrote, or a folder that holds them
+        #[arg(required = true, value_name = "REPORT")]
+        reports: Vec<PathBuf>,
+        /// The folder for the joined report
+        #[arg(short, long, value_name = "DIR", visible_alias = "report")]
+        output: PathBuf,
+        /// Also write JUnit XML here
+        #[arg(long, value_name = "FILE")]
+        junit: Option<PathBuf>,
+    },
+    /// Compare two bundles by entities, assets and bytes
+    Diff {
+        #[arg(value_name = "A.bpak")]
+        old: PathBuf,
+        #[arg(value_name = "B.bpak")]
+        new: PathBuf,
+    },
+    /// Write a bundle's textures, environments and meshes as PNG, HDR and glTF files
+    Extract {
+        /// The .bpak file
+        bundle: PathBuf,
+        /// The folder to write into
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
     /// Show what a bundle holds, and where its bytes go
     Inspect {
         /// The .bpak file
@@ -50,13 +79,59 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Compile {
+    #[command(flatten)]
+    pub build: Build,
+    /// How to print diagnostics; json gives one line each on stdout
+    #[arg(long, value_enum, default_value_t = MessageFormat::Human)]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Args)]
+#[command(mut_arg("inputs", |inputs| inputs.help("Scenes (.bloss), bare models (.gltf, .glb), folders of them, or configs (.bcfg)")))]
+pub struct Test {
+    /// Make baselines of the snapshots that differ or are new
+    #[arg(short, long)]
+    pub update: bool,
+    /// Make baselines of the snapshots in a report, and run nothing
+    #[arg(long, value_name = "REPORT", conflicts_with_all = ["update", "force", "prune", "report", "junit"])]
+    pub accept: Vec<PathBuf>,
+    /// Run tests even if nothing has changed since they passed
+    #[arg(long)]
+    pub force: bool,
+    /// Delete baselines that no test uses
+    #[arg(long)]
+    pub prune: bool,
+    /// Run only tests whose name holds this text, or matches this pattern
+    #[arg(short, long, value_name = "TEXT")]
+    pub filter: Vec<String>,
+    /// Run only the i-th of n equal parts
+    #[arg(long, value_name = "i/n", value_parser = parse_shard)]
+    pub shard: Option<(u32, u32)>,
+    /// Print the tests' names, and run nothing
+    #[arg(long, conflicts_with_all = ["update", "accept", "force", "prune", "report", "junit"])]
+    pub list: bool,
+    /// Where baselines are kept [default: snapshots/ beside each file]
+    #[arg(long, value_name = "DIR")]
+    pub snapshots: Option<PathBuf>,
+    /// Write HTML, JUnit and Markdown reports here [default: bloss-report/, if a test fails]
+    #[arg(long, value_name = "DIR")]
+    pub report: Option<PathBuf>,
+    /// Write JUnit XML here
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub build: Build,
+}
+
+#[derive(Args)]
+pub struct Build {
     /// Scenes (.bloss), configs (.bcfg) or bare models (.gltf, .glb)
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Where paths are looked up after the scene's folder [default: the nearest folder with a
     /// bloss.ron, else the working directory]
     #[arg(long, value_name = "DIR", value_parser = existing_folder)]
-    root: Option<PathBuf>,
+    pub root: Option<PathBuf>,
     /// How much time to spend on textures, skies and LODs
     #[arg(long, value_enum, default_value_t = Quality::Normal)]
     quality: Quality,
@@ -69,9 +144,6 @@ pub struct Compile {
     /// How many threads to bake on [default: all cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
-    /// How to print diagnostics; json gives one line each on stdout
-    #[arg(long, value_enum, default_value_t = MessageFormat::Human)]
-    pub message_format: MessageFormat,
     /// Fail on warnings too
     #[arg(long)]
     pub deny_warnings: bool,
@@ -94,7 +166,12 @@ fn existing_folder(text: &str) -> Result<PathBuf, &'static str> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
-impl Compile {
+fn parse_shard(text: &str) -> Result<(u32, u32), &'static str> {
+    let numbers = text.split_once('/').and_then(|(shard, shards)| shard.parse().ok().zip(shards.parse().ok()));
+    numbers.filter(|&(shard, shards)| (1..=shards).contains(&shard)).ok_or("write it as in 2/4, counting from 1")
+}
+
+impl Build {
     pub fn options(&self) -> Options {
         let from_environment =
             || std::env::var_os("BLOSS_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
@@ -107,6 +184,7 @@ impl Compile {
                 Quality::Best => bloss_bake::Quality::Best,
             },
             cache_dir: self.cache_dir.clone().or_else(from_environment).or_else(usual).filter(|_| !self.no_cache),
+            ..Options::default()
         }
     }
 }

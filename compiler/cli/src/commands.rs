@@ -1,6 +1,6 @@
 //! `check`, `build` and `run`.
 
-use crate::arguments::Compile;
+use crate::arguments::{Build, Compile};
 use crate::progress::Bar;
 use crate::{Failure, report};
 use bloss_bake::{Compilation, Goal};
@@ -10,12 +10,16 @@ use indicatif::HumanBytes;
 use std::path::Path;
 use std::time::Instant;
 
+pub fn thread_pool(build: &Build) -> Result<rayon::ThreadPool, Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(build.jobs.unwrap_or(0).into()).build();
+    pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}; pass a smaller `-j`")))
+}
+
 /// Compiles, prints the diagnostics, and fails if they say so.
 fn compile(arguments: &Compile, goal: Goal) -> Result<Compilation, Failure> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.unwrap_or(0).into()).build();
-    let pool = pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}; pass a smaller `-j`")))?;
+    let (build, pool) = (&arguments.build, thread_pool(&arguments.build)?);
     let bar = Bar::new();
-    let compilation = pool.install(|| bloss_bake::compile(&arguments.inputs, goal, &arguments.options(), &bar));
+    let compilation = pool.install(|| bloss_bake::compile(&build.inputs, goal, &build.options(), &bar));
     drop(bar);
     report::diagnostics(&compilation, arguments)?;
     Ok(compilation)

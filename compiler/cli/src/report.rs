@@ -5,18 +5,28 @@ use crate::arguments::{Compile, MessageFormat};
 use bloss_bake::Compilation;
 use std::io::{self, Write};
 
-const RED: &str = "\x1b[1;91m";
-const YELLOW: &str = "\x1b[1;33m";
-const GREEN: &str = "\x1b[1;32m";
-const RESET: &str = "\x1b[0m";
+pub const RED: &str = "\x1b[1;91m";
+pub const YELLOW: &str = "\x1b[1;33m";
+pub const GREEN: &str = "\x1b[1;32m";
+pub const DIM: &str = "\x1b[2m";
+pub const RESET: &str = "\x1b[0m";
 
 /// There is nowhere to report a failure to write to stderr.
-fn to_stderr(text: &str) {
+pub fn to_stderr(text: &str) {
     _ = writeln!(anstream::stderr(), "{text}");
 }
 
 pub fn error(message: &str) {
-    to_stderr(&format!("{RED}error{RESET}: {message}"));
+    to_stderr(&format!("{RED}error{RESET}: {}", printable(message)));
+}
+
+pub fn warning(message: &str) -> String {
+    format!("{YELLOW}warning{RESET}: {message}")
+}
+
+/// Users' text on one line, without what would steer a terminal or is not allowed in XML.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), "\u{FFFD}")
 }
 
 pub fn status(verb: &str, message: &str) {
@@ -25,7 +35,7 @@ pub fn status(verb: &str, message: &str) {
 
 /// Prints a result. A reader that closes the pipe early has had all that it wants.
 pub fn result(text: &str) -> Result<(), Failure> {
-    match writeln!(io::stdout(), "{text}") {
+    match writeln!(anstream::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Message(format!("cannot write the output: {error}")))
         }
@@ -45,14 +55,14 @@ pub fn diagnostics(compilation: &Compilation, arguments: &Compile) -> Result<(),
             MessageFormat::Human => to_stderr(&(diagnostic.render(&compilation.sources, true) + "\n")),
         }
     }
-    if let Some(warning) = &compilation.cache_warning {
-        to_stderr(&format!("{YELLOW}warning{RESET}: {warning}"));
+    if let Some(message) = &compilation.cache_warning {
+        to_stderr(&warning(message));
     }
     let errors = compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = count(compilation.diagnostics.len() - errors, "warning");
     if errors > 0 {
         Err(Failure::Message(format!("found {} and {warnings}", count(errors, "error"))))
-    } else if arguments.deny_warnings && !compilation.diagnostics.is_empty() {
+    } else if arguments.build.deny_warnings && !compilation.diagnostics.is_empty() {
         Err(Failure::Message(format!("found {warnings}, and `--deny-warnings` is set")))
     } else {
         Ok(())

@@ -6,8 +6,9 @@ mod reference;
 mod scene;
 mod source;
 mod suggest;
+pub mod testing;
 
-pub use check::{Assets, Input, check};
+pub use check::{Assets, Input, check, registry};
 pub use diagnostic::{Code, Diagnostic, Problem, Severity};
 pub use reference::{diagnostics_page, reference_page};
 pub use scene::{Entity, Record, Stage};

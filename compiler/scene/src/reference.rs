@@ -30,8 +30,11 @@ pub fn reference_page(registry: &Registry) -> String {
 
 fn section(declaration: &Declaration) -> String {
     let Declaration { name, doc, .. } = declaration;
-    let heading = if declaration.role == Role::Config { format!("<{name}>") } else { name.clone() };
-    let mut text = format!("\n### `{heading}`\n\n{doc}");
+    let mut text = match declaration.role {
+        Role::Component => format!("\n### `{name}`\n\n{doc}"),
+        Role::Config => format!("\n### `<{name}>`\n\n{doc}"),
+        Role::Statement => format!("\n#### `{name}:`\n\n{doc}"),
+    };
     for (names, rule) in
         [(&declaration.needs_one_of, "Needs"), (&declaration.conflicts_with, "Cannot share an entity with")]
     {
@@ -49,7 +52,7 @@ fn section(declaration: &Declaration) -> String {
     for field in &declaration.fields {
         let default = match &field.default {
             _ if field.is_required => "required".to_owned(),
-            Value::Unset => String::new(),
+            Value::Unset | Value::List(_) => String::new(),
             Value::Integer(u32::MAX) => "all bits".to_owned(),
             value => format!("`{value}`"),
         };
@@ -61,7 +64,10 @@ fn section(declaration: &Declaration) -> String {
             no_effect(&field.no_effect)
         );
     }
-    text
+    if !declaration.statements.is_empty() {
+        text += "\nIt may also hold any number of these statements.\n";
+    }
+    text + &declaration.statements.iter().map(|statement| section(statement)).collect::<String>()
 }
 
 fn no_effect(reason: &Option<String>) -> String {
@@ -69,7 +75,7 @@ fn no_effect(reason: &Option<String>) -> String {
 }
 
 fn type_name(field: &Field) -> String {
-    let name = match &field.field_type {
+    let name = match field.field_type.item() {
         FieldType::Bool => "true or false".to_owned(),
         FieldType::Integer => "whole number".to_owned(),
         FieldType::Number => "number".to_owned(),
@@ -77,7 +83,9 @@ fn type_name(field: &Field) -> String {
         FieldType::Text => "text".to_owned(),
         FieldType::Path => "path".to_owned(),
         FieldType::Choice(words) => list(words.iter().map(String::as_str), "or"),
+        FieldType::List(_) => "list".to_owned(),
     };
+    let name = if matches!(field.field_type, FieldType::List(_)) { format!("list: {name}") } else { name };
     if field.limits.is_narrowed() { format!("{name}, {}", field.limits) } else { name }
 }
 

@@ -1,6 +1,9 @@
 //! The checked scene: values of the right type and range, each with the place it came from.
 
 use crate::Span;
+use crate::testing::{FilePattern, Test};
+use bloss_bundle::configs::{Action, Axis, Input};
+use bloss_bundle::input::{Binding, Bindings};
 use bloss_bundle::schema::{Declaration, Declared, Value};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +16,12 @@ pub struct Stage {
     pub entities: Vec<Entity>,
     /// One for each declared config, with all its blocks merged.
     pub configs: Vec<Record>,
+    /// It shows a model file that no scene names.
+    pub is_bare_model: bool,
+    /// There is at least one.
+    pub tests: Vec<Test>,
+    /// The `files` patterns that were tried against it.
+    pub file_patterns: Vec<FilePattern>,
 }
 
 #[derive(Clone, Debug)]
@@ -22,7 +31,7 @@ pub struct Entity {
     pub components: Vec<Record>,
 }
 
-/// One component or config.
+/// One component, config or statement of a config.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub declaration: Arc<Declaration>,
@@ -33,6 +42,8 @@ pub struct Record {
     pub origins: Vec<Option<Span>>,
     /// The file that each path field names, by the field's index.
     pub files: Vec<(usize, PathBuf)>,
+    /// What a config holds besides its fields, in order.
+    pub statements: Vec<Record>,
     /// An error was reported in it, so some values are stand-ins.
     pub has_errors: bool,
 }
@@ -45,6 +56,7 @@ impl Record {
             declaration: Arc::clone(declaration),
             span,
             files: Vec::new(),
+            statements: Vec::new(),
             has_errors: false,
         }
     }
@@ -73,7 +85,12 @@ impl Record {
         self.files.iter().find(|(field, _)| *field == index).map(|(_, path)| path.as_path())
     }
 
-    /// Takes every field that `later` sets.
+    /// The statements of one kind, less those with errors.
+    pub fn statements_of<T: Declared>(&self) -> impl Iterator<Item = &Record> {
+        self.statements.iter().filter(|statement| statement.name() == T::NAME && !statement.has_errors)
+    }
+
+    /// Takes every field that `later` sets, and adds its statements.
     pub(crate) fn override_with(&mut self, later: &Record) {
         let exclusive = &later.declaration.exclusive_fields;
         let sets_exclusive = exclusive.iter().any(|&field| later.origins[field].is_some());
@@ -85,6 +102,7 @@ impl Record {
             }
         }
         self.files.extend_from_slice(&later.files);
+        self.statements.extend_from_slice(&later.statements);
         self.has_errors |= later.has_errors;
     }
 }
@@ -106,5 +124,16 @@ impl Stage {
 
     pub fn config<T: Declared>(&self) -> T {
         self.config_record::<T>().map(Record::read).unwrap_or_default()
+    }
+
+    /// `<input>`, laid over the built-in bindings.
+    pub fn bindings(&self) -> Bindings {
+        let mut bindings = Bindings::default();
+        for statement in self.config_record::<Input>().iter().flat_map(|config| &config.statements) {
+            // An axis has the fields of an action.
+            let Action { name, sources } = statement.read();
+            bindings.bind(Binding { name, is_axis: statement.name() == Axis::NAME, sources });
+        }
+        bindings
     }
 }

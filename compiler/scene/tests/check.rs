@@ -33,7 +33,7 @@ fn check_files(registry: &Registry, files: &[(&str, &[u8])]) -> Checked {
 }
 
 fn check_text(text: impl AsRef<[u8]>) -> Checked {
-    check_files(&Registry::built_in(), &[("scene.bloss", text.as_ref())])
+    check_files(&bloss_scene::registry(), &[("scene.bloss", text.as_ref())])
 }
 
 fn component<T: Declared>(statements: &str) -> T {
@@ -172,7 +172,7 @@ fn mangled_scenes_never_panic_and_leave_only_valid_values() {
 #[test]
 fn the_generated_pages_are_current() {
     let pages = [
-        ("reference", bloss_scene::reference_page(&Registry::built_in())),
+        ("reference", bloss_scene::reference_page(&bloss_scene::registry())),
         ("diagnostics", bloss_scene::diagnostics_page()),
     ];
     for (name, generated) in pages {

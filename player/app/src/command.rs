@@ -1,10 +1,11 @@
 //! The `bloss-player` command, whose options `bloss run` shares.
 
 use crate::output::{self, Stats};
-use crate::{Error, Player, window};
-use bloss_bundle::Bundle;
+use crate::tape::Tape;
+use crate::{Error, Player, Replay, window};
 use bloss_bundle::configs::Window;
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
+use bloss_bundle::{Bundle, check_writable};
 use bloss_render::RenderError;
 use bloss_sim::Input;
 use clap::Parser;
@@ -28,7 +29,8 @@ pub struct PlayOptions {
     /// Open no window
     #[arg(long)]
     pub headless: bool,
-    /// Stop after this many ticks [default: 0 when headless, else when the window closes]
+    /// Stop after this many ticks [default: the replay's length, else 0 when headless, else when the
+    /// window closes]
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     /// The size of the window or picture [default: the scene's window size]
@@ -37,9 +39,16 @@ pub struct PlayOptions {
     /// Start at this stage, not the first
     #[arg(long, value_name = "NAME")]
     pub stage: Option<String>,
-    /// Recorded in the state dump; no system draws random numbers, so it changes nothing else
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
+    /// Recorded in state dumps and replays; no system draws random numbers, so it changes nothing
+    /// else [default: the replay's, else 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Save the input and the state hash of every tick
+    #[arg(long, value_name = "F.ron", value_parser = |text: &str| path_ending_in(text, &["ron"]))]
+    pub record: Option<PathBuf>,
+    /// Take the input from this file, and fail if the run strays from its hashes
+    #[arg(long, value_name = "F.ron")]
+    pub replay: Option<PathBuf>,
     /// Save a picture of the last tick
     #[arg(long, value_name = "F.png", value_parser = |text: &str| path_ending_in(text, &["png"]))]
     pub screenshot: Option<PathBuf>,
@@ -90,22 +99,34 @@ pub fn main() -> ExitCode {
 
 /// Plays a bundle to its end, then writes what the options ask for.
 pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
+    let replay = options.replay.as_ref().map(Replay::open).transpose()?;
+    if let Some(path) = &options.record {
+        // Finding out at the end would lose the recording.
+        check_writable(path).map_err(|error| Error::Write(path.clone(), error))?;
+    }
     let started = Instant::now();
-    let mut player = match &options.stage {
-        Some(stage) => Player::with_stage(bundle, stage, options.seed)?,
-        None => Player::new(bundle, options.seed),
-    };
+    let mut player = start(bundle, options, replay.as_ref())?;
     let mut stats = Stats { loading: started.elapsed(), ..Stats::default() };
     let config: Window = player.stage().config();
-    let mut size = options.size.unwrap_or((config.width, config.height));
+    let size = options.size.unwrap_or((config.width, config.height));
+    let ticks = options.ticks.or(replay.as_ref().map(Replay::ticks));
+    let mut tape = Tape::new(&player, replay, options.record.is_some());
 
-    if options.headless {
+    let played = if options.headless {
         let started = Instant::now();
-        (0..options.ticks.unwrap_or(0)).for_each(|_| player.step(&Input::default()));
+        (0..ticks.unwrap_or(0)).for_each(|_| tape.step(&mut player, &Input::default()));
         stats.simulating = started.elapsed();
+        Ok(size)
     } else {
-        size = window::run(&mut player, &config, size, options.ticks, &mut stats)?;
+        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats)
+    };
+    // What was played before a failure is worth keeping.
+    if let Some((path, recording)) = options.record.as_ref().zip(tape.recording)
+        && (played.is_ok() || player.tick() > 0)
+    {
+        output::write_replay(path, &recording)?;
     }
+    let size = played?;
     if let Some(path) = &options.dump_state {
         output::write_state(path, &player.state())?;
     }
@@ -118,7 +139,20 @@ pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
         }
         output::print_stats(&player, size, &stats);
     }
-    Ok(())
+    options.replay.clone().zip(tape.divergence).map_or(Ok(()), |(path, at)| Err(Error::Diverged(path, at)))
+}
+
+fn start(bundle: Bundle, options: &PlayOptions, replay: Option<&Replay>) -> Result<Player, Error> {
+    let seed = options.seed.or(replay.and_then(Replay::seed)).unwrap_or(0);
+    let exists = |name: &&str| bundle.stages().iter().any(|stage| stage.name == *name);
+    let player = match options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)) {
+        Some(stage) => Player::with_stage(bundle, stage, seed)?,
+        None => Player::new(bundle, seed),
+    };
+    if let Some((replay, path)) = replay.zip(options.replay.as_ref()) {
+        replay.check_fits(path, &player)?;
+    }
+    Ok(player)
 }
 
 /// Times a frame after the first, which also compiles shaders. Without a driver there is none.

@@ -1,3 +1,4 @@
+use crate::Divergence;
 use bloss_bundle::BundleError;
 use bloss_render::RenderError;
 use std::path::PathBuf;
@@ -10,6 +11,10 @@ pub enum Error {
     Bundle(PathBuf, BundleError),
     #[error("the bundle has no stage named `{0}`; its stages are: {1}")]
     UnknownStage(String, String),
+    #[error("cannot use the replay {0}: {1}")]
+    Replay(PathBuf, String),
+    #[error("the replay {0} does not match this run: {1}")]
+    Diverged(PathBuf, Divergence),
     #[error(transparent)]
     Render(#[from] RenderError),
     #[error("there is no display to open a window on; add `--headless --screenshot out.png` to save a picture instead")]

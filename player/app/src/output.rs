@@ -1,6 +1,6 @@
 //! What a run leaves behind: its state, its picture and its statistics.
 
-use crate::{Error, FrameStats, Picture, Player, State};
+use crate::{Error, FrameStats, Picture, Player, Replay, State};
 use bloss_bundle::write_atomically;
 use std::io::{self, Write};
 use std::path::Path;
@@ -30,6 +30,10 @@ pub fn write_state(path: &Path, state: &State) -> Result<(), Error> {
         serde_json::to_string_pretty(state).map_err(io::Error::other)
     };
     write(path, text.map(|text| (text + "\n").into_bytes()))
+}
+
+pub fn write_replay(path: &Path, replay: &Replay) -> Result<(), Error> {
+    write(path, Ok(replay.to_ron().into_bytes()))
 }
 
 pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Error> {

@@ -11,6 +11,8 @@ pub struct Player {
     simulation: Simulation,
     gpu: Option<Gpu>,
     renderer: Option<Renderer>,
+    /// The renderer still holds the assets of an earlier bundle.
+    is_stale: bool,
 }
 
 impl Player {
@@ -31,12 +33,26 @@ impl Player {
 
     fn at(bundle: Bundle, stage: usize, seed: u64) -> Self {
         let simulation = Simulation::new(&bundle, &bundle.stages()[stage], seed);
-        Self { bundle, stage, simulation, gpu: None, renderer: None }
+        Self { bundle, stage, simulation, gpu: None, renderer: None, is_stale: false }
     }
 
-    /// Starts another bundle from its tick 0, keeping the graphics device.
+    /// Starts another bundle from its tick 0, keeping the graphics device and its compiled shaders.
     pub fn swap_bundle(&mut self, bundle: Bundle, seed: u64) {
-        *self = Self { gpu: self.gpu.take(), ..Self::new(bundle, seed) };
+        *self =
+            Self { gpu: self.gpu.take(), renderer: self.renderer.take(), is_stale: true, ..Self::new(bundle, seed) };
+    }
+
+    /// Goes back to tick 0 of the stage.
+    pub fn restart(&mut self, seed: u64) {
+        self.simulation = Simulation::new(&self.bundle, self.stage(), seed);
+    }
+
+    pub fn bundle(&self) -> &Bundle {
+        &self.bundle
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.simulation.seed()
     }
 
     pub fn step(&mut self, input: &Input) {
@@ -56,9 +72,29 @@ impl Player {
         self.simulation.state()
     }
 
+    /// The `hash` of [`state`](Self::state), without the cost of the rest.
+    pub fn hash(&self) -> String {
+        self.simulation.hash()
+    }
+
+    /// The view that [`capture`](Self::capture) draws.
+    pub fn viewpoint(&self) -> Viewpoint {
+        self.simulation.viewpoint(1.0)
+    }
+
+    /// The view from the first entity of this name that has a camera.
+    pub fn viewpoint_of(&self, entity: &str) -> Option<Viewpoint> {
+        self.simulation.view_from(Some(entity), 1.0)
+    }
+
     /// Draws the current tick.
     pub fn capture(&mut self, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
-        let frame = self.frame(1.0);
+        self.capture_from(self.viewpoint(), width, height)
+    }
+
+    /// Draws the current tick as it looks from elsewhere.
+    pub fn capture_from(&mut self, view: Viewpoint, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
+        let frame = self.frame_from(view, 1.0);
         Ok(self.renderer()?.capture(&frame, width, height)?)
     }
 
@@ -70,7 +106,9 @@ impl Player {
         self.gpu.as_ref()
     }
 
-    pub(crate) fn use_gpu(&mut self, gpu: Gpu) {
+    /// Draws on this device from now on. Its type is internal, and so no promise.
+    #[doc(hidden)]
+    pub fn use_gpu(&mut self, gpu: Gpu) {
         (self.renderer, self.gpu) = (None, Some(gpu));
     }
 
@@ -79,15 +117,21 @@ impl Player {
             Some(gpu) => gpu,
             absent => absent.insert(Gpu::headless()?),
         };
-        match &mut self.renderer {
-            Some(renderer) => Ok(renderer),
-            absent => Ok(absent.insert(Renderer::new(gpu, &self.bundle)?)),
-        }
+        let renderer = match self.renderer.take() {
+            Some(mut renderer) if self.is_stale => renderer.swap_bundle(&self.bundle).map(|()| renderer)?,
+            Some(renderer) => renderer,
+            None => Renderer::new(gpu, &self.bundle)?,
+        };
+        self.is_stale = false;
+        Ok(self.renderer.insert(renderer))
     }
 
     /// Describes the moment `blend` of the way from the previous tick to the current one.
     pub(crate) fn frame(&self, blend: f32) -> Frame {
-        let Viewpoint { eye, forward, up, fov, near, far } = self.simulation.viewpoint(blend);
+        self.frame_from(self.simulation.viewpoint(blend), blend)
+    }
+
+    fn frame_from(&self, Viewpoint { eye, forward, up, fov, near, far }: Viewpoint, blend: f32) -> Frame {
         let (mut instances, mut lights) = (Vec::new(), Vec::new());
         self.simulation.for_each_model(blend, |VisibleModel { model, transform, material }| {
             instances.push(Instance { model, transform, material })

@@ -12,6 +12,7 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         Shadows::declaration(),
         Physics::declaration(),
         Window::declaration(),
+        Input::declaration(),
     ]
 }
 
@@ -95,4 +96,32 @@ declare! {
         /// Waits for the display between frames.
         vsync: bool = true;
     };
+
+    /// Binds keys, the mouse and gamepads to [named actions and axes](input.md). A binding
+    /// replaces an earlier or built-in one of the same name.
+    Config "input" as Input {
+        /// How far a stick or trigger must move before it counts.
+        dead_zone: f32 = 0.15 => .between(0, 0.95);
+    }
+    .statement(Action::declaration())
+    .statement(Axis::declaration());
+
+    /// An input that is 1 while any of its sources is down, and else 0.
+    Statement "action" as Action {
+        /// What systems, replays and tests call it.
+        name: String = String::new() => .required();
+        /// Keys, buttons or sticks. Without any, only replays and tests can set it.
+        sources: Vec<String> = Vec::new();
+    }
+    .positional("name sources");
+
+    /// An input that adds its sources up. Keys and gamepads together give from −1 to 1, and the
+    /// mouse adds the pixels that it moved during the tick.
+    Statement "axis" as Axis {
+        /// What systems, replays and tests call it.
+        name: String = String::new() => .required();
+        /// Keys, buttons, sticks or the mouse. A leading `-` reverses one.
+        sources: Vec<String> = Vec::new();
+    }
+    .positional("name sources");
 }

@@ -8,6 +8,7 @@ pub mod components;
 pub mod configs;
 pub mod container;
 mod error;
+pub mod input;
 pub mod mesh;
 pub mod orientation;
 pub mod schema;
@@ -15,7 +16,7 @@ pub mod stage;
 pub mod texture;
 mod validate;
 
-pub use atomic::write_atomically;
+pub use atomic::{check_writable, write_atomically};
 pub use bounds::Bounds;
 pub use bundle::{Bundle, BundleWriter};
 pub use error::BundleError;

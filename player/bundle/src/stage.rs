@@ -1,8 +1,10 @@
 //! A compiled scene. Its tables name their fields, so they outlast changes to the declarations.
 
-use crate::BundleError;
 use crate::error::ensure;
+use crate::input::Bindings;
 use crate::schema::{Declaration, Declared, Value};
+use crate::{Bounds, BundleError};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// The most shadow cascades that a stage can have.
@@ -25,6 +27,8 @@ pub struct Stage {
     pub shadows: Option<ShadowPlan>,
     /// The view of a stage that has no camera.
     pub framing: Option<Framing>,
+    /// `<input>`, laid over the built-in bindings.
+    pub bindings: Bindings,
 }
 
 /// The baked model that an entity's `model` or `shape` became.
@@ -55,13 +59,34 @@ pub struct ShadowPlan {
     pub softness: f32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// A camera that stands still. `fov` is vertical, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Framing {
     pub eye: [f32; 3],
     pub target: [f32; 3],
     pub fov: f32,
     pub near: f32,
     pub far: f32,
+}
+
+impl Framing {
+    /// The +Z side, raised and turned just enough to show depth.
+    pub const USUAL_SIDE: Vec3 = Vec3::new(0.3, 0.3, 1.0);
+    const FOV: f32 = 35.0;
+
+    /// A view of all of `bounds`, from the direction `side`.
+    pub fn around(bounds: Bounds, side: Vec3) -> Self {
+        let bounds = Some(bounds).filter(Bounds::is_valid).unwrap_or_default();
+        let radius = Some(bounds.half_extents().length()).filter(|radius| radius.is_normal()).unwrap_or(1.0);
+        let distance = radius / libm::sinf(Self::FOV.to_radians() / 2.0);
+        Self {
+            eye: (bounds.center() + side.normalize() * distance).into(),
+            target: bounds.center().into(),
+            fov: Self::FOV,
+            near: distance / 100.0,
+            far: distance * 100.0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -83,6 +83,13 @@ impl Gpu {
         format!("{} ({})", info.name, info.backend)
     }
 
+    /// [`name`](Self::name), with the driver and its version.
+    pub fn full_name(&self) -> String {
+        let info = self.adapter.get_info();
+        let driver = format!("{} {}", info.driver, info.driver_info);
+        format!("{}, {}", self.name(), driver.trim()).trim_end_matches([',', ' ']).to_owned()
+    }
+
     /// Fails if any earlier call to the device did.
     pub fn check(&self) -> Result<(), RenderError> {
         self.first_failure.get().map_or(Ok(()), |failure| Err(RenderError::Driver(failure.trim().to_owned())))

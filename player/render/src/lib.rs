@@ -13,6 +13,7 @@ mod renderer;
 mod surface;
 mod targets;
 
+pub use assets::textures::plain_level;
 pub use capture::Picture;
 pub use frame::{Camera, Frame, Instance, Light, Settings};
 pub use gpu::{Gpu, RenderError};

@@ -26,7 +26,7 @@ pub struct FrameStats {
     pub shadow_triangles: usize,
 }
 
-/// Draws frames of one bundle. To swap bundles, make another on the same [`Gpu`].
+/// Draws frames of one bundle at a time.
 pub struct Renderer {
     pub(crate) gpu: Gpu,
     assets: Assets,
@@ -56,6 +56,12 @@ impl Renderer {
             frame_data,
         };
         gpu.check().map(|()| renderer)
+    }
+
+    /// Uploads another bundle's assets. Compiled pipelines are kept, as they take longest to make.
+    pub fn swap_bundle(&mut self, bundle: &Bundle) -> Result<(), RenderError> {
+        self.assets = Assets::upload(&self.gpu, bundle)?;
+        self.gpu.check()
     }
 
     /// Submits the drawing of `frame` into `target`, which needs a colour format of 8 or 10 bits.

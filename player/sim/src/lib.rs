@@ -6,13 +6,14 @@ mod colliders;
 mod components;
 mod controller;
 mod hull;
+mod input;
 mod physics;
 mod simulation;
 mod spawn;
 mod state;
 mod visible;
 
-pub use controller::Input;
+pub use input::Input;
 pub use simulation::Simulation;
 pub use state::{EntityState, State};
 pub use visible::{Viewpoint, VisibleLight, VisibleModel};

@@ -1,7 +1,6 @@
 use crate::components::{Heading, Pose, PreviousPose};
-use crate::controller::{self, Input};
 use crate::state::{self, State};
-use crate::{physics, spawn};
+use crate::{Input, controller, physics, spawn};
 use bloss_bundle::Bundle;
 use bloss_bundle::configs::Physics;
 use bloss_bundle::stage::Stage;
@@ -13,13 +12,15 @@ pub struct Simulation {
     seed: u64,
     tick: u64,
     timestep: f32,
+    last_input: Input,
 }
 
 impl Simulation {
     /// Tick 0 of one of the bundle's stages.
     pub fn new(bundle: &Bundle, stage: &Stage, seed: u64) -> Self {
         let timestep = stage.config::<Physics>().timestep;
-        Self { world: spawn::world(bundle, stage), stage: stage.name.clone(), seed, tick: 0, timestep }
+        let world = spawn::world(bundle, stage);
+        Self { world, stage: stage.name.clone(), seed, tick: 0, timestep, last_input: Input::default() }
     }
 
     pub fn tick(&self) -> u64 {
@@ -35,11 +36,28 @@ impl Simulation {
         self.world.run(remember_poses);
         self.world.run_with_data(controller::fly, (input, self.timestep));
         self.world.run(physics::step);
+        self.last_input.clone_from(input);
         self.tick += 1;
     }
 
     pub fn state(&self) -> State {
-        state::capture(&self.world, &self.stage, self.seed, self.tick)
+        State {
+            tick: self.tick,
+            stage: self.stage.clone(),
+            seed: self.seed,
+            hash: self.hash(),
+            input: self.last_input.clone(),
+            entities: state::entities(&self.world),
+        }
+    }
+
+    /// The state's `hash`, without the cost of the rest.
+    pub fn hash(&self) -> String {
+        state::hash(&self.world, self.tick)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 }
 

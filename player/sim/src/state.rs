@@ -1,5 +1,6 @@
 //! The simulation's state, as `--dump-state` writes it.
 
+use crate::Input;
 use crate::components::{Body, Name, Pose};
 use crate::physics::Physics;
 use serde::Serialize;
@@ -11,8 +12,11 @@ pub struct State {
     pub tick: u64,
     pub stage: String,
     pub seed: u64,
-    /// Covers the tick and every number below, and nothing about how assets were baked.
+    /// Covers the tick and every number of the entities, and nothing about how assets were baked.
     pub hash: String,
+    /// The actions and axes that were not 0 during the last step.
+    #[serde(skip_serializing_if = "Input::is_empty")]
+    pub input: Input,
     /// In file order.
     pub entities: Vec<EntityState>,
 }
@@ -33,28 +37,35 @@ pub struct EntityState {
     pub angular_velocity: Option<[f32; 3]>,
 }
 
-pub fn capture(world: &World, stage: &str, seed: u64, tick: u64) -> State {
-    let entities: Vec<EntityState> =
-        world.run(|names: View<Name>, poses: View<Pose>, bodies: View<Body>, physics: UniqueView<Physics>| {
-            let state = |(id, (Name(name), pose)): (_, (&Name, &Pose))| {
-                let body = bodies.get(id).ok().map(|Body(handle)| &physics.0.bodies[*handle]);
-                EntityState {
-                    name: name.clone(),
-                    position: pose.position.into(),
-                    rotation: pose.rotation.into(),
-                    velocity: body.map(|body| body.linvel().into()),
-                    angular_velocity: body.map(|body| body.angvel().into()),
-                }
+/// Visits each entity's name, and its state with the name left empty.
+fn for_each(world: &World, mut visit: impl FnMut(&str, EntityState)) {
+    world.run(|names: View<Name>, poses: View<Pose>, bodies: View<Body>, physics: UniqueView<Physics>| {
+        for (id, (Name(name), pose)) in (&names, &poses).iter().with_id() {
+            let body = bodies.get(id).ok().map(|Body(handle)| &physics.0.bodies[*handle]);
+            let state = EntityState {
+                name: String::new(),
+                position: pose.position.into(),
+                rotation: pose.rotation.into(),
+                velocity: body.map(|body| body.linvel().into()),
+                angular_velocity: body.map(|body| body.angvel().into()),
             };
-            (&names, &poses).iter().with_id().map(state).collect()
-        });
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&tick.to_le_bytes());
-    for entity in &entities {
-        let motion = entity.velocity.iter().chain(&entity.angular_velocity).flatten();
-        for number in entity.position.iter().chain(&entity.rotation).chain(motion) {
-            hasher.update(&number.to_le_bytes());
+            visit(name, state);
         }
-    }
-    State { tick, stage: stage.to_owned(), seed, hash: hasher.finalize().to_hex()[..32].to_owned(), entities }
+    });
+}
+
+pub fn entities(world: &World) -> Vec<EntityState> {
+    let mut entities = Vec::new();
+    for_each(world, |name, state| entities.push(EntityState { name: name.to_owned(), ..state }));
+    entities
+}
+
+pub fn hash(world: &World, tick: u64) -> String {
+    let mut bytes = tick.to_le_bytes().to_vec();
+    for_each(world, |_, entity| {
+        let motion = entity.velocity.iter().chain(&entity.angular_velocity).flatten();
+        let numbers = entity.position.iter().chain(&entity.rotation).chain(motion);
+        bytes.extend(numbers.flat_map(|number| number.to_le_bytes()));
+    });
+    blake3::hash(&bytes).to_hex()[..32].to_owned()
 }

@@ -2,12 +2,14 @@
 //! tick and 1 at the later.
 
 use crate::Simulation;
-use crate::components::{Appearance, Data, Heading, LightDirection, Pose, PreviousPose};
-use bloss_bundle::components::{Camera, DirLight, Material, PointLight};
+use crate::components::{Appearance, Data, Heading, LightDirection, Name, Pose, PreviousPose};
+use bloss_bundle::components::{Camera, DirLight, Material, PointLight, Transform};
 use bloss_bundle::orientation::Look;
+use bloss_bundle::stage::Framing;
 use glam::{Affine3A, FloatExt, Vec3};
 use shipyard::{EntityId, Get, IntoIter, View};
 
+/// A camera, placed in the world.
 #[derive(Clone, Copy, Debug)]
 pub struct Viewpoint {
     pub eye: Vec3,
@@ -18,6 +20,13 @@ pub struct Viewpoint {
     pub fov: f32,
     pub near: f32,
     pub far: f32,
+}
+
+impl From<Framing> for Viewpoint {
+    fn from(Framing { eye, target, fov, near, far }: Framing) -> Self {
+        let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
+        view_of(&camera, eye.into(), Look::of(&Transform { position: eye, ..Transform::default() }, &camera))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -47,14 +56,20 @@ fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32)
 impl Simulation {
     /// The view from the first camera.
     pub fn viewpoint(&self, blend: f32) -> Viewpoint {
+        let from_origin = || view_of(&Camera::default(), Vec3::ZERO, Look { pitch: 0.0, yaw: 0.0 });
+        self.view_from(None, blend).unwrap_or_else(from_origin)
+    }
+
+    /// The view from the first camera of the name, or of any name.
+    pub fn view_from(&self, name: Option<&str>, blend: f32) -> Option<Viewpoint> {
+        let is_wanted = |id| name.is_none_or(|name| self.world.get::<&Name>(id).is_ok_and(|found| found.0 == name));
         self.world.run(
             |cameras: View<Data<Camera>>, headings: View<Heading>, poses: View<Pose>, previous: View<PreviousPose>| {
-                let Some((id, (camera, heading, pose))) = (&cameras, &headings, &poses).iter().with_id().next() else {
-                    return view_of(&Camera::default(), Vec3::ZERO, Look { pitch: 0.0, yaw: 0.0 });
-                };
+                let (id, (camera, heading, pose)) =
+                    (&cameras, &headings, &poses).iter().with_id().find(|(id, _)| is_wanted(*id))?;
                 let (from, to) = (heading.previous, heading.look);
                 let look = Look { pitch: from.pitch.lerp(to.pitch, blend), yaw: from.yaw.lerp(to.yaw, blend) };
-                view_of(camera, blended(id, pose, &previous, blend).position, look)
+                Some(view_of(camera, blended(id, pose, &previous, blend).position, look))
             },
         )
     }

@@ -117,7 +117,7 @@ impl<'a> Summary<'a> {
         Self {
             format_version: FORMAT_VERSION,
             bytes: bundle.bytes().len(),
-            bytes_by_kind: bytes_by_kind(bundle),
+            bytes_by_kind: Object(bytes_by_kind(bundle)),
             stages: stages.map(|(stage, &section)| Stage::of(stage, bundle.section(section).len())).collect(),
             models: models(false),
             shapes: models(true),
@@ -127,7 +127,7 @@ impl<'a> Summary<'a> {
     }
 }
 
-fn bytes_by_kind(bundle: &Bundle) -> Object<'static, usize> {
+pub fn bytes_by_kind(bundle: &Bundle) -> Vec<(&'static str, usize)> {
     let sections = bundle.sections();
     let table_end = HEADER_BYTES + sections.len() * ENTRY_BYTES;
     let mut totals = ["manifest", "stages", "meshes", "textures", "collision", "unknown"].map(|name| (name, 0));
@@ -138,7 +138,7 @@ fn bytes_by_kind(bundle: &Bundle) -> Object<'static, usize> {
         padding += section.range.start - end;
         end = section.range.end;
     }
-    Object([&[("header", table_end)], &totals[..], &[("padding", padding)]].concat())
+    [&[("header", table_end)], &totals[..], &[("padding", padding)]].concat()
 }
 
 /// A row's fields, less the optional ones that were left out.

@@ -118,6 +118,8 @@ impl Checker<'_> {
         let mut rest = atoms;
         let mut groups = Vec::new();
         for (&field, &width) in form.fields.iter().zip(&widths) {
+            let is_list = matches!(declaration.fields[field].field_type, FieldType::List(_));
+            let width = if is_list { rest.len() } else { width };
             if let (group @ [_, ..], after) = rest.split_at(width.min(rest.len())) {
                 groups.push((field, width, group));
                 rest = after;
@@ -156,6 +158,7 @@ impl Checker<'_> {
         };
         let span = self.span(&name.span);
         let names = allowed.iter().map(|&field| declaration.fields[field].name.as_str());
+        let names = names.chain(declaration.statements.iter().map(|statement| statement.name.as_str()));
         let unknown =
             Diagnostic::new(Code::UnknownField, span, format!("{owner} has no field `{}`", self.excerpt(span)));
         self.report(unknown.help(suggestion(&name.text, "fields", names)));

@@ -1,9 +1,10 @@
 //! Entities and configs: which statements they may hold.
 
-use super::{Checker, Contents, rules};
+use super::{Checker, Contents, input, rules};
 use crate::suggest::{list, suggestion};
+use crate::testing::{self, Block};
 use crate::{Code, Diagnostic, Entity, Record, Span};
-use bloss_bundle::schema::{Declaration, Role};
+use bloss_bundle::schema::{Declaration, Declared, Role};
 use bloss_grammar::tree::{Definition, Item, ItemKind, Name, Statement};
 use std::sync::Arc;
 
@@ -35,7 +36,7 @@ impl Checker<'_> {
                     let is_well_formed = next_error.is_none_or(|error| error.span.start >= item.span.end);
                     contents.entities.push(self.entity(definition, is_well_formed));
                 }
-                ItemKind::Config { name, body } => contents.configs.extend(self.config(name, body)),
+                ItemKind::Config { name, body } => self.config_or_test(name, body, &mut contents),
                 ItemKind::Statement(Statement { name, .. }) => {
                     let message = format!("`{}` is outside any block", name.text);
                     let help = "put it inside an `[entity] { … }` or a `<config> { … }`";
@@ -140,11 +141,29 @@ impl Checker<'_> {
         entity
     }
 
+    /// Only a test has a name of its own, after the word `test`.
+    fn config_or_test(&mut self, header: &Name, body: &[Item], contents: &mut Contents) {
+        let (kind, label) = header.text.split_once(char::is_whitespace).unwrap_or((&header.text, ""));
+        if kind != testing::Settings::NAME {
+            let is_named = !label.is_empty() && self.registry.get(kind).is_none();
+            let kind = Name { text: kind.to_owned(), span: header.span.start..header.span.start + kind.len() };
+            return contents.configs.extend(self.config(if is_named { &kind } else { header }, body));
+        }
+        let label = label.trim();
+        let unquoted = ['"', '~'].into_iter().find_map(|quote| label.strip_prefix(quote)?.strip_suffix(quote));
+        let record = self.config(&Name { text: kind.to_owned(), span: header.span.clone() }, body);
+        contents.tests.extend(record.map(|record| Block { name: unquoted.unwrap_or(label).to_owned(), record }));
+    }
+
     fn config(&mut self, name: &Name, body: &[Item]) -> Option<Record> {
         let declaration = self.declaration(Role::Config, name)?;
         let mut record = Record::new(&declaration, self.span(&name.span));
         for statement in self.statements(body) {
             let (key, span) = (&statement.name.text, self.span(&statement.name.span));
+            if let Some(kind) = declaration.statements.iter().find(|kind| kind.name == *key) {
+                record.statements.push(self.component(kind, statement));
+                continue;
+            }
             let all_fields: Vec<usize> = (0..declaration.fields.len()).collect();
             let Some(field) = self.field_named(&mut record, &statement.name, &all_fields) else { continue };
             if let Some(earlier) = record.origins[field].take() {
@@ -163,11 +182,12 @@ impl Checker<'_> {
             let help = format!("keep one of {}", list(exclusive.map(|(name, _)| name), "and"));
             self.report(conflict.related(first_span, format!("`{first}` is set here")).help(help));
         }
+        input::check(&record, self.diagnostics);
         Some(record)
     }
 }
 
-fn replaced(name: &str, span: Span, earlier: Span) -> Diagnostic {
+pub(super) fn replaced(name: &str, span: Span, earlier: Span) -> Diagnostic {
     Diagnostic::new(Code::Replaced, span, format!("`{name}` is given twice, and this one replaces the first"))
         .related(earlier, "this one is ignored")
         .help("keep one of them")

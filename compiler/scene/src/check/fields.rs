@@ -25,14 +25,15 @@ impl Checker<'_> {
         let span = atoms[0].argument.0.to(atoms[atoms.len() - 1].argument.0);
         record.origins[index] = Some(span);
         record.files.retain(|(field, _)| *field != index);
-        let stored = self.convert(field, atoms, span).and_then(|value| match (&field.field_type, value) {
-            (FieldType::Path, Value::Text(written)) => {
-                let (name, file) = self.locate(&written, span)?;
-                record.files.extend(file.map(|file| (index, file)));
-                Ok(Value::Text(name))
-            }
-            (_, value) => Ok(value),
-        });
+        let stored =
+            self.convert(field, &field.field_type, atoms, span).and_then(|value| match (&field.field_type, value) {
+                (FieldType::Path, Value::Text(written)) => {
+                    let (name, file) = self.locate(field, &written, span)?;
+                    record.files.extend(file.map(|file| (index, file)));
+                    Ok(Value::Text(name))
+                }
+                (_, value) => Ok(value),
+            });
         let Ok(value) = stored else {
             record.has_errors = true;
             return;
@@ -43,9 +44,17 @@ impl Checker<'_> {
         record.values[index] = value;
     }
 
-    fn convert(&mut self, field: &Field, atoms: &[Atom], span: Span) -> Result<Value, Reported> {
+    /// `field_type` is the field's, or that of an item of its list.
+    fn convert(
+        &mut self,
+        field: &Field,
+        field_type: &FieldType,
+        atoms: &[Atom],
+        span: Span,
+    ) -> Result<Value, Reported> {
         let (name, atom) = (&field.name, &atoms[0]);
-        if atoms.len() != width(field) && !(atoms.len() == 1 && field.allows_uniform) {
+        let is_list = matches!(field_type, FieldType::List(_));
+        if !is_list && atoms.len() != width(field) && !(atoms.len() == 1 && field.allows_uniform) {
             let (expected, help) = match field.field_type {
                 FieldType::Vector(2) => ("2 numbers", "write it as `(1, 2)`"),
                 FieldType::Vector(3) => ("3 numbers", "write it as `(1, 2, 3)`, with `.` for decimals"),
@@ -60,7 +69,11 @@ impl Checker<'_> {
             Scalar::Word(text) | Scalar::Quoted(text) => text,
             Scalar::Number(_) => &self.text[atom.span.start..atom.span.end],
         };
-        match &field.field_type {
+        match field_type {
+            FieldType::List(item) => {
+                let items: Vec<_> = atoms.chunks(1).map(|atom| self.convert(field, item, atom, atom[0].span)).collect();
+                items.into_iter().collect::<Result<_, _>>().map(Value::List)
+            }
             FieldType::Text | FieldType::Path => Ok(Value::Text(text.to_owned())),
             FieldType::Number => Ok(Value::Number(self.number(field, atom)? as f32)),
             FieldType::Integer => match self.number(field, atom)? {
@@ -113,7 +126,7 @@ impl Checker<'_> {
             }
         };
         // A number too small for a float is stored as zero, so check it as stored.
-        let stored = if field.field_type == FieldType::Integer { number } else { f64::from(number as f32) };
+        let stored = if *field.field_type.item() == FieldType::Integer { number } else { f64::from(number as f32) };
         if field.limits.contains(stored) {
             return Ok(number);
         }
@@ -124,17 +137,21 @@ impl Checker<'_> {
             (FieldType::Vector(3), _) if field.limits.max == 1.0 && number > 1.0 => {
                 "colours run from 0 to 1, not to 255".to_owned()
             }
-            (_, Value::Unset) => "change it, or leave it out".to_owned(),
+            (_, Value::Unset | Value::List(_)) => "change it, or leave it out".to_owned(),
             (_, default) => format!("change it, or leave it out to get {default}"),
         };
         self.fail(Diagnostic::new(Code::OutOfRange, atom.span, message).help(help))
     }
 
     /// The name that a path has in the bundle, and its file if assets are being checked.
-    fn locate(&mut self, written: &str, span: Span) -> Result<(String, Option<PathBuf>), Reported> {
+    fn locate(&mut self, field: &Field, written: &str, span: Span) -> Result<(String, Option<PathBuf>), Reported> {
         let written = written.replace('\\', "/");
         let file = match self.assets.map(|assets| assets.locate(&written, self.path)).transpose() {
             Ok(file) => file,
+            Err(problem) if field.may_be_missing => {
+                self.report(Diagnostic { code: Code::Suspicious, ..problem.at(span) });
+                None
+            }
             Err(problem) => return self.fail(problem.at(span)),
         };
         // Where a project is checked out must not reach the bundle.

@@ -4,9 +4,11 @@ mod arguments;
 mod blocks;
 mod evaluate;
 mod fields;
+mod input;
 mod rules;
 mod syntax;
 
+use crate::testing::{self, Block};
 use crate::{Code, Diagnostic, Entity, FileId, Problem, Record, Sources, Span, Stage};
 use bloss_bundle::components::Model;
 use bloss_bundle::configs::Environment;
@@ -38,6 +40,7 @@ const MODEL_STAGE: &str = include_str!("model_stage.bloss");
 struct Contents {
     entities: Vec<Entity>,
     configs: Vec<Record>,
+    tests: Vec<Block>,
 }
 
 /// The state of checking one file.
@@ -69,6 +72,14 @@ impl Checker<'_> {
     }
 }
 
+/// The built-in declarations, with those that only the compiler reads.
+pub fn registry() -> Registry {
+    let mut registry = Registry::built_in();
+    let is_new = registry.add(testing::Settings::declaration());
+    debug_assert!(is_new);
+    registry
+}
+
 /// Checks `inputs`, adding every mistake to `diagnostics`. Without `assets`, no asset file is
 /// looked for. The stages hold whatever could be understood, even after errors.
 pub fn check(
@@ -79,52 +90,70 @@ pub fn check(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Stage> {
     let mut for_all = Vec::new();
-    let mut stages: Vec<(Input, Stage)> = Vec::new();
+    let mut layered: Vec<(Input, Vec<Contents>)> = Vec::new();
     for &input in inputs {
         let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
         let source = sources.get(file);
         let text = source.text.as_deref().unwrap_or(MODEL_STAGE);
         let contents = Checker { registry, assets, file, path: &source.path, text, diagnostics }.file();
-        match (input, stages.last_mut()) {
-            (Input::Config(_), Some((_, stage))) => apply(stage, contents),
+        match (input, layered.last_mut()) {
+            (Input::Config(_), Some((_, layers))) => layers.push(contents),
             (Input::Config(_), None) => for_all.push(contents),
-            _ => stages.push((input, new_stage(input, &source.path, registry, &for_all, contents))),
+            (Input::Scene(_), _) => layered.push((input, for_all.iter().cloned().chain([contents]).collect())),
+            // The built-in settings are only defaults, so every config overrides them.
+            (Input::Model(_), _) => layered.push((input, [contents].into_iter().chain(for_all.clone()).collect())),
         }
     }
-    for (input, stage) in &mut stages {
-        if let Input::Model(file) = *input {
-            show_chosen_environment(stage, file);
-        }
-    }
-    for (index, (input, stage)) in stages.iter().enumerate() {
-        rules::stage(stage, matches!(input, Input::Scene(_)), diagnostics);
-        if stages[..index].iter().any(|(_, earlier)| earlier.name == stage.name) {
+    let mut stages: Vec<Stage> = Vec::new();
+    for (input, layers) in layered {
+        let stage = new_stage(input, layers, sources, registry, diagnostics);
+        rules::stage(&stage, diagnostics);
+        if stages.iter().any(|earlier| earlier.name == stage.name) {
             let message = format!("two stages are named `{}`", stage.name);
             let help = "a stage is named after its file, so rename one file or build them apart";
             diagnostics.push(Diagnostic::new(Code::BadInputs, stage.span, message).help(help));
         }
+        stages.push(stage);
     }
-    stages.into_iter().map(|(_, stage)| stage).collect()
+    stages
 }
 
-fn new_stage(input: Input, path: &Path, registry: &Registry, for_all: &[Contents], own: Contents) -> Stage {
+fn new_stage(
+    input: Input,
+    layers: Vec<Contents>,
+    sources: &Sources,
+    registry: &Registry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Stage {
     let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
-    let span = file.span(&(0..0));
+    let (span, path) = (file.span(&(0..0)), &sources.get(file).path);
+    let configs = registry.with_role(Role::Config).filter(|config| config.name != testing::Settings::NAME);
     let mut stage = Stage {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         span,
         entities: Vec::new(),
-        configs: registry.with_role(Role::Config).map(|config| Record::new(config, span)).collect(),
+        configs: configs.map(|config| Record::new(config, span)).collect(),
+        is_bare_model: matches!(input, Input::Model(_)),
+        tests: Vec::new(),
+        file_patterns: Vec::new(),
     };
-    let mut layers = for_all.to_vec();
-    if let Input::Model(_) = input {
+    if stage.is_bare_model {
         stage.entities.extend(model_entity(&stage.name, span, path, registry));
-        // The built-in settings are only defaults, so every config overrides them.
-        layers.insert(0, own);
-    } else {
-        layers.push(own);
     }
-    layers.into_iter().for_each(|contents| apply(&mut stage, contents));
+    let mut tests = Vec::new();
+    for contents in layers {
+        stage.entities.extend(contents.entities);
+        tests.extend(contents.tests);
+        for block in &contents.configs {
+            if let Some(config) = stage.configs.iter_mut().find(|config| config.name() == block.name()) {
+                config.override_with(block);
+            }
+        }
+    }
+    if stage.is_bare_model {
+        show_chosen_environment(&mut stage, file);
+    }
+    testing::resolve(&mut stage, &tests, sources, diagnostics);
     stage
 }
 
@@ -144,13 +173,4 @@ fn show_chosen_environment(stage: &mut Stage, model: FileId) -> Option<()> {
         environment.values[environment.declaration.field_index("background")?] = Value::Unset;
     }
     Some(())
-}
-
-fn apply(stage: &mut Stage, contents: Contents) {
-    stage.entities.extend(contents.entities);
-    for block in &contents.configs {
-        if let Some(config) = stage.configs.iter_mut().find(|config| config.name() == block.name()) {
-            config.override_with(block);
-        }
-    }
 }

@@ -104,10 +104,14 @@ fn collider(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
     }
 }
 
-pub(super) fn stage(stage: &Stage, expects_camera: bool, found: &mut Vec<Diagnostic>) {
-    let mut cameras = stage.entities.iter().filter_map(Entity::record::<Camera>);
-    if let Some(first) = cameras.next() {
-        found.extend(cameras.map(|camera| {
+pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
+    let expects_camera = !stage.is_bare_model;
+    let is_tested = |name: &str| {
+        stage.tests.iter().flat_map(|test| &test.cameras).any(|used| used.position.is_none() && used.name == name)
+    };
+    let mut cameras = stage.entities.iter().filter_map(|entity| Some((&entity.name, entity.record::<Camera>()?)));
+    if let Some((_, first)) = cameras.next() {
+        found.extend(cameras.filter(|(name, _)| !is_tested(name)).map(|(_, camera)| {
             Diagnostic::new(Code::NoEffect, camera.span, "this camera never renders")
                 .related(first.span, "this one does")
                 .help("a stage is seen through its first camera")

@@ -2,34 +2,42 @@
 
 mod clock;
 mod controls;
+mod gamepads;
 mod screen;
 
 pub use controls::CONTROLS;
 
 use crate::output::Stats;
+use crate::tape::Tape;
 use crate::{Error, Player};
 use bloss_bundle::configs;
+use bloss_bundle::input::names::QUIT;
 use clock::Clock;
 use controls::Controls;
+use gamepads::Gamepads;
 use screen::Screen;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
 /// How long to rest when there is nothing to draw into, as when the window is minimised.
 const HIDDEN_REST: Duration = Duration::from_millis(10);
+/// How far a touchpad scrolls for one notch of a wheel.
+const PIXELS_PER_NOTCH: f32 = 40.0;
 
 struct App<'a> {
     player: &'a mut Player,
+    tape: &'a mut Tape,
     settings: &'a configs::Window,
     size: (u32, u32),
     last_tick: u64,
     stats: &'a mut Stats,
     screen: Option<Screen>,
     controls: Controls,
+    gamepads: Gamepads,
     clock: Clock,
     /// `None` until the first frame, which compiles shaders, has been shown.
     last_frame: Option<Instant>,
@@ -39,6 +47,7 @@ struct App<'a> {
 /// Plays until the window is closed or `ticks` have passed, and returns the window's last size.
 pub fn run(
     player: &mut Player,
+    tape: &mut Tape,
     settings: &configs::Window,
     size: (u32, u32),
     ticks: Option<u64>,
@@ -47,13 +56,15 @@ pub fn run(
     let event_loop = event_loop()?;
     let mut app = App {
         clock: Clock::new(player.timestep()),
+        controls: Controls::new(player.stage().bindings.clone(), player.stage().config::<configs::Input>().dead_zone),
+        gamepads: Gamepads::new(),
         player,
+        tape,
         settings,
         size,
         last_tick: ticks.unwrap_or(u64::MAX),
         stats,
         screen: None,
-        controls: Controls::default(),
         last_frame: None,
         failure: None,
     };
@@ -92,7 +103,7 @@ impl App<'_> {
             self.last_frame.as_mut().map_or(Duration::ZERO, |last| started - std::mem::replace(last, started));
         let due = u64::from(self.clock.advance(elapsed)).min(self.last_tick - self.player.tick());
         for ticks_left in (1..=due as u32).rev() {
-            self.player.step(&self.controls.next_input(self.player.timestep(), ticks_left));
+            self.tape.step(self.player, &self.controls.next_input(ticks_left));
         }
         self.stats.simulating += started.elapsed();
     }
@@ -133,15 +144,28 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match event.physical_key {
-                PhysicalKey::Code(KeyCode::Escape) if event.state.is_pressed() => event_loop.exit(),
-                PhysicalKey::Code(key) => self.controls.key(key, event.state.is_pressed()),
-                PhysicalKey::Unidentified(_) => {}
-            },
-            WindowEvent::MouseInput { state, .. } => self.controls.is_dragging = state.is_pressed(),
-            // Keys that are let go elsewhere would stay down here.
-            WindowEvent::Focused(false) => self.controls = Controls::default(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+                if let PhysicalKey::Code(key) = event.physical_key
+                    && let Some(source) = controls::key_name(key)
+                {
+                    self.controls.button(source, event.state.is_pressed());
+                }
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                if let Some(source) = controls::mouse_button_name(button) {
+                    self.controls.button(source, state.is_pressed());
+                }
+            }
+            WindowEvent::MouseWheel { delta, .. } => self.controls.wheel_turned(match delta {
+                MouseScrollDelta::LineDelta(_, notches) => notches,
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
+            }),
+            WindowEvent::Focused(false) => self.controls.release_buttons(),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
+                self.gamepads.poll(&mut self.controls);
+                if self.controls.peek(1).is_held(QUIT) {
+                    return event_loop.exit();
+                }
                 self.advance();
                 let drawn = self.draw();
                 self.stop_on_error(event_loop, drawn);
@@ -154,8 +178,8 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta } = event {
-            self.controls.mouse_moved(delta);
+        if let DeviceEvent::MouseMotion { delta: (right, down) } = event {
+            self.controls.mouse_moved(right as f32, -down as f32);
         }
     }
 

@@ -1,4 +1,5 @@
 use super::{Field, Value};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -6,6 +7,8 @@ pub enum Role {
     Component,
     /// A `<config> { … }` block, whose statements are its fields.
     Config,
+    /// A statement with arguments, which one kind of config may hold any number of.
+    Statement,
 }
 
 /// An order in which arguments can be given without names.
@@ -26,6 +29,8 @@ pub struct Declaration {
     pub role: Role,
     pub fields: Vec<Field>,
     pub forms: Vec<Form>,
+    /// What a config may hold besides its fields.
+    pub statements: Vec<Arc<Declaration>>,
     /// The entity must also have one of these components.
     pub needs_one_of: Vec<String>,
     /// The entity cannot also have any of these components.
@@ -44,6 +49,7 @@ impl Declaration {
             role,
             fields,
             forms: Vec::new(),
+            statements: Vec::new(),
             needs_one_of: Vec::new(),
             conflicts_with: Vec::new(),
             exclusive_fields: Vec::new(),
@@ -80,6 +86,11 @@ impl Declaration {
 
     pub fn older(self, fields: &str) -> Self {
         self.with_form(None, fields, true)
+    }
+
+    pub fn statement(mut self, statement: Declaration) -> Self {
+        self.statements.push(Arc::new(statement));
+        self
     }
 
     pub fn needs(self, one_of: &[&str]) -> Self {

@@ -54,6 +54,8 @@ pub struct Field {
     pub allows_uniform: bool,
     /// A direction, which cannot be all zeros.
     pub is_direction: bool,
+    /// A path that a build does not read, so that a missing file is only a warning.
+    pub may_be_missing: bool,
     /// Why a value other than the default changes nothing.
     pub no_effect: Option<String>,
 }
@@ -61,7 +63,7 @@ pub struct Field {
 impl Field {
     pub fn new<T: FieldValue>(name: &str, doc: &str, default: &T) -> Self {
         let field_type = T::field_type();
-        let (min, max) = match field_type {
+        let (min, max) = match field_type.item() {
             FieldType::Integer => (0.0, f64::from(u32::MAX)),
             _ => (-LARGEST, LARGEST),
         };
@@ -74,6 +76,7 @@ impl Field {
             is_required: false,
             allows_uniform: false,
             is_direction: false,
+            may_be_missing: false,
             no_effect: None,
         }
     }
@@ -102,14 +105,23 @@ impl Field {
         Self { is_direction: true, ..self }
     }
 
+    pub fn unread_by_builds(self) -> Self {
+        Self { may_be_missing: true, ..self }
+    }
+
     pub fn without_effect(self, reason: &str) -> Self {
         Self { no_effect: Some(reason.to_owned()), ..self }
     }
 
     /// Whether `value` has this field's type and lies in its range.
     pub fn accepts(&self, value: &Value) -> bool {
-        let has_type = match (&self.field_type, value) {
-            (_, Value::Unset) => self.default == Value::Unset,
+        if *value == Value::Unset { self.default == Value::Unset } else { self.accepts_as(&self.field_type, value) }
+    }
+
+    fn accepts_as(&self, field_type: &FieldType, value: &Value) -> bool {
+        let has_type = match (field_type, value) {
+            (FieldType::List(item), Value::List(items)) => items.iter().all(|each| self.accepts_as(item, each)),
+            (FieldType::List(item), Value::Vector(_)) => **item == FieldType::Number,
             (FieldType::Bool, Value::Bool(_))
             | (FieldType::Integer, Value::Integer(_))
             | (FieldType::Number, Value::Number(_))

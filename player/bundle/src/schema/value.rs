@@ -13,6 +13,18 @@ pub enum FieldType {
     Path,
     /// One of these words.
     Choice(Vec<String>),
+    /// Any number of single values. Given by position, it takes all that remain.
+    List(Box<FieldType>),
+}
+
+impl FieldType {
+    /// The type of a list's items, or else the type itself.
+    pub fn item(&self) -> &Self {
+        match self {
+            Self::List(item) => item,
+            single => single,
+        }
+    }
 }
 
 /// The value of one field, whatever its type.
@@ -26,6 +38,7 @@ pub enum Value {
     Number(f32),
     Vector(Vec<f32>),
     Text(String),
+    List(Vec<Value>),
 }
 
 impl Value {
@@ -54,6 +67,7 @@ impl fmt::Display for Value {
                 let numbers: Vec<String> = numbers.iter().map(f32::to_string).collect();
                 write!(out, "({})", numbers.join(", "))
             }
+            Self::List(items) => out.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
         }
     }
 }
@@ -98,8 +112,16 @@ impl<'de> Visitor<'de> for ValueVisitor {
         Ok(Value::Text(value.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Value, A::Error> {
-        Vec::deserialize(de::value::SeqAccessDeserializer::new(items)).map(Value::Vector)
+    /// A vector and a list of numbers are stored alike, and both read as a vector.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let (mut numbers, mut others) = (Vec::new(), Vec::new());
+        while let Some(item) = items.next_element()? {
+            match item {
+                Value::Number(number) if others.is_empty() => numbers.push(number),
+                other => others.extend(numbers.drain(..).map(Value::Number).chain([other])),
+            }
+        }
+        Ok(if numbers.is_empty() { Value::List(others) } else { Value::Vector(numbers) })
     }
 }
 
@@ -155,6 +177,24 @@ impl<const N: usize> FieldValue for [f32; N] {
     fn from_value(value: &Value) -> Option<Self> {
         match value {
             Value::Vector(numbers) => numbers.as_slice().try_into().ok(),
+            _ => None,
+        }
+    }
+}
+
+impl<T: FieldValue> FieldValue for Vec<T> {
+    fn field_type() -> FieldType {
+        FieldType::List(Box::new(T::field_type()))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(T::to_value).collect())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::List(items) => items.iter().map(T::from_value).collect(),
+            Value::Vector(numbers) => numbers.iter().map(|&number| T::from_value(&Value::Number(number))).collect(),
             _ => None,
         }
     }

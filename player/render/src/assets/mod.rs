@@ -1,7 +1,7 @@
 //! A bundle's assets, uploaded.
 
 mod materials;
-mod textures;
+pub mod textures;
 
 use crate::{Gpu, RenderError};
 use bloss_bundle::Bundle;

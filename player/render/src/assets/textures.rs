@@ -61,16 +61,18 @@ fn expand(level: &Level, layout: TextureLayout, bytes: &[u8], texel_bytes: usize
     expanded
 }
 
+/// The texels of one mip, with any blocks expanded: BC4 to R8, BC5 to RG8, BC7 to RGBA8, and BC6H
+/// to four half floats.
+pub fn plain_level(layout: TextureLayout, level: &Level, bytes: &[u8]) -> Vec<u8> {
+    match expansion(layout.format) {
+        Some((_, texel_bytes, decode)) => expand(level, layout, bytes, texel_bytes, decode),
+        None => bytes[level.bytes.clone()].to_vec(),
+    }
+}
+
 pub fn upload(gpu: &Gpu, layout: TextureLayout, bytes: &[u8]) -> wgpu::TextureView {
-    let expanded = expansion(layout.format).filter(|_| gpu.expands_blocks).map(|(format, texel_bytes, decode)| {
-        (
-            format,
-            layout
-                .levels()
-                .map(|level| expand(&level, layout, bytes, texel_bytes, decode))
-                .collect::<Vec<_>>()
-                .concat(),
-        )
+    let expanded = expansion(layout.format).filter(|_| gpu.expands_blocks).map(|(format, ..)| {
+        (format, layout.levels().map(|level| plain_level(layout, &level, bytes)).collect::<Vec<_>>().concat())
     });
     let (format, bytes) =
         expanded.as_ref().map_or((stored_format(layout.format), bytes), |(format, bytes)| (*format, bytes));

@@ -4,6 +4,7 @@
 //! and cannot read quantised data, so indices and accessors are followed here, with bounds checks.
 
 mod accessor;
+mod clips;
 mod geometry;
 mod material;
 mod resources;
@@ -12,7 +13,6 @@ mod tests;
 
 use super::damaged;
 use crate::model::{LocalTransform, Mesh, Model, Node, Primitive, Skin};
-use bloss_bundle::assets::Clip;
 use bloss_scene::{Code, Problem};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index, Root, Value};
@@ -50,7 +50,7 @@ pub fn import(bytes: &[u8], read_file: ReadFile, warnings: &mut Vec<Problem>) ->
     };
     let node_of = importer.nodes()?;
     importer.skins(&node_of)?;
-    importer.clips()?;
+    importer.clips(&node_of)?;
     Ok(importer.model)
 }
 
@@ -176,20 +176,6 @@ impl Importer<'_> {
                 damaged(format!("a joint of skin {index} is outside the scene or has no bind matrix"))
             })?;
             self.model.skins.push(Skin { joints });
-        }
-        Ok(())
-    }
-
-    fn clips(&mut self) -> Result<(), Problem> {
-        for (index, animation) in self.root.animations.iter().enumerate() {
-            let mut seconds = 0.0_f32;
-            for sampler in &animation.samplers {
-                seconds =
-                    self.resources.floats::<1>(sampler.input)?.iter().fold(seconds, |latest, [time]| latest.max(*time));
-            }
-            self.model
-                .clips
-                .push(Clip { name: animation.name.clone().unwrap_or_else(|| format!("clip{index}")), seconds });
         }
         Ok(())
     }

@@ -1,0 +1,90 @@
+//! Textures as PNG files, and environments as Radiance files.
+
+use super::{Output, short_name};
+use crate::file_name::Unique;
+use crate::{Failure, texels};
+use bloss_bundle::Bundle;
+use bloss_bundle::assets::Slot;
+use glam::Vec3;
+use image::{DynamicImage, ImageFormat, Rgb32FImage, imageops};
+use std::collections::HashMap;
+use std::f32::consts::{PI, TAU};
+
+/// The file of the largest mip of each texture, in each slot that it fills.
+pub type MapFiles = HashMap<(u32, Slot), String>;
+
+pub fn write_maps(bundle: &Bundle, output: &mut Output) -> Result<MapFiles, Failure> {
+    let manifest = bundle.manifest();
+    let (mut files, mut names) = (MapFiles::new(), Unique::default());
+    for map in manifest.models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps) {
+        if files.contains_key(&(map.texture, map.slot)) {
+            continue;
+        }
+        let texture = &manifest.textures[map.texture as usize];
+        let name = names.name(&short_name(&texture.source));
+        for (mip, level) in texture.layout.levels().enumerate() {
+            let image = as_gltf_expects(texels::decode(bundle, texture, &level), map.slot);
+            output.write(format!("textures/{name}/mip{mip}.png"), &texels::encode(&image, ImageFormat::Png))?;
+        }
+        files.insert((map.texture, map.slot), format!("textures/{name}/mip0.png"));
+    }
+    Ok(files)
+}
+
+/// Two slots are baked as two channels.
+fn as_gltf_expects(image: DynamicImage, slot: Slot) -> DynamicImage {
+    let spread: fn([u8; 3]) -> [u8; 3] = match slot {
+        Slot::RoughnessMetallic => |[roughness, metallic, _]| [255, roughness, metallic],
+        Slot::Normal => |[red, green, _]| {
+            let [x, y] = [red, green].map(|part| f32::from(part) / 127.5 - 1.0);
+            [red, green, (((1.0 - x * x - y * y).max(0.0).sqrt() + 1.0) * 127.5).round() as u8]
+        },
+        _ => return image,
+    };
+    let mut image = image.into_rgb8();
+    image.pixels_mut().for_each(|texel| texel.0 = spread(texel.0));
+    image.into()
+}
+
+pub fn write_lighting(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
+    let manifest = bundle.manifest();
+    let mut names = Unique::default();
+    for environment in &manifest.environments {
+        let name = names.name(&short_name(&manifest.textures[environment.sky as usize].source));
+        let cubes =
+            [("sky", environment.sky), ("specular", environment.specular), ("irradiance", environment.irradiance)];
+        for (kind, cube) in cubes {
+            let texture = &manifest.textures[cube as usize];
+            for (mip, level) in texture.layout.levels().enumerate() {
+                let mut faces = texels::decode(bundle, texture, &level).into_rgb32f();
+                faces.iter_mut().for_each(|part| *part *= environment.scale);
+                for (form, image) in [("", panorama(&faces)), ("-faces", faces)] {
+                    let bytes = texels::encode(&image.into(), ImageFormat::Hdr);
+                    output.write(format!("environments/{name}/{kind}-mip{mip}{form}.hdr"), &bytes)?;
+                }
+            }
+        }
+    }
+    let table = &manifest.textures[manifest.brdf_table as usize];
+    table.layout.levels().take(1).try_for_each(|level| {
+        let image = texels::decode(bundle, table, &level).into_rgb16().into();
+        output.write("environments/brdf-table.png".to_owned(), &texels::encode(&image, ImageFormat::Png))
+    })
+}
+
+/// A cube whose faces are stacked from top to bottom, as the panorama that `map:` takes.
+fn panorama(faces: &Rgb32FImage) -> Rgb32FImage {
+    let size = faces.width();
+    let side = size as f32;
+    Rgb32FImage::from_fn(size * 4, size * 2, |column, row| {
+        let azimuth = ((column as f32 + 0.5) / (side * 4.0) - 0.5) * TAU;
+        let polar = (row as f32 + 0.5) / (side * 2.0) * PI;
+        let way = Vec3::new(azimuth.cos() * polar.sin(), polar.cos(), azimuth.sin() * polar.sin());
+        let axis = way.abs().max_position();
+        let Vec3 { x, y, z } = way / way[axis].abs();
+        let face = axis * 2 + usize::from(way[axis] < 0.0);
+        let (s, t) = [(-z, -y), (z, -y), (x, z), (x, -z), (x, -y), (-x, -y)][face];
+        let texel = |along: f32| ((along + 1.0) / 2.0 * side - 0.5).clamp(0.0, side - 1.0);
+        imageops::interpolate_bilinear(faces, texel(s), texel(t) + face as f32 * side).unwrap_or([0.0; 3].into())
+    })
+}

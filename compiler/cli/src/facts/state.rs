@@ -1,0 +1,50 @@
+//! The simulation's state as facts.
+
+use super::{Difference, Fact, Rules, differences};
+use bloss_player::State;
+
+/// A tenth of a millimetre.
+const PLACES: i32 = 4;
+
+/// What a field is when it is left out.
+fn default(field: &str) -> Option<Fact> {
+    match field {
+        "rotation" => Some(Fact::floats(&[0.0, 0.0, 0.0, 1.0])),
+        "velocity" | "angular_velocity" => Some(Fact::floats(&[0.0; 3])),
+        "seed" => Some(Fact::Number(0.0)),
+        _ => None,
+    }
+}
+
+fn unless_default(field: &'static str, fact: Option<Fact>) -> (&'static str, Option<Fact>) {
+    (field, fact.filter(|fact| Some(fact) != default(field).as_ref()))
+}
+
+/// The states of one run, in order.
+pub fn of(states: &[State]) -> Fact {
+    let at_tick = |state: &State| {
+        let entities = state.entities.iter().map(|entity| {
+            let fields = [
+                ("position", Some(Fact::rounded(entity.position, PLACES))),
+                ("rotation", Some(Fact::rounded(entity.rotation, PLACES))),
+                ("velocity", entity.velocity.map(|velocity| Fact::rounded(velocity, PLACES))),
+                ("angular_velocity", entity.angular_velocity.map(|velocity| Fact::rounded(velocity, PLACES))),
+            ];
+            (entity.name.as_str(), Fact::record(fields.map(|(field, fact)| unless_default(field, fact))))
+        });
+        (state.tick.to_string(), Fact::record([("entities", Some(Fact::map(entities)))]))
+    };
+    Fact::record([
+        unless_default("seed", states.first().map(|state| Fact::Number(state.seed as f64))),
+        ("ticks", Some(Fact::Map(states.iter().map(at_tick).collect()))),
+    ])
+}
+
+pub fn compare(before: &Fact, after: &Fact, tolerance: f32) -> Vec<Difference> {
+    let default = |path: &[&str]| match path {
+        ["ticks", _, "entities", _, field] | [field] => default(field),
+        _ => None,
+    };
+    let tolerance = |field: &str, _| if field == "seed" { 0.0 } else { f64::from(tolerance) };
+    differences(before, after, &Rules { default: &default, tolerance: &tolerance })
+}

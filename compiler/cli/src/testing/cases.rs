@@ -1,0 +1,127 @@
+//! Lists the tests of the files that were found, without reading any asset, and picks those to run.
+
+use super::discover::{Found, Subject, shown};
+use crate::arguments::Test as Arguments;
+use crate::{Failure, file_name, report};
+use bloss_bake::{Compilation, Goal};
+use bloss_scene::testing::{Test, matches_name, normalised};
+use bloss_scene::{Code, Diagnostic};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+const UNNAMED_FOLDER: &str = "default";
+
+/// One test of one file.
+pub struct Case {
+    pub subject: usize,
+    /// `file`, or `file::test`.
+    pub name: String,
+    /// The name that the scene gives it.
+    pub test: String,
+    pub folder: PathBuf,
+    pub is_skipped: bool,
+    pub draws: bool,
+    /// The earlier test that has its folder.
+    pub clashes_with: Option<String>,
+    is_selected: bool,
+}
+
+pub struct Suite {
+    pub subjects: Vec<Subject>,
+    /// Of every subject, whether selected or not.
+    pub cases: Vec<Case>,
+    /// Subjects whose text has errors, so that their tests may not all be known.
+    pub unreadable: Vec<usize>,
+    pub baseline_trees: Vec<(PathBuf, usize)>,
+}
+
+impl Suite {
+    pub fn list(arguments: &Arguments, Found { subjects, folders, baseline_trees }: Found) -> Result<Self, Failure> {
+        let options = arguments.build.options();
+        let check = |subject: &Subject| {
+            Listing::of(&bloss_bake::compile(&subject.inputs, Goal::Syntax, &options, &()), &folders)
+        };
+        let listings: Vec<Listing> = subjects.par_iter().map(check).collect();
+        warn_of_idle_patterns(&listings, arguments.build.deny_warnings)?;
+
+        let (mut cases, mut owners) = (Vec::new(), HashMap::new());
+        for (index, (subject, listing)) in subjects.iter().zip(&listings).enumerate() {
+            let file = shown(&subject.file);
+            let tests = listing.tests.iter().map(|test| (test.name.as_str(), test.settings.skip, test.draws()));
+            for (test, is_skipped, draws) in tests.chain(listing.tests.is_empty().then_some(("", false, false))) {
+                let name = if test.is_empty() { file.clone() } else { format!("{file}::{test}") };
+                let folder = subject.folder.join(file_name::safe(if test.is_empty() { UNNAMED_FOLDER } else { test }));
+                let clashes_with = owners.insert(normalised(&folder).to_string_lossy().to_lowercase(), name.clone());
+                let is_selected = arguments.filter.is_empty()
+                    || arguments.filter.iter().any(|text| name.contains(text) || matches_name(text, &name));
+                let test = test.to_owned();
+                cases.push(Case { subject: index, name, test, folder, is_skipped, draws, clashes_with, is_selected });
+            }
+        }
+        let mut matching: Vec<&mut Case> = cases.iter_mut().filter(|case| case.is_selected).collect();
+        if matching.is_empty() {
+            return Err(Failure::Message(
+                "no test matches `--filter`; leave it out and add `--list` to see their names".into(),
+            ));
+        }
+        if let Some((shard, shards)) = arguments.shard {
+            // Neighbours stay together, so that few files are baked by more than one shard.
+            let count = matching.len() as u64;
+            for (index, case) in (0..).zip(&mut matching) {
+                case.is_selected = index * u64::from(shards) / count + 1 == u64::from(shard);
+            }
+        }
+        let unreadable = (0..listings.len()).filter(|&index| listings[index].has_errors).collect();
+        Ok(Self { subjects, cases, unreadable, baseline_trees })
+    }
+
+    pub fn selected(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().filter(|case| case.is_selected)
+    }
+}
+
+/// What the text of one subject says.
+struct Listing {
+    tests: Vec<Test>,
+    has_errors: bool,
+    /// Each pattern whose whole folder is being tested, as the warning to give if nothing matches
+    /// it, and whether this subject does.
+    patterns: Vec<(String, bool)>,
+}
+
+impl Listing {
+    fn of(compilation: &Compilation, folders: &[PathBuf]) -> Self {
+        let sources = &compilation.sources;
+        let patterns = compilation.stages.iter().flat_map(|stage| &stage.file_patterns).filter(|pattern| {
+            let declared_in = normalised(&sources.get(pattern.span.file).path);
+            folders.iter().any(|folder| declared_in.starts_with(normalised(folder)))
+        });
+        let patterns = patterns.map(|pattern| {
+            let idle = Diagnostic::new(Code::NoEffect, pattern.span, format!("no file matches `{}`", pattern.text));
+            (idle.help("a pattern with a `/` starts from this file's folder").render(sources, true), pattern.matches)
+        });
+        Self {
+            tests: compilation.stages.iter().flat_map(|stage| stage.tests.clone()).collect(),
+            has_errors: compilation.diagnostics.iter().any(Diagnostic::is_error),
+            patterns: patterns.collect(),
+        }
+    }
+}
+
+/// A misspelt pattern would otherwise switch its budgets off unseen.
+fn warn_of_idle_patterns(listings: &[Listing], is_denied: bool) -> Result<(), Failure> {
+    let mut has_match: BTreeMap<&str, bool> = BTreeMap::new();
+    for (warning, matches) in listings.iter().flat_map(|listing| &listing.patterns) {
+        *has_match.entry(warning).or_default() |= matches;
+    }
+    has_match.retain(|_, has_match| !*has_match);
+    has_match.keys().for_each(|warning| report::to_stderr(&format!("{warning}\n")));
+    if is_denied && !has_match.is_empty() {
+        return Err(Failure::Message(format!(
+            "found {}, and `--deny-warnings` is set",
+            report::count(has_match.len(), "warning")
+        )));
+    }
+    Ok(())
+}

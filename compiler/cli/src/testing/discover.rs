@@ -1,0 +1,147 @@
+//! Finds the files to test, the configs that apply to each, and where its baselines belong.
+
+use crate::arguments::Test as Arguments;
+use crate::{Failure, file_name};
+use bloss_bake::{PROJECT_FILE, project_root};
+use bloss_scene::testing::normalised;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Applies to every scene and model in its folder and below.
+const RULES_FILE: &str = "tests.bcfg";
+const SNAPSHOTS: &str = "snapshots";
+/// Models in formats that bloss does not read fail, where leaving them out would pass for tested.
+const TESTED_EXTENSIONS: [&str; 5] = ["bloss", "gltf", "glb", "fbx", "obj"];
+
+/// A scene or a model.
+#[derive(PartialEq)]
+pub struct Subject {
+    pub file: PathBuf,
+    /// What to compile: the file, among its configs.
+    pub inputs: Vec<PathBuf>,
+    /// The snapshot folder, which nothing that is written may leave.
+    pub snapshots: PathBuf,
+    /// Under `snapshots`, with a folder in it for each test.
+    pub folder: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub subjects: Vec<Subject>,
+    /// The folders that were searched.
+    pub folders: Vec<PathBuf>,
+    /// Where the baselines of all that was searched lie, and how many levels down at most.
+    pub baseline_trees: Vec<(PathBuf, usize)>,
+}
+
+/// From the working directory if it lies under that, however it was spelled.
+pub fn relative(path: &Path) -> PathBuf {
+    let path = normalised(path);
+    path.strip_prefix(normalised(Path::new("")))
+        .map_or(path.clone(), |inside| if inside.as_os_str().is_empty() { ".".into() } else { inside.to_owned() })
+}
+
+/// A path as it reads on every system.
+pub fn shown(path: &Path) -> String {
+    relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
+}
+
+pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
+    let is_config = |path: &PathBuf| has_extension(path, &["bcfg"]) && !path.is_dir();
+    let inputs = &arguments.build.inputs;
+    let (for_all, rest) = inputs.split_at(inputs.iter().take_while(|path| is_config(path)).count());
+    let mut found = Found::default();
+    for group in rest.chunk_by(|_, next| is_config(next)) {
+        let (input, own) = (relative(&group[0]), &group[1..]);
+        let mut files = Vec::new();
+        let top = if input.is_dir() {
+            search(&input, arguments, &mut files, &mut found)?;
+            if files.is_empty() {
+                let message = format!(
+                    "there is no scene or model in {}; name a folder that has .bloss, .gltf or .glb files",
+                    shown(&input)
+                );
+                return Err(Failure::Message(message));
+            }
+            found.baseline_trees.extend(chosen_tree(&input, &input, arguments).map(|tree| (tree, usize::MAX)));
+            found.folders.push(input.clone());
+            input
+        } else {
+            files.push(input.clone());
+            input.parent().map(Path::to_owned).unwrap_or_default()
+        };
+        for file in files {
+            let subject = subject(file, &top, [for_all, own], arguments);
+            if !found.subjects.contains(&subject) {
+                found.baseline_trees.push((subject.folder.clone(), 1));
+                found.subjects.push(subject);
+            }
+        }
+    }
+    if found.subjects.is_empty() {
+        return Err(Failure::Message("a config needs something to apply to; name a scene, a model or a folder".into()));
+    }
+    Ok(found)
+}
+
+/// Hidden folders and links to folders are not entered.
+fn search(folder: &Path, arguments: &Arguments, files: &mut Vec<PathBuf>, found: &mut Found) -> Result<(), Failure> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries
+        .map_err(|error| Failure::Message(format!("cannot list {}: {error}; check its permissions", shown(folder))))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        let path = relative(&entry.path());
+        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            files.extend(Some(path).filter(|path| has_extension(path, &TESTED_EXTENSIONS) && !path.is_dir()));
+        } else {
+            if entry.file_name() == SNAPSHOTS && arguments.snapshots.is_none() {
+                found.baseline_trees.push((path.clone(), 2));
+            }
+            search(&path, arguments, files, found)?;
+        }
+    }
+    Ok(())
+}
+
+/// The place under `--snapshots` that mirrors `folder`: from the project root, or from `top` if
+/// it lies outside that.
+fn chosen_tree(folder: &Path, top: &Path, arguments: &Arguments) -> Option<PathBuf> {
+    let snapshots = relative(arguments.snapshots.as_ref()?);
+    let (root, folder) = (project_root(&folder.join("file"), arguments.build.root.as_deref()), normalised(folder));
+    let inside = [&root, top].into_iter().find_map(|base| folder.strip_prefix(normalised(base)).ok());
+    Some(inside.into_iter().flatten().fold(snapshots, |path, name| path.join(file_name::safe(&name.to_string_lossy()))))
+}
+
+fn subject(file: PathBuf, top: &Path, [for_all, own]: [&[PathBuf]; 2], arguments: &Arguments) -> Subject {
+    let beside = file.parent().unwrap_or(Path::new(""));
+    let is_named = |rules: &PathBuf| for_all.iter().chain(own).any(|config| relative(config) == *rules);
+    let rules = rules_for(&file).into_iter().filter(|rules| !is_named(rules));
+    // With a dot it would look like the file itself, to `.gitignore` and to other tools.
+    let [stem, extension] = [file.file_stem(), file.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+    let name = file_name::safe(&format!("{stem}_{extension}"));
+    Subject {
+        inputs: rules.chain(for_all.iter().cloned()).chain([file.clone()]).chain(own.iter().cloned()).collect(),
+        snapshots: arguments.snapshots.as_deref().map_or(beside.join(SNAPSHOTS), relative),
+        folder: chosen_tree(beside, top, arguments).unwrap_or(beside.join(SNAPSHOTS)).join(name),
+        file,
+    }
+}
+
+/// The rules of the file's folder and those above it, up to the top of its project or repository,
+/// outermost first.
+fn rules_for(file: &Path) -> Vec<PathBuf> {
+    let mut rules = Vec::new();
+    for folder in normalised(file).ancestors().skip(1) {
+        rules.extend(Some(folder.join(RULES_FILE)).filter(|path| path.is_file()).map(|path| relative(&path)));
+        if [PROJECT_FILE, ".git"].iter().any(|mark| folder.join(mark).exists()) {
+            break;
+        }
+    }
+    rules.reverse();
+    rules
+}

@@ -1,0 +1,56 @@
+//! Where a stage's entities are, in the world and in a picture.
+
+use super::perceptual::Change;
+use bloss_bundle::Bounds;
+use bloss_bundle::components::Transform;
+use bloss_player::{Player, Viewpoint};
+use bloss_scene::testing::entity_keys;
+use glam::{Affine3A, BVec3, Quat, Vec2, Vec3};
+use std::collections::HashMap;
+
+/// Each entity that draws something, with the box around it.
+fn boxes(player: &Player) -> Vec<(usize, Bounds)> {
+    let (bundle, state) = (player.bundle(), player.state());
+    let stage = &bundle.stages()[0];
+    let scales: HashMap<u32, Vec3> =
+        stage.components::<Transform>().map(|(entity, each)| (entity, each.scale.into())).collect();
+    let placed = stage.drawables.iter().map(|drawable| {
+        let entity = &state.entities[drawable.entity as usize];
+        let scale = scales.get(&drawable.entity).unwrap_or(&Vec3::ONE) * Vec3::from(drawable.scale);
+        let transform =
+            Affine3A::from_scale_rotation_translation(scale, Quat::from_array(entity.rotation), entity.position.into());
+        (drawable.entity as usize, bundle.manifest().models[drawable.model as usize].bounds.transformed(&transform))
+    });
+    placed.collect()
+}
+
+pub fn whole(player: &Player) -> Bounds {
+    boxes(player).into_iter().map(|(_, bounds)| bounds).reduce(Bounds::union).unwrap_or_default()
+}
+
+/// The corners of the pixels that a box may cover. `None` if it is behind the camera.
+fn on_screen(bounds: Bounds, view: Viewpoint, size: Vec2) -> Option<[Vec2; 2]> {
+    let (right, half_height) = (view.forward.cross(view.up), (view.fov.to_radians() / 2.0).tan());
+    let corners = (0..8).map(|bits| {
+        Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), bounds.max(), bounds.min()) - view.eye
+    });
+    corners.clone().find(|corner| corner.dot(view.forward) > view.near)?;
+    let points = corners.map(|corner| {
+        let across = Vec2::new(corner.dot(right), -corner.dot(view.up)) / corner.dot(view.forward).max(view.near);
+        (size / 2.0 + across / half_height * size.y / 2.0).clamp(Vec2::ZERO, size)
+    });
+    Some(points.fold([size, Vec2::ZERO], |[min, max], point| [min.min(point), max.max(point)]))
+}
+
+/// The entity whose outline best fits the part of a picture that changed.
+pub fn entity_at(change: &Change, view: Viewpoint, (width, height): (u32, u32), player: &Player) -> Option<String> {
+    let region = [change.min.as_vec2(), change.max.as_vec2() + 1.0];
+    let area = |[min, max]: [Vec2; 2]| (max - min).max(Vec2::ZERO).element_product();
+    let fits = boxes(player).into_iter().filter_map(|(entity, bounds)| {
+        let outline = on_screen(bounds, view, Vec2::new(width as f32, height as f32))?;
+        let shared = area([outline[0].max(region[0]), outline[1].min(region[1])]);
+        (shared > area(region) / 4.0).then(|| (entity, shared / (area(outline) + area(region) - shared)))
+    });
+    let (entity, _) = fits.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    entity_keys(player.bundle().stages()[0].entities.iter().map(String::as_str)).into_iter().nth(entity)
+}

@@ -1,0 +1,94 @@
+//! Tells of a run: in the terminal, as a web page, as JUnit XML and as Markdown.
+
+mod html;
+mod junit;
+mod markdown;
+mod text;
+
+use super::discover::shown;
+use super::outcome::{Outcome, RESULTS_FILE, Results, Status};
+use crate::Failure;
+use crate::report::{self, DIM, GREEN, RED, RESET, YELLOW, printable};
+use bloss_bundle::write_atomically;
+use std::path::{Path, PathBuf};
+
+/// Where a run that fails leaves its report, unless told.
+const USUAL_FOLDER: &str = "bloss-report";
+const PAGE_FILE: &str = "index.html";
+const LINES_IN_TERMINAL: usize = 12;
+
+pub fn print_outcome(test: &Outcome) -> Result<(), Failure> {
+    let (color, word, reason) = match test.status {
+        Status::Passed => (GREEN, "ok", ""),
+        Status::Failed => (RED, "FAILED", ""),
+        Status::Updated => (YELLOW, "updated", ""),
+        Status::Unchanged => (DIM, "skipped", " (unchanged since it passed)"),
+        Status::Skipped => (DIM, "skipped", " (`skip: true`)"),
+    };
+    let details = text::details(test, LINES_IN_TERMINAL)
+        .into_iter()
+        .map(|line| format!("\n    {line}").trim_end_matches(' ').to_owned());
+    report::result(&format!("{color}{word:8}{RESET} {}{reason}{}", printable(&test.name), details.collect::<String>()))
+}
+
+/// Prints the totals and writes the reports. It fails if a test did.
+pub fn finish(results: &Results, folder: Option<&Path>, junit: Option<&Path>) -> Result<(), Failure> {
+    let has_failed = results.count(Status::Failed) > 0;
+    let usual = Path::new(USUAL_FOLDER);
+    // An old report left beside a run that passed would mislead.
+    let written_to = folder.or((has_failed || usual.join(RESULTS_FILE).is_file()).then_some(usual));
+    let written = write_all(results, written_to, junit).and_then(|()| match (folder, written_to) {
+        (None, Some(usual)) => write(&usual.join(".gitignore"), "*\n"),
+        _ => Ok(()),
+    });
+
+    let mut lines = vec![String::new()];
+    if !results.unused.is_empty() {
+        lines.push(format!("{}, which `--prune` deletes:", report::count(results.unused.len(), "unused baseline")));
+        lines.extend(results.unused.iter().map(|path| format!("    {}", printable(path))).chain([String::new()]));
+    }
+    let color = if has_failed { RED } else { GREEN };
+    lines.push(format!("{color}{}{RESET} in {:.1} s", text::totals(results), results.seconds));
+    if let Some(folder) = written_to.filter(|_| written.is_ok() && (has_failed || folder.is_some())) {
+        lines.push(format!("The report is {}", printable(&shown(&folder.join(PAGE_FILE)))));
+    }
+    if results.tests.iter().any(|test| test.status == Status::Failed && test.problems.is_empty()) {
+        lines.push("If the new snapshots are right, run again with `--update`.".to_owned());
+    } else if results.count(Status::Unchanged) == results.tests.len() && !results.tests.is_empty() {
+        lines.push("`--force` runs them anyway.".to_owned());
+    }
+    report::result(&lines.join("\n"))?;
+    written.and(if has_failed { Err(Failure::Reported) } else { Ok(()) })
+}
+
+/// `bloss merge-reports`.
+pub fn merge(reports: &[PathBuf], folder: &Path, junit: Option<&Path>) -> Result<(), Failure> {
+    let mut results = Results::gather(reports, Some(folder))?;
+    results.tests.sort_by(|a, b| Path::new(&a.file).cmp(Path::new(&b.file)));
+    // A shard that crashed must not leave a report that looks whole.
+    for shard in results.missing_shards() {
+        let problem = "it left no report, so its tests may not have run; see its log, or name its report too";
+        results
+            .tests
+            .push(Outcome { problems: vec![problem.to_owned()], ..Outcome::failed(&format!("shard {shard}"), "", "") });
+    }
+    results.tests.iter().filter(|test| test.status == Status::Failed).try_for_each(print_outcome)?;
+    finish(&results, Some(folder), junit)
+}
+
+fn write(path: &Path, text: &str) -> Result<(), Failure> {
+    write_atomically(path, text.as_bytes()).map_err(|error| {
+        Failure::Message(format!("cannot write {}: {error}; choose another path for the report", path.display()))
+    })
+}
+
+fn write_all(results: &Results, folder: Option<&Path>, junit: Option<&Path>) -> Result<(), Failure> {
+    if let Some(path) = junit {
+        write(path, &junit::render(results))?;
+    }
+    let Some(folder) = folder else { return Ok(()) };
+    write(&folder.join(RESULTS_FILE), &serde_json::to_string(results).expect("plain data encodes"))?;
+    write(&folder.join(PAGE_FILE), &html::render(results))?;
+    write(&folder.join("junit.xml"), &junit::render(results))?;
+    write(&folder.join("summary.md"), &markdown::render(results))
+}

@@ -1,0 +1,131 @@
+//! Plays one test from its first tick to its last.
+
+use super::baselines::{BUNDLE_FILE, STATE_FILE};
+use super::budget;
+use super::expectations::Watch;
+use super::judge::Judge;
+use super::pictures::Shoot;
+use super::session::Built;
+use super::studio::Studio;
+use crate::facts::{self, bundle::Detail};
+use bloss_player::{Input, Replay};
+use bloss_scene::Stage;
+use bloss_scene::testing::{SnapshotKind, Test};
+
+/// One second at the usual step: long enough for things to fall, and soon over.
+const USUAL_TICKS: u64 = 100;
+/// Enough to find the tick at which two runs part, nearly always exactly.
+pub const TRACE_DIGITS: usize = 4;
+
+pub struct Run<'a, 'j> {
+    pub built: &'a Built<'a>,
+    pub stage: &'a Stage,
+    pub test: &'a Test,
+    pub studio: &'a mut Studio,
+    pub judge: &'a mut Judge<'j>,
+}
+
+impl Run<'_, '_> {
+    /// An error means that the test could not go on. Other failures go to the judge.
+    pub fn all(mut self) -> Result<(), String> {
+        let (built, test) = (self.built, self.test);
+        let replay = self.start()?;
+        let bundle = self.studio.player().bundle();
+        if test.compares(SnapshotKind::Bundle) {
+            self.judge.text(
+                BUNDLE_FILE,
+                facts::bundle::of(bundle, Detail::Sources, false),
+                None,
+                facts::bundle::compare,
+            )?;
+        }
+        for (span, excess) in test.budget.iter().flat_map(|limits| budget::excesses(limits, bundle)) {
+            self.judge.fail(format!("{}: {excess}", built.place(span)));
+        }
+        self.play(replay.as_ref())
+    }
+
+    /// Loads the bundle with the test's seed, and returns its replay.
+    fn start(&mut self) -> Result<Option<Replay>, String> {
+        let settings = &self.test.settings;
+        let replay = match (&self.test.replay, &settings.replay) {
+            (Some(path), _) => Some(Replay::open(path).map_err(|error| error.to_string())?),
+            (None, Some(name)) => {
+                return Err(format!("cannot find the replay `{}`; make it with `bloss run --record`", name.0));
+            }
+            (None, None) => None,
+        };
+        let seed = settings.seed.map(u64::from).or(replay.as_ref().and_then(Replay::seed));
+        self.studio.load(&self.built.bundle, seed.unwrap_or(0))?;
+        if let Some((replay, path)) = replay.as_ref().zip(self.test.replay.as_ref()) {
+            replay.check_fits(path, self.studio.player()).map_err(|error| error.to_string())?;
+        }
+        Ok(replay)
+    }
+
+    fn last_tick(&self, replay: Option<&Replay>) -> u64 {
+        let named = self.test.last_named_tick.map(u64::from).max(replay.map(Replay::ticks));
+        let usual = if self.stage.is_bare_model { 0 } else { USUAL_TICKS };
+        self.test.settings.ticks.map(u64::from).or(named).unwrap_or(usual)
+    }
+
+    fn scripted_input(&self, tick: u64) -> Input {
+        let held = self
+            .test
+            .holds
+            .iter()
+            .filter(|hold| tick >= hold.from.into() && hold.until.is_none_or(|until| tick < until.into()));
+        held.fold(Input::default(), |input, hold| input.with(&hold.input, hold.value))
+    }
+
+    fn play(&mut self, replay: Option<&Replay>) -> Result<(), String> {
+        let (built, test) = (self.built, self.test);
+        let last = self.last_tick(replay);
+        let captures = |tick: u64| match &test.settings.capture[..] {
+            [] => tick == last,
+            ticks => ticks.iter().any(|&each| tick == u64::from(each)),
+        };
+        let shoot = Shoot::new(built, self.stage, test, replay.is_some() || !test.holds.is_empty());
+        let mut watches: Vec<Watch> = test.expectations.iter().map(|each| Watch::new(each, last)).collect();
+        let (mut states, mut trace, mut divergence) = (Vec::new(), String::new(), None);
+
+        for tick in 0..=last {
+            let input = replay.map_or_else(|| self.scripted_input(tick), |replay| replay.input_at(tick).clone());
+            let player = self.studio.player();
+            divergence = divergence.or_else(|| replay?.verify(player).err());
+            if !watches.is_empty() {
+                let (state, timestep) = (player.state(), player.timestep());
+                watches.iter_mut().for_each(|watch| watch.see(&state, timestep));
+            }
+            if test.compares(SnapshotKind::State) {
+                trace += &player.hash()[..TRACE_DIGITS];
+                states.extend(captures(tick).then(|| player.state()));
+            }
+            if test.compares(SnapshotKind::Picture) && captures(tick) {
+                shoot.views(self.studio, self.judge, last == 0)?;
+            }
+            if tick < last {
+                self.studio.player().step(&input);
+            }
+        }
+
+        if let Some((divergence, name)) = divergence.zip(test.settings.replay.as_ref()) {
+            self.judge.fail(format!("the replay `{}` does not match this run: {divergence}", name.0));
+        }
+        for (expectation, watch) in test.expectations.iter().zip(watches) {
+            watch
+                .failure()
+                .into_iter()
+                .for_each(|failure| self.judge.fail(format!("{}: {failure}", built.place(expectation.span))));
+        }
+        if test.compares(SnapshotKind::State) {
+            let compare = |before: &_, after: &_| facts::state::compare(before, after, test.settings.state_tolerance);
+            self.judge.text(STATE_FILE, facts::state::of(&states), Some(trace), compare)?;
+        }
+        shoot.pixels(self.studio, self.judge)?;
+        if test.compares(SnapshotKind::Picture) {
+            shoot.clips(self.studio, self.judge)?;
+        }
+        Ok(())
+    }
+}

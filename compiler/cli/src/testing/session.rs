@@ -1,0 +1,169 @@
+//! Runs the tests of one file after another, building each file once.
+
+use super::baselines::{Baselines, ORIGINS_FILE};
+use super::cases::Case;
+use super::discover::{Subject, shown};
+use super::judge::{self, Judge};
+use super::outcome::{Outcome, Status};
+use super::passes::{Passes, fingerprint_now};
+use super::run::Run;
+use super::studio::Studio;
+use super::unused;
+use crate::arguments::Test as Arguments;
+use crate::progress::Bar;
+use crate::report;
+use bloss_bake::{ClipTime, Compilation, Goal, Options};
+use bloss_scene::Span;
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A subject that has compiled.
+pub struct Built<'a> {
+    pub compilation: Compilation,
+    pub bundle: Arc<[u8]>,
+    subject: &'a Subject,
+    options: Options,
+}
+
+impl Built<'_> {
+    /// The bundle again, with the model frozen at a moment of a clip.
+    pub fn posed(&self, pose: ClipTime) -> Result<Arc<[u8]>, String> {
+        let options = Options { pose: Some(pose), takes_fingerprints: false, ..self.options.clone() };
+        let mut compilation = bloss_bake::compile(&self.subject.inputs, Goal::Bundle, &options, &());
+        compilation.bundle.take().map(Arc::from).ok_or_else(|| rendered(&compilation, false))
+    }
+
+    /// `file:line:column`.
+    pub fn place(&self, span: Span) -> String {
+        let source = self.compilation.sources.get(span.file);
+        let position = source.position(span.start).map(|(line, column)| format!(":{line}:{column}"));
+        shown(&source.path) + &position.unwrap_or_default()
+    }
+}
+
+fn rendered(compilation: &Compilation, with_warnings: bool) -> String {
+    let shown = compilation.diagnostics.iter().filter(|each| with_warnings || each.is_error());
+    shown.map(|each| each.render(&compilation.sources, false)).collect::<Vec<_>>().join("\n\n")
+}
+
+pub struct Session<'a> {
+    arguments: &'a Arguments,
+    passes: Option<Passes<'a>>,
+    studio: Studio,
+    /// A warning about a folder's rules comes up again with every file.
+    warned: HashSet<String>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(arguments: &'a Arguments) -> Self {
+        Self { arguments, passes: Passes::new(&arguments.build), studio: Studio::default(), warned: HashSet::new() }
+    }
+
+    /// Hands on each outcome, with the baselines in its folder that it does not use.
+    pub fn run_subject(&mut self, subject: &Subject, cases: &[&Case], mut finished: impl FnMut(Outcome, Vec<PathBuf>)) {
+        let mut built = None;
+        for case in cases {
+            let started = Instant::now();
+            let mut outcome = Outcome::failed(&case.name, &shown(&subject.file), &case.test);
+            // The other tests still run after a bug in an importer or a driver.
+            let ran = catch_unwind(AssertUnwindSafe(|| self.run_case(subject, case, &mut built, &mut outcome)));
+            let snapshots = ran.unwrap_or_else(|_| {
+                self.studio = Studio::default();
+                Err("bloss crashed on this file, which is a bug in bloss; the cause is on stderr".to_owned())
+            });
+            let left_over = match snapshots {
+                Ok(snapshots) => snapshots.map(|used| unused::left_over(&case.folder, &used)).unwrap_or_default(),
+                Err(problem) => {
+                    outcome.status = Status::Failed;
+                    outcome.problems.push(problem);
+                    Vec::new()
+                }
+            };
+            if let (Some(passes), Status::Failed | Status::Updated) = (&self.passes, outcome.status) {
+                passes.forget(case);
+            }
+            outcome.seconds = started.elapsed().as_secs_f64();
+            finished(outcome, left_over);
+        }
+    }
+
+    /// Returns the names of all the test's snapshots, if it got far enough to know them.
+    fn run_case<'s>(
+        &mut self,
+        subject: &'s Subject,
+        case: &Case,
+        built: &mut Option<Result<Built<'s>, String>>,
+        outcome: &mut Outcome,
+    ) -> Result<Option<Vec<String>>, String> {
+        if case.is_skipped {
+            outcome.status = Status::Skipped;
+            return Ok(None);
+        }
+        if let Some(other) = &case.clashes_with {
+            return Err(format!("it would share {} with the test {other}; rename one of them", shown(&case.folder)));
+        }
+        outcome.adapter = case.draws.then(|| self.studio.adapter()).flatten();
+        let passes = self.passes.as_ref().filter(|_| !self.arguments.force);
+        if let Some(snapshots) = passes.and_then(|passes| passes.still_holds(subject, case, outcome.adapter.as_deref()))
+        {
+            outcome.status = Status::Unchanged;
+            return Ok(Some(snapshots));
+        }
+        let built = match built.get_or_insert_with(|| self.build(subject)) {
+            Ok(built) => &*built,
+            Err(errors) => {
+                let again = format!("its file does not build; see the test {}", case.name);
+                return Err(std::mem::replace(errors, again));
+            }
+        };
+        let stage = built.compilation.stages.first();
+        let found = stage.and_then(|stage| Some((stage, stage.tests.iter().find(|test| test.name == case.test)?)));
+        let (stage, test) = found.ok_or("its file changed while the tests ran; run them again")?;
+
+        let mut baselines = Baselines::open(&case.folder, &subject.snapshots)?;
+        let mut files = judge::files_read(&built.compilation, test);
+        let origin = judge::origin(&files, built.options.quality);
+        let origins = baselines.path(ORIGINS_FILE);
+        files.insert(origins.clone(), fingerprint_now(&origins));
+        let mut judge = Judge::new(&baselines, origin, outcome, &mut files);
+        let ran = Run { built, stage, test, studio: &mut self.studio, judge: &mut judge }.all();
+        let snapshots = judge.finish();
+        ran?;
+
+        let is_rewritten = self.arguments.update && !outcome.mismatches.is_empty();
+        if is_rewritten {
+            baselines.replace(&outcome.mismatches)?;
+        }
+        outcome.status = match (outcome.problems.is_empty(), outcome.mismatches.is_empty()) {
+            (true, true) => Status::Passed,
+            (true, false) if is_rewritten => Status::Updated,
+            _ => Status::Failed,
+        };
+        if is_rewritten && outcome.status == Status::Failed {
+            outcome.notes.push("its baselines were updated, which does not cure the rest".to_owned());
+        }
+        if let (Some(passes), Status::Passed) = (&self.passes, outcome.status) {
+            passes.remember(subject, case, outcome.adapter.as_deref(), files, &snapshots);
+        }
+        Ok(Some(snapshots))
+    }
+
+    fn build<'s>(&mut self, subject: &'s Subject) -> Result<Built<'s>, String> {
+        let options = Options { takes_fingerprints: true, ..self.arguments.build.options() };
+        let mut compilation = bloss_bake::compile(&subject.inputs, Goal::Bundle, &options, &Bar::new());
+        let is_denied = self.arguments.build.deny_warnings && !compilation.diagnostics.is_empty();
+        let Some(bundle) = compilation.bundle.take().filter(|_| !is_denied) else {
+            return Err(rendered(&compilation, is_denied));
+        };
+        let warnings = compilation.diagnostics.iter().map(|each| each.render(&compilation.sources, true) + "\n");
+        for warning in warnings.chain(compilation.cache_warning.as_deref().map(report::warning)) {
+            if self.warned.insert(warning.clone()) {
+                report::to_stderr(&warning);
+            }
+        }
+        Ok(Built { compilation, bundle: bundle.into(), subject, options })
+    }
+}

@@ -1,0 +1,144 @@
+//! Checks an `expect` against the stage that it is about.
+
+use super::Expect;
+use crate::suggest::suggestion;
+use crate::{Code, Diagnostic, Problem, Record, Span, Stage, closest};
+use std::collections::{HashMap, HashSet};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quantity {
+    Position,
+    Rotation,
+    Velocity,
+    AngularVelocity,
+    Speed,
+}
+
+/// Each quantity's name, and how many numbers it has.
+const QUANTITIES: [(&str, Quantity, usize); 5] = [
+    ("position", Quantity::Position, 3),
+    ("rotation", Quantity::Rotation, 4),
+    ("velocity", Quantity::Velocity, 3),
+    ("angular_velocity", Quantity::AngularVelocity, 3),
+    ("speed", Quantity::Speed, 1),
+];
+const AXES: [&str; 4] = ["x", "y", "z", "w"];
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    pub rule: Expect,
+    pub span: Span,
+    /// An index into the stage's entities.
+    pub entity: usize,
+    /// `None` for the entity alone, of which only `resting` can be asked.
+    pub quantity: Option<Quantity>,
+    pub axis: Option<usize>,
+}
+
+/// A key for each name that no other has: the second `crate` is `crate#2`.
+pub fn entity_keys<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let (mut counts, mut taken) = (HashMap::new(), HashSet::new());
+    let key = |name: &'a str| loop {
+        let count = *counts.entry(name).and_modify(|count| *count += 1).or_insert(1);
+        let key = if count == 1 { name.to_owned() } else { format!("{name}#{count}") };
+        if taken.insert(key.clone()) {
+            break key;
+        }
+    };
+    names.into_iter().map(key).collect()
+}
+
+/// The entity that `name` or `name#n` refers to.
+pub(super) fn find_entity(stage: &Stage, reference: &str) -> Result<usize, Problem> {
+    let named = |name: &str| -> Vec<usize> {
+        (0..stage.entities.len()).filter(|&index| stage.entities[index].name == name).collect()
+    };
+    let numbered = || {
+        let (name, occurrence) = reference.rsplit_once('#')?;
+        named(name).get(occurrence.parse::<usize>().ok()?.checked_sub(1)?).copied()
+    };
+    match named(reference)[..] {
+        [only] => Ok(only),
+        [] => numbered().ok_or_else(|| {
+            let help = match closest(reference, stage.entities.iter().map(|entity| entity.name.as_str())) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => "name an `[entity]` of the stage".to_owned(),
+            };
+            Problem::new(Code::BadReference, format!("stage `{}` has no entity `{reference}`", stage.name), help)
+        }),
+        ref several => Err(Problem::new(
+            Code::BadReference,
+            format!("{} entities are named `{reference}`", several.len()),
+            format!("say which, from `{reference}#1` to `{reference}#{}`", several.len()),
+        )),
+    }
+}
+
+/// What a path such as `ball.position.y` means, and how many numbers that is.
+fn follow(stage: &Stage, path: &str) -> Result<(usize, Option<Quantity>, Option<usize>, usize), Problem> {
+    for (name, quantity, width) in QUANTITIES {
+        let axes = AXES[..if width > 1 { width } else { 0 }].iter().enumerate();
+        let endings = axes.map(|(axis, letter)| (format!(".{name}.{letter}"), Some(axis), 1));
+        for (ending, axis, width) in endings.chain([(format!(".{name}"), None, width)]) {
+            if let Some(entity) = path.strip_suffix(&ending) {
+                return Ok((find_entity(stage, entity)?, Some(quantity), axis, width));
+            }
+        }
+    }
+    find_entity(stage, path).map(|entity| (entity, None, None, 0)).map_err(|unknown| {
+        let mut splits = path.match_indices('.').map(|(dot, _)| (&path[..dot], &path[dot + 1..]));
+        let Some((entity, rest)) = splits.find(|(entity, _)| find_entity(stage, entity).is_ok()) else {
+            return unknown;
+        };
+        let help = match rest.split('.').next().unwrap_or(rest) {
+            known if QUANTITIES.iter().any(|(name, ..)| *name == known) => "the axes are `x`, `y` and `z`".to_owned(),
+            axis if AXES.contains(&axis) => format!("did you mean `{entity}.position.{axis}`?"),
+            wrong => suggestion(wrong, "values", QUANTITIES.map(|(name, ..)| name)),
+        };
+        Problem::new(Code::BadReference, format!("an entity has no `{rest}`"), help)
+    })
+}
+
+pub(super) fn check(record: &Record, stage: &Stage) -> Result<Expectation, Box<Diagnostic>> {
+    let rule: Expect = record.read();
+    let fail = |field: &str, code, message: &str, help: &str| {
+        Err(Box::new(Diagnostic::new(code, record.span_of(field), message).help(help)))
+    };
+    let span = record.span_of("value");
+    let (entity, quantity, axis, width) = follow(stage, &rule.value).map_err(|problem| problem.at(span))?;
+    let (value, has_bound) = (&rule.value, rule.below.or(rule.above).is_some());
+    let compares = has_bound || !rule.equals.is_empty();
+
+    if !compares && (quantity.is_some() || rule.resting.is_none()) {
+        let help = "add `below`, `above` or `equals`; of an entity alone, ask `resting = true`";
+        return fail("value", Code::MissingArgument, &format!("nothing is expected of `{value}`"), help);
+    }
+    if compares && quantity.is_none() {
+        let help = format!("name one of its values, as in `{value}.position.y`");
+        return fail("value", Code::WrongType, &format!("`{value}` is an entity, not a number"), &help);
+    }
+    if has_bound && width != 1 {
+        let message = format!("`{value}` has {width} numbers, so it is neither above nor below one");
+        return fail("value", Code::WrongType, &message, &format!("name an axis, as in `{value}.y`"));
+    }
+    if !rule.equals.is_empty() && rule.equals.len() != width {
+        let message = format!("`equals` has {} numbers, but `{value}` has {width}", rule.equals.len());
+        return fail("equals", Code::WrongCount, &message, "give as many, or name an axis");
+    }
+    if rule.equals.is_empty() && record.origin("within").is_some() {
+        return fail("within", Code::MissingArgument, "`within` needs `equals`", "add `equals`, or leave it out");
+    }
+    if [rule.at, rule.by, rule.from.or(rule.until)].iter().flatten().count() > 1 {
+        let help = "keep `at`, or `by`, or `from` and `until`, and write another `expect` for the rest";
+        return fail(if rule.by.is_some() { "by" } else { "at" }, Code::Conflict, "this says when twice", help);
+    }
+    if rule.from.zip(rule.until).is_some_and(|(from, until)| from > until) {
+        return fail("until", Code::OutOfRange, "`until` comes before `from`", "swap them");
+    }
+    Ok(Expectation { rule, span, entity, quantity, axis })
+}
+
+#[test]
+fn keys_differ_even_where_a_name_looks_like_one() {
+    assert_eq!(entity_keys(["a", "a#2", "a", "b", "a#3"]), ["a", "a#2", "a#3", "b", "a#3#2"]);
+}

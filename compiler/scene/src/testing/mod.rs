@@ -1,0 +1,51 @@
+//! The tests that a scene declares. `bloss test` runs them.
+
+mod declarations;
+mod expectation;
+mod patterns;
+mod resolve;
+
+pub use declarations::{Budget, Camera, Expect, Hold, Pixel, Settings, Side, SnapshotKind};
+pub use expectation::{Expectation, Quantity, entity_keys};
+pub use patterns::{FilePattern, matches_name, normalised};
+pub(crate) use resolve::resolve;
+
+use crate::{Record, Span};
+use std::path::PathBuf;
+
+/// One `<test name> { … }` as it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub name: String,
+    pub record: Record,
+}
+
+/// All the blocks of one name that apply to a stage, merged and checked against it.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// Empty for the test without a name.
+    pub name: String,
+    /// Its `compare` and `clip_samples` have their defaults filled in.
+    pub settings: Settings,
+    /// The file that `settings.replay` names, if it was found.
+    pub replay: Option<PathBuf>,
+    /// The last tick that it names, other than in `ticks`.
+    pub last_named_tick: Option<u32>,
+    pub cameras: Vec<Camera>,
+    pub holds: Vec<Hold>,
+    pub expectations: Vec<Expectation>,
+    pub pixels: Vec<(Span, Pixel)>,
+    /// Every `budget`, merged. The record knows where each limit is written.
+    pub budget: Option<Record>,
+}
+
+impl Test {
+    pub fn compares(&self, kind: SnapshotKind) -> bool {
+        self.settings.compare.contains(&kind)
+    }
+
+    /// Whether it needs a graphics driver.
+    pub fn draws(&self) -> bool {
+        self.compares(SnapshotKind::Picture) || !self.pixels.is_empty()
+    }
+}

@@ -1,0 +1,207 @@
+//! Merges the `<test>` blocks that apply to a stage into its tests.
+
+use super::expectation::{self, find_entity};
+use super::patterns::{FilePattern, matches_file};
+use super::{Block, Budget, Camera, Expect, Hold, Pixel, Settings, SnapshotKind, Test};
+use crate::suggest::suggestion;
+use crate::{Code, Diagnostic, Record, Sources, Span, Stage};
+use bloss_bundle::components;
+use bloss_bundle::schema::{Declared, Value};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The name of the block that sets defaults for every test.
+const EVERY_TEST: &str = "*";
+
+/// Fills in a stage's `tests` and `file_patterns`.
+pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, found: &mut Vec<Diagnostic>) {
+    let blocks: Vec<&Block> = blocks.iter().filter(|block| applies(block, stage, sources, found)).collect();
+    let mut names: Vec<&str> = Vec::new();
+    for block in blocks.iter().filter(|block| block.name != EVERY_TEST) {
+        if !names.contains(&block.name.as_str()) {
+            names.push(&block.name);
+        }
+    }
+    if names.is_empty() {
+        names.push("");
+    }
+    let declaration = Arc::new(Settings::declaration());
+    for name in names {
+        let merged = |names: &[&str]| {
+            let layers = names.iter().flat_map(|name| blocks.iter().filter(move |block| block.name == *name));
+            layers.fold(Record::new(&declaration, stage.span), |mut merged, block| {
+                merged.override_with(&block.record);
+                Record { span: block.record.span, ..merged }
+            })
+        };
+        let test = Resolver { stage, record: &merged(&[EVERY_TEST, name]), found }.test(name);
+        warn_of_unused(&test, &merged(&[name]), stage, found);
+        stage.tests.push(test);
+    }
+}
+
+fn applies(block: &Block, stage: &mut Stage, sources: &Sources, found: &mut Vec<Diagnostic>) -> bool {
+    let (span, first) = (block.record.span_of("files"), stage.file_patterns.len());
+    let [file, declared_in] = [stage.span, span].map(|span| sources.get(span.file).path.as_path());
+    for text in block.record.read::<Settings>().files {
+        let matches = matches_file(&text, file, declared_in).unwrap_or_else(|reason| {
+            let broken = Diagnostic::new(Code::WrongType, span, format!("`{text}` is not a pattern: {reason}"));
+            found.push(broken.help("`*` stands for part of a name, `**/` for any folders, and `[[]` for a `[`"));
+            false
+        });
+        stage.file_patterns.push(FilePattern { text, span, matches });
+    }
+    let patterns = &stage.file_patterns[first..];
+    patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches)
+}
+
+struct Resolver<'a> {
+    stage: &'a Stage,
+    record: &'a Record,
+    found: &'a mut Vec<Diagnostic>,
+}
+
+impl Resolver<'_> {
+    fn error(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) {
+        self.found.push(Diagnostic::new(code, span, message).help(help));
+    }
+
+    fn test(mut self, name: &str) -> Test {
+        let (record, stage) = (self.record, self.stage);
+        let mut settings: Settings = record.read();
+        let samples = settings.clip_samples.unwrap_or(if settings.clips.is_empty() { 0 } else { 3 });
+        settings.clip_samples = Some(if stage.is_bare_model { samples } else { 0 });
+        if settings.size.is_some_and(|size| size.iter().any(|side| side.fract() != 0.0)) {
+            self.error(Code::WrongType, record.span_of("size"), "a size is whole pixels", "leave out the fraction");
+        }
+        let checked = record.statements_of::<Expect>().map(|expect| expectation::check(expect, stage));
+        let expectations = checked.filter_map(|each| each.map_err(|error| self.found.push(*error)).ok()).collect();
+        let mut test = Test {
+            name: name.to_owned(),
+            replay: record.file("replay").map(Path::to_owned),
+            last_named_tick: self.last_named_tick(settings.ticks),
+            cameras: record.statements_of::<Camera>().map(|camera| self.camera(camera)).collect(),
+            holds: record.statements_of::<Hold>().map(|hold| self.hold(hold)).collect(),
+            expectations,
+            pixels: record.statements_of::<Pixel>().map(|pixel| (pixel.span, pixel.read())).collect(),
+            budget: record.statements_of::<Budget>().cloned().reduce(|mut merged, later| {
+                merged.override_with(&later);
+                merged
+            }),
+            settings,
+        };
+        self.choose_snapshots(&mut test);
+        test
+    }
+
+    fn choose_snapshots(&mut self, test: &mut Test) {
+        use SnapshotKind::{Bundle, Nothing, Picture, State};
+        let (settings, is_model) = (&mut test.settings, self.stage.is_bare_model);
+        let asserts = !self.record.statements.iter().all(|each| [Camera::NAME, Hold::NAME].contains(&each.name()));
+        let asks_to_see = !(settings.capture.is_empty() && settings.views.is_empty() && test.cameras.is_empty())
+            || settings.clip_samples > Some(0);
+        if settings.compare.is_empty() {
+            let captures = test.name.is_empty() || asks_to_see || !asserts;
+            let usual = [(Bundle, test.name.is_empty()), (State, captures && !is_model), (Picture, captures)];
+            settings.compare = usual.into_iter().filter_map(|(kind, is_kept)| is_kept.then_some(kind)).collect();
+        } else if settings.compare.contains(&Nothing) && settings.compare.len() > 1 {
+            self.error(Code::Conflict, self.record.span_of("compare"), "`nothing` must stand alone", "remove it");
+        }
+    }
+
+    /// Reports each tick that lies past `end`.
+    fn last_named_tick(&mut self, end: Option<u32>) -> Option<u32> {
+        let record = self.record;
+        let captures = record.read::<Settings>().capture.into_iter().map(|tick| (tick, record.span_of("capture")));
+        let in_statements = record.statements.iter().flat_map(|statement| {
+            ["at", "by", "from", "until"].into_iter().filter_map(|field| {
+                match statement.values[statement.declaration.field_index(field)?] {
+                    Value::Integer(tick) if tick > 0 || statement.name() != Hold::NAME => {
+                        Some((tick, statement.origin(field)?))
+                    }
+                    _ => None,
+                }
+            })
+        });
+        let named: Vec<(u32, Span)> = captures.chain(in_statements).collect();
+        for &(tick, span) in &named {
+            if let Some(end) = end.filter(|&end| tick > end) {
+                let late = Diagnostic::new(Code::OutOfRange, span, format!("the test ends before tick {tick}"));
+                let late = late.related(record.span_of("ticks"), format!("it ends at {end}"));
+                self.found.push(late.help("raise `ticks`, or leave it out"));
+            }
+        }
+        named.iter().map(|(tick, _)| *tick).max()
+    }
+
+    fn camera(&mut self, record: &Record) -> Camera {
+        let (camera, span): (Camera, _) = (record.read(), record.span_of("name"));
+        if camera.position == Some(camera.look_at) {
+            let message = "the camera looks at its own position";
+            self.error(Code::OutOfRange, record.span_of("position"), message, "move it, or give another `look_at`");
+        } else if camera.position.is_none() {
+            if let Some(span) = record.origin("look_at").or(record.origin("fov")) {
+                self.error(Code::MissingArgument, span, "this needs a `position`", "add `position = (0, 2, 8)`");
+                return camera;
+            }
+            match find_entity(self.stage, &camera.name).map(|entity| &self.stage.entities[entity]) {
+                Ok(entity) if entity.name != camera.name => {
+                    self.error(Code::BadReference, span, "a test's camera needs a name of its own", "rename it");
+                }
+                Ok(entity) if entity.record::<components::Camera>().is_none() => {
+                    let message = format!("`{}` has no camera", camera.name);
+                    self.error(Code::BadReference, span, message, "give it one, or give this a `position`");
+                }
+                Ok(_) => {}
+                Err(problem) => self.found.push(problem.at(span)),
+            }
+        }
+        camera
+    }
+
+    fn hold(&mut self, record: &Record) -> Hold {
+        let (hold, bindings): (Hold, _) = (record.read(), self.stage.bindings());
+        if bindings.names().all(|name| name != hold.input) {
+            let (message, help) =
+                (format!("there is no input `{}`", hold.input), suggestion(&hold.input, "inputs", bindings.names()));
+            self.error(Code::BadReference, record.span_of("input"), message, help);
+        }
+        if hold.until.is_some_and(|until| until <= hold.from) {
+            let help = "the order is `hold: input, from, until, value;`";
+            self.error(Code::OutOfRange, record.span_of("until"), "`until` must come after `from`", help);
+        }
+        if let Some(replay) = self.record.origin("replay") {
+            let both = Diagnostic::new(Code::Conflict, record.span, "a test cannot have both `hold` and `replay`");
+            self.found.push(both.related(replay, "the replay is here").help("write this input into the replay"));
+        }
+        hold
+    }
+}
+
+/// `own` is the test without the defaults of `<test *>`, which need not all apply to it.
+fn warn_of_unused(test: &Test, own: &Record, stage: &Stage, found: &mut Vec<Diagnostic>) {
+    let [state, picture] = [SnapshotKind::State, SnapshotKind::Picture].map(|kind| test.compares(kind));
+    // A folder's rules serve its scenes and its models alike.
+    let is_in_scene = |field| !stage.is_bare_model && own.origin(field).is_some_and(|at| at.file == stage.span.file);
+    let no_picture = "this test compares no picture; add `compare: picture;`";
+    let unused = [
+        ("size", !test.draws(), no_picture),
+        ("views", !test.draws(), no_picture),
+        ("tolerance", !picture, no_picture),
+        ("capture", !state && !picture, no_picture),
+        ("state_tolerance", !state && !stage.is_bare_model, "this test compares no state; add `compare: state;`"),
+        ("clips", is_in_scene("clips") || !picture, "only pictures of a bare model show clips"),
+        ("clip_samples", is_in_scene("clip_samples") || !picture, "only pictures of a bare model show clips"),
+    ];
+    let written = unused
+        .into_iter()
+        .filter(|(_, is_unused, _)| *is_unused)
+        .map(|(field, _, help)| (field, own.origin(field), help));
+    let cameras =
+        own.statements_of::<Camera>().filter(|_| !test.draws()).map(|each| ("camera", Some(each.span), no_picture));
+    for (field, span, help) in written.chain(cameras) {
+        found.extend(
+            span.map(|span| Diagnostic::new(Code::NoEffect, span, format!("`{field}` has no effect")).help(help)),
+        );
+    }
+}

@@ -1,0 +1,207 @@
+//! The RON form of a replay, which lists only what changes.
+
+use super::{HASH_DIGITS, Replay};
+use crate::Input;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+const FORMAT_VERSION: u32 = 1;
+const HASHES_PER_LINE: usize = 10;
+/// Eleven days at the usual step. A larger number is a slip that would look like a hang.
+const LAST_TICK: u64 = 100_000_000;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Replay")]
+struct File {
+    version: Option<u32>,
+    stage: Option<String>,
+    seed: Option<u64>,
+    ticks: Option<u64>,
+    input: Entries<u64, Entries<String, Level>>,
+    hashes: Entries<u64, String>,
+}
+
+/// Read first, so that a later format is named as such and not taken for a mistake.
+#[derive(Deserialize)]
+#[serde(rename = "Replay")]
+struct Version {
+    version: Option<u32>,
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Replay, String> {
+    let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text; save it again with that encoding")?;
+    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    if let Ok(Version { version: Some(version) }) = options().from_str(text)
+        && version != FORMAT_VERSION
+    {
+        return Err(format!(
+            "it has format version {version}, but this bloss reads version {FORMAT_VERSION}; update bloss"
+        ));
+    }
+    let file: File = options().from_str(text).map_err(|error| {
+        let (ron::error::Position { line, col }, cause) = (error.span.start, error.code);
+        format!("at line {line}, column {col}: {cause}; a replay reads `(ticks: 100, input: {{0: {{\"move_forward\": 1}}}})`")
+    })?;
+
+    let mut changes = file.input.0;
+    changes.sort_by_key(|(tick, _)| *tick);
+    let last_change = changes.last().map(|(tick, _)| *tick);
+    let mentioned = file.hashes.0.iter().map(|(tick, _)| *tick).chain(last_change).chain(file.ticks);
+    if let Some(tick) = mentioned.max().filter(|tick| *tick > LAST_TICK) {
+        return Err(format!("it names tick {tick}; a replay is at most {LAST_TICK} ticks long"));
+    }
+    if let Some((end, late)) = file.ticks.zip(last_change).filter(|(end, late)| late > end) {
+        return Err(format!(
+            "it has input at tick {late}, after its end at {end}; raise its `ticks`, or leave that out"
+        ));
+    }
+    let (mut inputs, mut held) = (BTreeMap::new(), Input::default());
+    for (tick, Entries(levels)) in changes {
+        levels.iter().for_each(|(name, Level(value))| held.set(name, *value));
+        inputs.insert(tick, held.clone());
+    }
+    Ok(Replay { seed: file.seed, stage: file.stage, end: file.ticks, inputs, hashes: hashes(file.hashes)? })
+}
+
+fn hashes(Entries(lines): Entries<u64, String>) -> Result<BTreeMap<u64, String>, String> {
+    let each = lines.iter().flat_map(|(first, line)| (*first..).zip(line.split_whitespace()));
+    each.map(|(tick, hash)| {
+        if hash.len() >= HASH_DIGITS && hash.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return Ok((tick, hash[..HASH_DIGITS].to_ascii_lowercase()));
+        }
+        Err(format!("the hash of tick {tick} is not {HASH_DIGITS} hex digits; record it again, or delete its `hashes`"))
+    })
+    .collect()
+}
+
+pub fn write(replay: &Replay) -> String {
+    let mut before = &Input::default();
+    let changes = replay.inputs.iter().map(|(tick, input)| {
+        let released = before.iter().map(|(name, _)| (name, 0.0));
+        let levels: BTreeMap<&str, f32> = released.chain(input.iter()).collect();
+        let changed = levels.into_iter().filter(|(name, value)| before.value(name) != *value);
+        let changed = Entries(changed.map(|(name, value)| (name.to_owned(), Level(value))).collect());
+        before = input;
+        (*tick, changed)
+    });
+    // A recording has the hash of every tick.
+    let hashes: Vec<&str> = replay.hashes.values().map(String::as_str).collect();
+    let lines = (0..).step_by(HASHES_PER_LINE).zip(hashes.chunks(HASHES_PER_LINE).map(|line| line.join(" ")));
+    let file = File {
+        version: Some(FORMAT_VERSION),
+        stage: replay.stage.clone(),
+        seed: replay.seed,
+        ticks: replay.end,
+        input: Entries(changes.collect()),
+        hashes: Entries(lines.collect()),
+    };
+    let layout = ron::ser::PrettyConfig::new().new_line("\n").depth_limit(2);
+    options().to_string_pretty(&file, layout).expect("plain data encodes") + "\n"
+}
+
+/// A map that keeps every entry, where a `BTreeMap` would drop all but one of a repeated key.
+struct Entries<K, V>(Vec<(K, V)>);
+
+impl<K, V> Default for Entries<K, V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<K: Serialize, V: Serialize> Serialize for Entries<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Entries<K, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Collector<K, V>(PhantomData<(K, V)>);
+
+        impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Collector<K, V> {
+            type Value = Entries<K, V>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("`{key: value, …}`")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+            }
+        }
+
+        deserializer.deserialize_map(Collector(PhantomData))
+    }
+}
+
+/// An input's value, which a person may also write as a whole number, `true` or `false`.
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Level(f32);
+
+impl<'de> Deserialize<'de> for Level {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = match ron::Value::deserialize(deserializer)? {
+            ron::Value::Bool(is_held) => f32::from(is_held),
+            ron::Value::Number(number) => number.into_f64() as f32,
+            _ => f32::NAN,
+        };
+        if value.abs() <= 1e6 {
+            return Ok(Self(value));
+        }
+        Err(de::Error::custom("an input is `true`, `false`, or a number within ±1000000"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_recording_reads_back_exactly() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut replay =
+            Replay { seed: Some(u64::MAX), stage: Some("a \"b\"".into()), end: Some(2000), ..Replay::default() };
+        let mut input = Input::default();
+        for tick in 0..2000 {
+            let any = f32::from_bits(random.u32(..));
+            let values = [0.0, 1.0, random.f32(), any];
+            input.set(["jump", "look", "é\\"][random.usize(..3)], values[random.usize(..4)]);
+            replay.inputs.insert(tick, input.clone());
+            replay.hashes.insert(tick, format!("{:08x}", random.u32(..)));
+        }
+        assert_eq!(parse(write(&replay).as_bytes()), Ok(replay));
+    }
+
+    #[test]
+    fn a_value_holds_until_it_is_changed_and_no_entry_is_lost() {
+        let text = "\u{FEFF}// By hand.\r\n(input: {9: {\"a\": false}, 2: {\"a\": true}, 2: {\"b\": -3}})";
+        let replay = parse(text.as_bytes()).unwrap();
+        let at = |tick| ["a", "b"].map(|name| replay.input_at(tick).value(name));
+        assert_eq!([1, 2, 8, 9, 500].map(at), [[0.0, 0.0], [1.0, -3.0], [1.0, -3.0], [0.0, -3.0], [0.0, -3.0]]);
+        assert_eq!(replay.ticks(), 10);
+    }
+
+    #[test]
+    fn mistakes_name_their_cause() {
+        for (text, cause) in [
+            ("(version: 2, frames: [])", "version 2, but this bloss reads version 1"),
+            ("(\n  tics: 5)", "line 2"),
+            ("(input: {0: {\"a\": NaN}})", "a number within"),
+            ("(ticks: 5, input: {6: {}})", "after its end"),
+            ("(hashes: {18446744073709551615: \"0 1\"})", "at most"),
+            ("(hashes: {3: \"01234567 0123é567\"})", "hash of tick 4"),
+            ("", "a replay reads"),
+        ] {
+            let message = parse(text.as_bytes()).unwrap_err();
+            assert!(message.contains(cause), "{text}: {message}");
+        }
+    }
+}

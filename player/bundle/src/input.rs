@@ -1,0 +1,94 @@
+//! Named actions and axes, and the keys, buttons and sticks that drive them.
+
+use serde::{Deserialize, Serialize};
+
+/// The names that the built-in systems read.
+pub mod names {
+    pub const MOVE_RIGHT: &str = "move_right";
+    pub const MOVE_UP: &str = "move_up";
+    pub const MOVE_FORWARD: &str = "move_forward";
+    pub const TURN_RIGHT: &str = "turn_right";
+    pub const TURN_UP: &str = "turn_up";
+    pub const LOOK_RIGHT: &str = "look_right";
+    pub const LOOK_UP: &str = "look_up";
+    pub const BOOST: &str = "boost";
+    pub const QUIT: &str = "quit";
+}
+
+/// Keys by their place on a US keyboard, named after the W3C's `KeyboardEvent.code` values.
+pub const KEYS: &str = "a b c d e f g h i j k l m n o p q r s t u v w x y z 0 1 2 3 4 5 6 7 8 9 \
+    space enter escape tab backspace caps_lock arrow_left arrow_right arrow_up arrow_down \
+    shift_left shift_right control_left control_right alt_left alt_right \
+    insert delete home end page_up page_down \
+    backquote minus equal bracket_left bracket_right backslash semicolon quote comma period slash \
+    f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 \
+    numpad0 numpad1 numpad2 numpad3 numpad4 numpad5 numpad6 numpad7 numpad8 numpad9 \
+    numpad_add numpad_subtract numpad_multiply numpad_divide numpad_decimal numpad_enter";
+pub const MOUSE_BUTTONS: &str = "mouse_left mouse_right mouse_middle mouse_back mouse_forward";
+/// These report how far they moved during a tick, where all others report a position.
+pub const MOUSE_MOTIONS: &str = "mouse_x mouse_y drag_x drag_y wheel";
+pub const PAD_BUTTONS: &str = "pad_south pad_east pad_west pad_north pad_up pad_down pad_left pad_right \
+    pad_left_bumper pad_right_bumper pad_left_stick pad_right_stick pad_select pad_start";
+pub const PAD_AXES: &str = "pad_left_x pad_left_y pad_right_x pad_right_y pad_left_trigger pad_right_trigger";
+
+/// Every name that a binding can use.
+pub fn sources() -> impl Iterator<Item = &'static str> + Clone {
+    [KEYS, MOUSE_BUTTONS, MOUSE_MOTIONS, PAD_BUTTONS, PAD_AXES].into_iter().flat_map(str::split_whitespace)
+}
+
+/// Splits `-a` or `+d` into its sign and its source.
+pub fn signed(source: &str) -> (f32, &str) {
+    match source.strip_prefix('-') {
+        Some(name) => (-1.0, name),
+        None => (1.0, source.strip_prefix('+').unwrap_or(source)),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub name: String,
+    /// An axis adds its sources up; an action is 1 while any of them is down, and else 0.
+    pub is_axis: bool,
+    /// Each may start with `-`, which reverses it.
+    pub sources: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Bindings(pub Vec<Binding>);
+
+impl Default for Bindings {
+    fn default() -> Self {
+        let binding = |(name, is_axis, sources): (&str, bool, &str)| Binding {
+            name: name.to_owned(),
+            is_axis,
+            sources: sources.split(' ').map(str::to_owned).collect(),
+        };
+        let built_in = [
+            (names::MOVE_RIGHT, true, "d -a pad_left_x"),
+            (names::MOVE_UP, true, "e space -q pad_right_trigger -pad_left_trigger"),
+            (names::MOVE_FORWARD, true, "w -s pad_left_y"),
+            (names::TURN_RIGHT, true, "arrow_right -arrow_left pad_right_x"),
+            (names::TURN_UP, true, "arrow_up -arrow_down pad_right_y"),
+            (names::LOOK_RIGHT, true, "drag_x"),
+            (names::LOOK_UP, true, "drag_y"),
+            (names::BOOST, false, "shift_left shift_right pad_left_stick"),
+            (names::QUIT, false, "escape"),
+        ];
+        Self(built_in.map(binding).into())
+    }
+}
+
+impl Bindings {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.iter().map(|binding| binding.name.as_str())
+    }
+
+    /// Adds a binding, in place of any of the same name.
+    pub fn bind(&mut self, binding: Binding) {
+        match self.0.iter_mut().find(|each| each.name == binding.name) {
+            Some(earlier) => *earlier = binding,
+            None => self.0.push(binding),
+        }
+    }
+}
