@@ -7,16 +7,17 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 sample=scenes/terrace.bloss
 sample_tick=88
-build_packages=(build-essential)
+build_packages=(build-essential libudev-dev pkg-config)
 picture_packages=(libvulkan1 mesa-vulkan-drivers)
 window_packages=(libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
-test_packages=(libegl1 libgl1-mesa-dri python3-venv qemu-user xdotool xvfb)
+test_packages=(chromium chromium-driver libegl1 libgl1-mesa-dri python3-venv qemu-user xdotool xvfb)
 
 usage() {
     cat <<'END'
 usage: ./x COMMAND
   demo [OPTION…]     build the sample scene and play it; with no display, save a picture
   test               run the format check, lints, type check and tests
+  snapshots          update the baselines of the scenes in scenes/ and tests/pictures/
   bench [FILE.hdr]   time the IBL bake beside the Khronos sampler
   docs               regenerate the reference pages and the README's picture
   assets             regenerate the sample's models
@@ -98,6 +99,20 @@ check_player_is_lean() {
     fi
 }
 
+# Debian does not package actionlint, so it comes from conda-forge where micromamba is at hand.
+check_workflow() {
+    PATH=$PATH:$target/actionlint/bin
+    if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
+        echo "Installing actionlint in $target/actionlint" >&2
+        micromamba create --yes --quiet --prefix "$target/actionlint" --channel conda-forge actionlint
+    fi
+    if command -v actionlint >/dev/null; then
+        actionlint docs/github-workflow.yml
+    else
+        echo "docs/github-workflow.yml is not checked, because neither actionlint nor micromamba is installed." >&2
+    fi
+}
+
 command=${1:-}
 shift || true
 case $command in
@@ -119,10 +134,15 @@ test)
     cargo fmt --all --check
     mypy --strict --cache-dir "$target/mypy" assets-src/generator
     check_player_is_lean
+    check_workflow
     cargo clippy --release --locked --workspace --all-targets -- --deny warnings
     # Without a desktop, Mesa's device chooser prints errors about Wayland among the results.
     [[ -n ${XDG_RUNTIME_DIR:-} ]] || export NODEVICE_SELECT=1
     cargo test --release --locked --workspace "$@"
+    ;;
+snapshots)
+    set_up "${picture_packages[@]}"
+    bloss test scenes tests/pictures --update --prune "$@"
     ;;
 bench)
     set_up "${picture_packages[@]}"

@@ -1,6 +1,6 @@
 //! Exit statuses, messages and paths.
 
-use crate::project::{BLOSS, PLAYER, Project, finish, text};
+use crate::project::{BLOSS, PLAYER, Project, finish, text, without_driver};
 use serde_json::{Value, json};
 
 fn diagnostics(project: &Project, arguments: &str, status: i32) -> Vec<Value> {
@@ -119,13 +119,11 @@ fn no_display_and_no_driver_say_what_to_do() {
     let project = Project::built("[a] { shape: box; }");
     assert!(text(&project.expect_status(PLAYER, "out.bpak", 1).stderr).contains("--headless"));
 
-    let without_driver = |arguments: &str, status| {
-        let hidden =
-            ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|name| (name, "absent.json"));
-        finish(project.command(PLAYER, &format!("out.bpak --headless {arguments}")).envs(hidden), status)
+    let play = |arguments: &str, status| {
+        finish(without_driver(&mut project.command(PLAYER, &format!("out.bpak --headless {arguments}"))), status)
     };
-    assert!(text(&without_driver("--screenshot a.png", 1).stderr).contains("mesa-vulkan-drivers"));
-    assert!(text(&without_driver("--ticks 5 --dump-state a.json --stats", 0).stdout).contains("adapter: none"));
+    assert!(text(&play("--screenshot a.png", 1).stderr).contains("mesa-vulkan-drivers"));
+    assert!(text(&play("--ticks 5 --dump-state a.json --stats", 0).stdout).contains("adapter: none"));
 }
 
 #[test]

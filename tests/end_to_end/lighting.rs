@@ -28,17 +28,6 @@ fn a_white_ball_vanishes_under_an_even_sky_whatever_its_finish() {
 }
 
 #[test]
-fn a_directional_light_is_irradiance_and_can_take_its_direction_from_the_rotation() {
-    for light in [
-        "dir_light: direction = (3, -4, 0), color = (2, 1, 0.5);",
-        "transform: rotation = (3, -4, 0); dir_light: (0, 0, 0), (2, 1, 0.5);",
-    ] {
-        let picture = Project::new().picture(&format!("{FROM_ABOVE} [sun] {{ {light} }}"), 33);
-        assert_shows(&picture, (16, 16), [2.0, 1.0, 0.5].map(|irradiance| irradiance * 0.8 / PI), 2.0);
-    }
-}
-
-#[test]
 fn point_lights_add_up_and_fall_off_with_the_square_of_the_distance() {
     let lamps = "[lamp] { transform: (0, 2, 0); point_light: color = 0.25; }".repeat(40);
     let picture = Project::new().picture(&format!("{FROM_ABOVE} {lamps}"), 101);
@@ -46,14 +35,6 @@ fn point_lights_add_up_and_fall_off_with_the_square_of_the_distance() {
         let distance = (pixels as f32 * 20.0 / 101.0).hypot(2.0);
         assert_shows(&picture, (50 + pixels, 50), [10.0 / (distance * distance) * (2.0 / distance) / PI; 3], 3.0);
     }
-}
-
-#[test]
-fn a_highlight_has_the_height_of_the_ggx_peak() {
-    let scene = FROM_ABOVE.replace("color = 1, roughness = 1", "color = 1, metallic = 1, roughness = 0.3");
-    let picture =
-        Project::new().picture(&format!("{scene} [sun] {{ dir_light: direction = (0, -1, 0), color = 0.05; }}"), 65);
-    assert_shows(&picture, (32, 32), [0.05 / (4.0 * PI * 0.3_f32.powi(4)); 3], 2.0);
 }
 
 #[test]

@@ -1,16 +1,24 @@
 //! Tests of the two binaries, through their command lines. One binary, so that it links once.
 
+mod browser;
 mod building;
 mod commands;
 mod docs;
+mod folders;
 mod library;
 mod lighting;
 mod materials;
 mod physics;
 mod project;
+mod replays;
+mod reports;
 mod sample;
 mod shadows;
+mod snapshots;
 mod stored;
+#[cfg(target_os = "linux")]
+mod tolerance;
+mod unpacking;
 mod views;
 #[cfg(target_os = "linux")]
 mod window;

@@ -82,29 +82,3 @@ fn a_masked_surface_and_its_shadow_have_the_same_holes() {
     assert_shows(&picture, TOP, [0.0; 3], 0.0);
     assert_shows(&picture, BOTTOM, [2.0 / std::f32::consts::PI; 3], 3.0);
 }
-
-#[test]
-fn blended_surfaces_are_laid_from_far_to_near_in_linear_light() {
-    let pane = |depth: f32, color: &str| {
-        format!(
-            "[p] {{ shape: plane, (9, 9); transform: (0, 0, {depth}), (90, 0, 0); material: color = 0, emissive = {color}, alpha = 0.5; }}"
-        )
-    };
-    let (near, far) = (pane(0.0, "(1, 0, 0)"), pane(-1.0, "(0, 1, 0)"));
-    for panes in [format!("{near} {far}"), format!("{far} {near}")] {
-        let picture = Project::new().picture(&format!("{FACING} <environment> {{ color: 0; }} {panes}"), 8);
-        assert_shows(&picture, (4, 4), [0.5, 0.25, 0.25], 1.0);
-    }
-}
-
-#[test]
-fn back_faces_show_only_when_double_sided_and_are_lit_from_their_own_side() {
-    let project = Project::new();
-    for (double_sided, expected) in [(false, [0.0, 0.0, 1.0]), (true, [2.0 / std::f32::consts::PI; 3])] {
-        let scene = format!(
-            "{FACING} <environment> {{ color: 0; }} [sun] {{ dir_light: direction = (0, 0, -1), color = 2; }}
-            [p] {{ shape: plane, (9, 9); transform: rotation = (-90, 0, 0); material: (1, 1, 1), 0, 1, double_sided = {double_sided}; }}"
-        );
-        assert_shows(&project.picture(&scene, 8), (4, 4), expected, 3.0);
-    }
-}

@@ -2,9 +2,10 @@
 
 use image::{ImageFormat, RgbImage, RgbaImage};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
 
 pub const BLOSS: &str = env!("CARGO_BIN_EXE_bloss");
 pub const PLAYER: &str = env!("CARGO_BIN_EXE_bloss-player");
@@ -29,6 +30,30 @@ pub fn mean_difference(a: &RgbImage, b: &RgbImage) -> f32 {
 
 pub fn text(bytes: &[u8]) -> String {
     String::from_utf8(bytes.to_vec()).unwrap()
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
+
+/// Hides every Vulkan and OpenGL driver from a command, on Linux.
+pub fn without_driver(command: &mut Command) -> &mut Command {
+    command.envs(
+        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|name| (name, "absent.json")),
+    )
+}
+
+/// Ends its process however the test ends.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
 }
 
 pub fn position(state: &Value, name: &str) -> glam::Vec3 {
@@ -65,6 +90,31 @@ impl Project {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        text(&self.read(name))
+    }
+
+    #[track_caller]
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
+        assert_has(&self.text(name), &[old]);
+        self.write(name, self.text(name).replace(old, new));
+    }
+
+    /// Every file outside the cache.
+    pub fn files(&self) -> BTreeSet<String> {
+        let (mut files, mut pending) = (BTreeSet::new(), vec![self.path("")]);
+        while let Some(path) = pending.pop() {
+            match path.read_dir() {
+                Ok(_) if path == self.path("cache") => {}
+                Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
+                Err(_) => {
+                    _ = files.insert(path.strip_prefix(self.path("")).unwrap().to_str().unwrap().replace('\\', "/"))
+                }
+            }
+        }
+        files
     }
 
     pub fn write_png(&self, name: &str, image: &RgbaImage) {
@@ -134,6 +184,12 @@ impl Project {
         self.expect_status(BLOSS, arguments, 0)
     }
 
+    /// What `bloss test` prints.
+    #[track_caller]
+    pub fn test(&self, arguments: &str, status: i32) -> String {
+        text(&self.expect_status(BLOSS, &format!("test {arguments}"), status).stdout)
+    }
+
     #[track_caller]
     pub fn build(&self, scene: &str) -> Output {
         self.write("scene.bloss", scene);
@@ -162,12 +218,14 @@ impl Project {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
 
-    /// Builds `scene` without tone mapping and takes a square picture of it.
+    /// Has `bloss test` take a square picture of `scene`, without tone mapping.
     #[track_caller]
     pub fn picture(&self, scene: &str, side: u32) -> RgbImage {
-        self.build(&format!("<render> {{ tone_map: none; }}\n{scene}"));
-        self.play(&format!("--size {side}x{side} --screenshot picture.png"));
-        self.image("picture.png")
+        let test = format!("<test> {{ compare: picture; ticks: 0; size: {side}; }}");
+        self.write("scene.bloss", format!("<render> {{ tone_map: none; }} {test}\n{scene}"));
+        _ = fs::remove_dir_all(self.path("snapshots"));
+        self.test("scene.bloss --update", 0);
+        self.image("snapshots/scene_bloss/default/tick-0.png")
     }
 }
 
@@ -176,6 +234,6 @@ pub fn finish(command: &mut Command, status: i32) -> Output {
     let output = command
         .output()
         .unwrap_or_else(|error| panic!("cannot start {command:?} ({error}); `./x test` installs what tests need"));
-    assert_eq!(output.status.code(), Some(status), "{command:?}\n{}", text(&output.stderr));
+    assert_eq!(output.status.code(), Some(status), "{command:?}\n{}{}", text(&output.stdout), text(&output.stderr));
     output
 }

@@ -1,6 +1,6 @@
-//! The sample scene, and the picture of it in the README.
+//! The project's own scenes, and the picture of the sample in the README.
 
-use crate::project::{BLOSS, PLAYER, Project, finish, mean_difference, position};
+use crate::project::{BLOSS, Project, finish, mean_difference, text};
 use bloss_bundle::Bundle;
 use bloss_render::{Camera, Frame, Gpu, Instance, Renderer, Settings};
 use glam::{Affine3A, Vec3};
@@ -16,18 +16,25 @@ fn terrace() -> Project {
 }
 
 #[test]
-fn it_looks_like_its_picture_on_both_back_ends_and_its_crates_come_to_rest() {
-    let project = terrace();
-    let small = |picture: &RgbImage| resize(picture, 160, 90, FilterType::Triangle);
-    let published =
-        small(&image::open(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/terrace.jpg")).unwrap().into_rgb8());
+fn every_scene_passes_its_tests_on_both_back_ends() {
+    let project = Project::new();
     for backend in [None, cfg!(target_os = "linux").then_some("gl")] {
-        let mut command = project.command(PLAYER, "out.bpak --headless --ticks 88 --size 640x360 --screenshot a.png");
-        finish(command.envs(backend.map(|backend| ("WGPU_BACKEND", backend))), 0);
-        let difference = mean_difference(&small(&project.image("a.png")), &published);
-        assert!(difference < 2.0, "{backend:?} differs by {difference}; if that is meant, run `./x docs`");
+        let mut command = project.command(BLOSS, "test scenes tests/pictures --force --deny-warnings");
+        command.current_dir(env!("CARGO_MANIFEST_DIR")).envs(backend.map(|backend| ("WGPU_BACKEND", backend)));
+        let said = text(&finish(&mut command, 0).stdout);
+        assert!(!said.contains("unused") && !said.contains("skipped"), "{said}");
     }
-    assert!(position(&project.state(1500), "crate").abs_diff_eq(Vec3::new(-0.7, 0.5, 0.0), 0.5));
+}
+
+#[test]
+fn the_readme_shows_the_sample_as_it_is() {
+    let small = |file: &str| {
+        let picture = image::open(Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).unwrap();
+        resize(&picture.into_rgb8(), 128, 72, FilterType::Triangle)
+    };
+    let difference =
+        mean_difference(&small("docs/terrace.jpg"), &small("scenes/snapshots/terrace_bloss/default/tick-88.png"));
+    assert!(difference < 2.0, "it differs by {difference}; if that is meant, run `./x docs`");
 }
 
 #[test]

@@ -32,14 +32,6 @@ fn a_shadow_lies_where_geometry_puts_it_in_every_cascade() {
 }
 
 #[test]
-fn a_caster_far_outside_the_view_still_casts() {
-    let picture =
-        Project::new().picture(&yard(12.0, "[cloud] { shape: box, (3, 0.1, 3); transform: (-400, 400, 0); }"), 40);
-    assert_shows(&picture, (20, 20), [0.0; 3], 3.0);
-    assert_shows(&picture, (20, 5), LIT, 3.0);
-}
-
-#[test]
 fn shadows_can_be_switched_off_and_end_at_their_distance() {
     let project = Project::new();
     let scene = yard(30.0, SLAB);
@@ -50,13 +42,6 @@ fn shadows_can_be_switched_off_and_end_at_their_distance() {
     ] {
         assert_shows(&project.picture(&scene, 40), (30, 20), LIT, 3.0);
     }
-}
-
-#[test]
-fn the_suns_shadow_does_not_dim_other_lights() {
-    let picture = Project::new()
-        .picture(&yard(30.0, &format!("{SLAB} [fill] {{ dir_light: direction = (0, -1, 0), shadows = false; }}")), 40);
-    assert_shows(&picture, (30, 20), [1.0 / PI; 3], 3.0);
 }
 
 #[test]

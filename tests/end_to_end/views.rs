@@ -81,6 +81,7 @@ fn a_distant_mesh_draws_fewer_triangles_and_looks_the_same() {
         let scene = format!(
             "<render> {{ lod_error: {lod_error}; }} [c] {{ camera: ; }} [s] {{ dir_light: ; }} [b] {{ shape: sphere, 1; transform: ({distance}, 0, 0); }}"
         );
+        project.build(&scene);
         (project.picture(&scene, 128), statistic(&project.play("--size 128x128 --stats"), "triangles"))
     };
     let ((full, all), (simplified, far), (_, near)) = (seen(20, 0.0), seen(20, 0.5), seen(2, 0.5));

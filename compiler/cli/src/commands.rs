@@ -7,17 +7,22 @@ use bloss_bake::{Compilation, Goal};
 use bloss_bundle::{Bundle, write_atomically};
 use bloss_player::PlayOptions;
 use indicatif::HumanBytes;
+use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 use std::path::Path;
 use std::time::Instant;
 
-pub fn thread_pool(build: &Build) -> Result<rayon::ThreadPool, Failure> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(build.jobs.unwrap_or(0).into()).build();
-    pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}; pass a smaller `-j`")))
+/// Starts the threads that `-j` asks for, in the way that `start` says.
+pub fn threads<T>(
+    build: &Build,
+    start: fn(ThreadPoolBuilder) -> Result<T, ThreadPoolBuildError>,
+) -> Result<T, Failure> {
+    start(ThreadPoolBuilder::new().num_threads(build.jobs.unwrap_or(0).into()))
+        .map_err(|error| Failure::Message(format!("cannot start threads: {error}; pass a smaller `-j`")))
 }
 
 /// Compiles, prints the diagnostics, and fails if they say so.
 fn compile(arguments: &Compile, goal: Goal) -> Result<Compilation, Failure> {
-    let (build, pool) = (&arguments.build, thread_pool(&arguments.build)?);
+    let (build, pool) = (&arguments.build, threads(&arguments.build, ThreadPoolBuilder::build)?);
     let bar = Bar::new();
     let compilation = pool.install(|| bloss_bake::compile(&build.inputs, goal, &build.options(), &bar));
     drop(bar);

@@ -17,7 +17,7 @@ pub fn to_stderr(text: &str) {
 }
 
 pub fn error(message: &str) {
-    to_stderr(&format!("{RED}error{RESET}: {}", printable(message)));
+    to_stderr(&format!("{RED}error{RESET}: {}", message.lines().map(printable).collect::<Vec<_>>().join("\n")));
 }
 
 pub fn warning(message: &str) -> String {

@@ -4,6 +4,7 @@ use super::Output;
 use super::images::MapFiles;
 use super::vertices::Vertices;
 use crate::Failure;
+use crate::file_name::Unique;
 use bloss_bundle::assets::{Map, Material, Model, Slot, Wrap};
 use bloss_bundle::mesh::Mesh;
 use bloss_bundle::{Bounds, Bundle};
@@ -40,7 +41,14 @@ struct Primitive {
     lods: Vec<usize>,
 }
 
-pub fn write(bundle: &Bundle, model: &Model, name: &str, maps: &MapFiles, output: &mut Output) -> Result<(), Failure> {
+pub fn write(
+    bundle: &Bundle,
+    model: &Model,
+    name: &str,
+    names: &mut Unique,
+    maps: &MapFiles,
+    output: &mut Output,
+) -> Result<(), Failure> {
     let mut document = Document::default();
     let mut primitives = BTreeMap::new();
     for part in model.nodes.iter().flat_map(|node| &node.parts) {
@@ -63,9 +71,8 @@ pub fn write(bundle: &Bundle, model: &Model, name: &str, maps: &MapFiles, output
         };
         let meshes = meshes.iter().map(|parts| json!({"primitives": parts.iter().map(drawn).collect::<Vec<_>>()}));
         document.lists.insert("meshes", meshes.collect());
-        // Safe names have no brackets, so no other model has this one.
-        let suffix = if level == 0 { String::new() } else { format!(" (LOD {level})") };
-        output.write(format!("{name}{suffix}.gltf"), document.to_json().as_bytes())?;
+        let name = if level == 0 { name.to_owned() } else { names.name(&format!("{name}-lod{level}")) };
+        output.write(format!("{name}.gltf"), document.to_json().as_bytes())?;
     }
     Ok(())
 }

@@ -40,8 +40,10 @@ pub fn run(path: &Path, folder: &Path) -> Result<(), Failure> {
     let maps = images::write_maps(&bundle, &mut output)?;
     images::write_lighting(&bundle, &mut output)?;
     let mut names = Unique::default();
-    for model in &bundle.manifest().models {
-        gltf::write(&bundle, model, &names.name(&short_name(&model.source)), &maps, &mut output)?;
+    let models = &bundle.manifest().models;
+    let model_names: Vec<String> = models.iter().map(|model| names.name(&short_name(&model.source))).collect();
+    for (model, name) in models.iter().zip(&model_names) {
+        gltf::write(&bundle, model, name, &mut names, &maps, &mut output)?;
     }
     write_colliders(&bundle, &mut output)?;
     report::result(&output.written.join("\n"))?;

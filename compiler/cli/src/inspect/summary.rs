@@ -2,6 +2,7 @@
 
 use bloss_bundle::assets::Clip;
 use bloss_bundle::container::{self, ENTRY_BYTES, FORMAT_VERSION, HEADER_BYTES};
+use bloss_bundle::input::Bindings;
 use bloss_bundle::schema::Value;
 use bloss_bundle::stage::{self, ShadowPlan, Table};
 use bloss_bundle::texture::TextureFormat;
@@ -39,6 +40,7 @@ pub struct Stage<'a> {
     pub bytes: usize,
     pub configs: Records<'a>,
     pub shadows: Option<&'a ShadowPlan>,
+    pub bindings: &'a Bindings,
     pub entities: Vec<Entity<'a>>,
 }
 
@@ -157,6 +159,13 @@ impl<'a> Stage<'a> {
         }
         let configs =
             stage.configs.iter().filter_map(|table| Some((table.name.as_str(), fields(table, table.rows.first()?))));
-        Self { name: &stage.name, bytes, configs: Object(configs.collect()), shadows: stage.shadows.as_ref(), entities }
+        Self {
+            name: &stage.name,
+            bytes,
+            configs: Object(configs.collect()),
+            shadows: stage.shadows.as_ref(),
+            bindings: &stage.bindings,
+            entities,
+        }
     }
 }

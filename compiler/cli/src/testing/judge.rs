@@ -3,13 +3,15 @@
 use super::baselines::{self, Baselines, FORMAT_VERSION, Origin};
 use super::outcome::{Mismatch, Outcome};
 use super::passes::fingerprint_now;
-use super::run::TRACE_DIGITS;
 use crate::facts::{Difference, Fact};
 use bloss_bake::{Compilation, Fingerprints, Quality, fingerprint};
+use bloss_bundle::stage::Framing;
 use bloss_scene::testing::Test;
 
 /// More would swell the report and tell nothing new.
 const MOST_DIFFERENCES: usize = 500;
+/// Enough to find the tick at which two runs part, nearly always exactly.
+const TRACE_DIGITS: usize = 4;
 
 /// The files that a test's snapshots follow from.
 pub fn files_read(compilation: &Compilation, test: &Test) -> Fingerprints {
@@ -27,6 +29,23 @@ pub fn origin(files: &Fingerprints, quality: Quality) -> Origin {
         inputs: blake3::hash(contents.concat().as_bytes()).to_hex()[..16].to_owned(),
         quality: format!("{quality:?}").to_lowercase(),
         ..Origin::default()
+    }
+}
+
+/// The start of each tick's state hash.
+pub struct Trace {
+    digits: String,
+    /// Whether any tick that differs is a failure, captured or not.
+    is_exact: bool,
+}
+
+impl Trace {
+    pub fn new(is_exact: bool) -> Self {
+        Self { digits: String::new(), is_exact }
+    }
+
+    pub fn push(&mut self, hash: &str) {
+        self.digits += &hash[..TRACE_DIGITS];
     }
 }
 
@@ -50,7 +69,9 @@ impl<'a> Judge<'a> {
     }
 
     pub fn fail(&mut self, problem: String) {
-        self.outcome.problems.push(problem);
+        if !self.outcome.problems.contains(&problem) {
+            self.outcome.problems.push(problem);
+        }
     }
 
     pub fn note(&mut self, note: String) {
@@ -59,8 +80,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Claims a snapshot's name, and reads its baseline and that one's origin if they exist.
-    pub fn baseline(&mut self, file: &str) -> Result<Option<(Vec<u8>, Option<&'a Origin>)>, String> {
+    /// Claims a snapshot's name, and reads its baseline if there is one.
+    pub fn baseline(&mut self, file: &str) -> Result<Option<Vec<u8>>, String> {
         if self.snapshots.iter().any(|taken| taken.to_lowercase() == file.to_lowercase()) {
             return Err(format!(
                 "two of its pictures would be named {file}; give each `camera` and view a name of its own"
@@ -69,7 +90,11 @@ impl<'a> Judge<'a> {
         self.snapshots.push(file.to_owned());
         let (path, bytes) = (self.baselines.path(file), self.baselines.read(file)?);
         self.files.insert(path.clone(), bytes.as_ref().map(|bytes| fingerprint(&path, bytes)));
-        Ok(bytes.map(|bytes| (bytes, self.baselines.origin(file))))
+        Ok(bytes)
+    }
+
+    pub fn pinned_camera(&self, file: &str) -> Option<Framing> {
+        self.baselines.origin(file)?.camera
     }
 
     pub fn picture_origin(&self) -> Origin {
@@ -84,18 +109,18 @@ impl<'a> Judge<'a> {
         self.differs(Mismatch { is_new: true, ..Mismatch::new(file, "has no baseline".to_owned(), actual, origin) });
     }
 
-    /// `trace` is the start of each tick's state hash.
     pub fn text(
         &mut self,
         file: &str,
         facts: Fact,
-        trace: Option<String>,
+        trace: Option<Trace>,
         compare: impl Fn(&Fact, &Fact) -> Vec<Difference>,
     ) -> Result<(), String> {
+        let (trace, is_exact) = trace.map_or((None, false), |Trace { digits, is_exact }| (Some(digits), is_exact));
         let version = ("version".to_owned(), Fact::Number(FORMAT_VERSION.into()));
         let actual = Fact::Record([version].into_iter().chain(facts.entries().unwrap_or_default().to_vec()).collect());
         let (text, origin) = (actual.to_ron().into_bytes(), Origin { ticks: trace, ..self.origin.clone() });
-        let Some((stored, then)) = self.baseline(file)? else {
+        let Some(stored) = self.baseline(file)? else {
             self.is_new(file, text, origin);
             return Ok(());
         };
@@ -111,12 +136,18 @@ impl<'a> Judge<'a> {
                 return Ok(());
             }
         };
-        if !differences.is_empty() {
-            let traces = then.and_then(|then| then.ticks.as_deref()).zip(origin.ticks.as_deref());
-            let summary = match traces.and_then(|(then, now)| then.bytes().zip(now.bytes()).position(|(a, b)| a != b)) {
-                Some(digit) => format!("differs; the first tick that differs is {}", digit / TRACE_DIGITS),
-                None => "differs".to_owned(),
-            };
+        let traces = self.baselines.origin(file).and_then(|then| then.ticks.as_deref()).zip(origin.ticks.as_deref());
+        let first_digit = traces.and_then(|(then, now)| then.bytes().zip(now.bytes()).position(|(a, b)| a != b));
+        let summary = match (first_digit.map(|digit| digit / TRACE_DIGITS), differences.is_empty()) {
+            (Some(tick), false) => Some(format!("differs; the first tick that differs is {tick}")),
+            (None, false) => Some("differs".to_owned()),
+            // Beside another failure this explains it, and an update then renews the trace too.
+            (Some(tick), true) if is_exact || !self.outcome.mismatches.is_empty() => {
+                Some(format!("is alike where it is captured, but the first tick that differs is {tick}"))
+            }
+            _ => None,
+        };
+        if let Some(summary) = summary {
             let more_differences = differences.split_off(differences.len().min(MOST_DIFFERENCES)).len();
             self.differs(Mismatch { differences, more_differences, ..Mismatch::new(file, summary, text, origin) });
         }

@@ -27,28 +27,26 @@ use std::time::Instant;
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let started = Instant::now();
+    // Drawing stays on this thread: Mesa's OpenGL can crash if a thread that has used it ends while
+    // the process does.
+    commands::threads(&arguments.build, rayon::ThreadPoolBuilder::build_global)?;
     let suite = Suite::list(arguments, discover::find(arguments)?)?;
     if arguments.list {
         return suite.selected().try_for_each(|case| crate::report::result(&crate::report::printable(&case.name)));
     }
-    let pool = commands::thread_pool(&arguments.build)?;
     if !arguments.accept.is_empty() {
-        return pool.install(|| accept::run(arguments, &suite));
+        return accept::run(arguments, &suite);
     }
-    let mut results = Results::new(arguments.shard);
-    let mut unused = unused::of_no_test(&suite);
-    pool.install(|| {
-        let mut session = Session::new(arguments);
-        let selected: Vec<_> = suite.selected().collect();
-        for cases in selected.chunk_by(|a, b| a.subject == b.subject) {
-            session.run_subject(&suite.subjects[cases[0].subject], cases, |outcome, left_over| {
-                // A closed pipe must not cut the run, or its reports, short.
-                _ = report::print_outcome(&outcome);
-                results.tests.push(outcome);
-                unused.extend(left_over);
-            });
-        }
-    });
+    let (mut results, mut unused) = (Results::new(arguments.shard), unused::of_no_test(&suite));
+    let (mut session, selected) = (Session::new(arguments), suite.selected().collect::<Vec<_>>());
+    for cases in selected.chunk_by(|a, b| a.subject == b.subject) {
+        session.run_subject(&suite.subjects[cases[0].subject], cases, |outcome, left_over| {
+            // A closed pipe must not cut the run, or its reports, short.
+            _ = report::print_outcome(&outcome);
+            results.tests.push(outcome);
+            unused.extend(left_over);
+        });
+    }
     if arguments.prune {
         unused::prune(&std::mem::take(&mut unused))?;
     }

@@ -47,6 +47,8 @@ pub struct Outcome {
     /// Failures that no new baseline would cure, each ready to print.
     pub problems: Vec<String>,
     pub mismatches: Vec<Mismatch>,
+    /// The mismatches have become the baselines.
+    pub is_rewritten: bool,
     pub notes: Vec<String>,
 }
 
@@ -62,6 +64,7 @@ impl Outcome {
             adapter: None,
             problems: Vec::new(),
             mismatches: Vec::new(),
+            is_rewritten: false,
             notes: Vec::new(),
         }
     }

@@ -3,19 +3,14 @@
 use super::baselines::{BUNDLE_FILE, STATE_FILE};
 use super::budget;
 use super::expectations::Watch;
-use super::judge::Judge;
+use super::judge::{Judge, Trace};
 use super::pictures::Shoot;
 use super::session::Built;
 use super::studio::Studio;
 use crate::facts::{self, bundle::Detail};
 use bloss_player::{Input, Replay};
 use bloss_scene::Stage;
-use bloss_scene::testing::{SnapshotKind, Test};
-
-/// One second at the usual step: long enough for things to fall, and soon over.
-const USUAL_TICKS: u64 = 100;
-/// Enough to find the tick at which two runs part, nearly always exactly.
-pub const TRACE_DIGITS: usize = 4;
+use bloss_scene::testing::{SnapshotKind, Test, USUAL_TICKS};
 
 pub struct Run<'a, 'j> {
     pub built: &'a Built<'a>,
@@ -64,9 +59,9 @@ impl Run<'_, '_> {
     }
 
     fn last_tick(&self, replay: Option<&Replay>) -> u64 {
-        let named = self.test.last_named_tick.map(u64::from).max(replay.map(Replay::ticks));
+        let named = self.test.needed_ticks.map(u64::from).max(replay.map(Replay::ticks));
         let usual = if self.stage.is_bare_model { 0 } else { USUAL_TICKS };
-        self.test.settings.ticks.map(u64::from).or(named).unwrap_or(usual)
+        self.test.settings.ticks.map(u64::from).or(named).unwrap_or(usual.into())
     }
 
     fn scripted_input(&self, tick: u64) -> Input {
@@ -87,7 +82,8 @@ impl Run<'_, '_> {
         };
         let shoot = Shoot::new(built, self.stage, test, replay.is_some() || !test.holds.is_empty());
         let mut watches: Vec<Watch> = test.expectations.iter().map(|each| Watch::new(each, last)).collect();
-        let (mut states, mut trace, mut divergence) = (Vec::new(), String::new(), None);
+        let mut trace = Trace::new(test.settings.state_tolerance == 0.0);
+        let (mut states, mut divergence) = (Vec::new(), None);
 
         for tick in 0..=last {
             let input = replay.map_or_else(|| self.scripted_input(tick), |replay| replay.input_at(tick).clone());
@@ -98,7 +94,7 @@ impl Run<'_, '_> {
                 watches.iter_mut().for_each(|watch| watch.see(&state, timestep));
             }
             if test.compares(SnapshotKind::State) {
-                trace += &player.hash()[..TRACE_DIGITS];
+                trace.push(&player.hash());
                 states.extend(captures(tick).then(|| player.state()));
             }
             if test.compares(SnapshotKind::Picture) && captures(tick) {

@@ -133,16 +133,16 @@ impl<'a> Session<'a> {
         let snapshots = judge.finish();
         ran?;
 
-        let is_rewritten = self.arguments.update && !outcome.mismatches.is_empty();
-        if is_rewritten {
+        if self.arguments.update && !outcome.mismatches.is_empty() {
             baselines.replace(&outcome.mismatches)?;
+            outcome.is_rewritten = true;
         }
         outcome.status = match (outcome.problems.is_empty(), outcome.mismatches.is_empty()) {
             (true, true) => Status::Passed,
-            (true, false) if is_rewritten => Status::Updated,
+            (true, false) if outcome.is_rewritten => Status::Updated,
             _ => Status::Failed,
         };
-        if is_rewritten && outcome.status == Status::Failed {
+        if outcome.is_rewritten && outcome.status == Status::Failed {
             outcome.notes.push("its baselines were updated, which does not cure the rest".to_owned());
         }
         if let (Some(passes), Status::Passed) = (&self.passes, outcome.status) {

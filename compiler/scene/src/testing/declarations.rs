@@ -27,8 +27,8 @@ declare! {
         files: Vec<String> = Vec::new();
         /// Leaves the test out, and keeps its baselines.
         skip: bool = false;
-        /// How long it runs. Without it: to the last tick that it names or its replay's end, or
-        /// else 100, and 0 for a bare model.
+        /// How long it runs. Without it: to the last tick that it names, 100 past a `from` with
+        /// no `until`, or its replay's end; failing those, 100, or 0 for a bare model.
         ticks: Option<u32> = None => .between(0, LAST_TICK);
         /// The ticks at which state and pictures are taken. Without it, the last.
         capture: Vec<u32> = Vec::new() => .between(0, LAST_TICK);
@@ -51,7 +51,8 @@ declare! {
         /// Multiplies the [difference allowed](testing.md#comparing-pictures) between pictures. 0
         /// asks for the same bytes.
         tolerance: f32 = 1.0 => .non_negative();
-        /// How far each number of the state may be from its baseline.
+        /// How far each number of the state may be from its baseline. At 0, every tick must also
+        /// have the hash that it had, captured or not.
         state_tolerance: f32 = 0.001 => .non_negative();
     }
     .statement(Camera::declaration())

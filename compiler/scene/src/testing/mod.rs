@@ -13,6 +13,9 @@ pub(crate) use resolve::resolve;
 use crate::{Record, Span};
 use std::path::PathBuf;
 
+/// One second at the usual step: long enough for things to fall, and soon over.
+pub const USUAL_TICKS: u32 = 100;
+
 /// One `<test name> { … }` as it is written.
 #[derive(Clone, Debug)]
 pub(crate) struct Block {
@@ -29,8 +32,8 @@ pub struct Test {
     pub settings: Settings,
     /// The file that `settings.replay` names, if it was found.
     pub replay: Option<PathBuf>,
-    /// The last tick that it names, other than in `ticks`.
-    pub last_named_tick: Option<u32>,
+    /// How long it must run to cover the ticks that it names, other than in `ticks`.
+    pub needed_ticks: Option<u32>,
     pub cameras: Vec<Camera>,
     pub holds: Vec<Hold>,
     pub expectations: Vec<Expectation>,

@@ -2,7 +2,7 @@
 
 use super::expectation::{self, find_entity};
 use super::patterns::{FilePattern, matches_file};
-use super::{Block, Budget, Camera, Expect, Hold, Pixel, Settings, SnapshotKind, Test};
+use super::{Block, Budget, Camera, Expect, Hold, Pixel, Settings, SnapshotKind, Test, USUAL_TICKS};
 use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Record, Sources, Span, Stage};
 use bloss_bundle::components;
@@ -79,7 +79,7 @@ impl Resolver<'_> {
         let mut test = Test {
             name: name.to_owned(),
             replay: record.file("replay").map(Path::to_owned),
-            last_named_tick: self.last_named_tick(settings.ticks),
+            needed_ticks: self.needed_ticks(settings.ticks),
             cameras: record.statements_of::<Camera>().map(|camera| self.camera(camera)).collect(),
             holds: record.statements_of::<Hold>().map(|hold| self.hold(hold)).collect(),
             expectations,
@@ -109,21 +109,20 @@ impl Resolver<'_> {
         }
     }
 
-    /// Reports each tick that lies past `end`.
-    fn last_named_tick(&mut self, end: Option<u32>) -> Option<u32> {
+    /// How long the test must run to cover every tick that it names. Reports those past `end`.
+    fn needed_ticks(&mut self, end: Option<u32>) -> Option<u32> {
         let record = self.record;
-        let captures = record.read::<Settings>().capture.into_iter().map(|tick| (tick, record.span_of("capture")));
-        let in_statements = record.statements.iter().flat_map(|statement| {
-            ["at", "by", "from", "until"].into_iter().filter_map(|field| {
-                match statement.values[statement.declaration.field_index(field)?] {
-                    Value::Integer(tick) if tick > 0 || statement.name() != Hold::NAME => {
-                        Some((tick, statement.origin(field)?))
-                    }
-                    _ => None,
-                }
-            })
-        });
-        let named: Vec<(u32, Span)> = captures.chain(in_statements).collect();
+        let mut named: Vec<(u32, Span)> =
+            record.read::<Settings>().capture.into_iter().map(|tick| (tick, record.span_of("capture"))).collect();
+        let mut open_start = None;
+        for statement in &record.statements {
+            let tick = |field: &str| match statement.values[statement.declaration.field_index(field)?] {
+                Value::Integer(tick) => Some((tick, statement.origin(field)?)),
+                _ => None,
+            };
+            named.extend(["at", "by", "from", "until"].into_iter().filter_map(tick));
+            open_start = open_start.max(tick("from").filter(|_| tick("until").is_none()).map(|(tick, _)| tick));
+        }
         for &(tick, span) in &named {
             if let Some(end) = end.filter(|&end| tick > end) {
                 let late = Diagnostic::new(Code::OutOfRange, span, format!("the test ends before tick {tick}"));
@@ -131,7 +130,7 @@ impl Resolver<'_> {
                 self.found.push(late.help("raise `ticks`, or leave it out"));
             }
         }
-        named.iter().map(|(tick, _)| *tick).max()
+        named.iter().map(|(tick, _)| *tick).max().max(open_start.map(|tick| tick + USUAL_TICKS))
     }
 
     fn camera(&mut self, record: &Record) -> Camera {

@@ -87,12 +87,15 @@ impl Replay {
     pub fn check_fits(&self, path: &Path, player: &Player) -> Result<(), Error> {
         let stage = player.stage();
         let mut used = self.inputs.iter().flat_map(|(tick, input)| input.iter().map(move |(name, _)| (tick, name)));
-        let reason = if let Some(name) = self.stage().filter(|name| *name != stage.name) {
+        // A bundle's only stage may just have been renamed, and the hashes tell if it is another.
+        let has_choice = player.bundle().stages().len() > 1;
+        let reason = if let Some(name) = self.stage().filter(|name| has_choice && *name != stage.name) {
             format!("it is for stage `{name}`, not `{}`; play that stage, or change its `stage`", stage.name)
         } else if let Some(seed) = self.seed.filter(|seed| *seed != player.seed()) {
             format!("it has the seed {seed}, not {}; give no other seed, or change its `seed`", player.seed())
         } else if let Some((tick, name)) = used.find(|(_, name)| stage.bindings.names().all(|known| known != *name)) {
             let known = stage.bindings.names().collect::<Vec<_>>().join(", ");
+            let name = name.escape_debug();
             format!("at tick {tick} it sets `{name}`, which `<input>` does not declare; the inputs are {known}")
         } else {
             return Ok(());

@@ -46,7 +46,13 @@ pub fn change(change: &Change, expected: &RgbImage, actual: &RgbImage, near: Opt
         ratio if ratio <= 0.99 => format!(", {:.0}% darker", (1.0 - ratio) * 100.0),
         _ => String::new(),
     };
-    format!("differs in {amount}, {place}: on average {} → {}{brightness} (score {score:.1})", hex(before), hex(after))
+    let each_change = pixels.iter().map(|at| linear(&expected[(at.x, at.y)]).distance(linear(&actual[(at.x, at.y)])));
+    let manner = if before.distance(after) * (pixels.len() as f32) < each_change.sum::<f32>() * 0.15 {
+        "the colours are alike but lie elsewhere, as when something moves".to_owned()
+    } else {
+        format!("on average {} → {}{brightness}", hex(before), hex(after))
+    };
+    format!("differs in {amount}, {place}: {manner} (score {score:.1})")
 }
 
 /// The baseline in dim grey, glowing from purple to yellow where it differs, with a frame around

@@ -46,6 +46,10 @@ fn on_screen(bounds: Bounds, view: Viewpoint, size: Vec2) -> Option<[Vec2; 2]> {
 pub fn entity_at(change: &Change, view: Viewpoint, (width, height): (u32, u32), player: &Player) -> Option<String> {
     let region = [change.min.as_vec2(), change.max.as_vec2() + 1.0];
     let area = |[min, max]: [Vec2; 2]| (max - min).max(Vec2::ZERO).element_product();
+    // Changes scattered over the picture belong to no one entity.
+    if (change.pixels.len() as f32) < area(region) * 0.15 {
+        return None;
+    }
     let fits = boxes(player).into_iter().filter_map(|(entity, bounds)| {
         let outline = on_screen(bounds, view, Vec2::new(width as f32, height as f32))?;
         let shared = area([outline[0].max(region[0]), outline[1].min(region[1])]);

@@ -111,16 +111,15 @@ impl<'a> Shoot<'a> {
         let (samples, patterns) = (self.test.settings.clip_samples.unwrap_or(0), &self.test.settings.clips);
         let model = studio.player().bundle().manifest().models.first().filter(|_| samples > 0);
         let clips = model.map(|model| model.clips.clone()).unwrap_or_default();
-        for pattern in patterns.iter().filter(|pattern| !clips.iter().any(|clip| matches_name(pattern, &clip.name))) {
+        let is_wanted = |name: &str| patterns.is_empty() || patterns.iter().any(|pattern| matches_name(pattern, name));
+        if !clips.is_empty() && !clips.iter().any(|clip| is_wanted(&clip.name)) {
             let names: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
-            if !names.is_empty() {
-                judge.note(format!("no clip matches `{pattern}`; the clips are {}", names.join(", ")));
-            }
+            judge.note(format!("`clips` matches none of its clips, which are {}", names.join(", ")));
         }
         let mut names = Unique::default();
         for (index, clip) in clips.iter().enumerate() {
             let name = names.name(&clip.name);
-            if !patterns.is_empty() && !patterns.iter().any(|pattern| matches_name(pattern, &clip.name)) {
+            if !is_wanted(&clip.name) {
                 continue;
             }
             for sample in 1..=samples {
@@ -176,14 +175,14 @@ impl<'a> Shoot<'a> {
     fn compare(&self, name: &str, view: View, studio: &mut Studio, judge: &mut Judge) -> Result<(), String> {
         let file = format!("{}.png", file_name::safe(name));
         let baseline = judge.baseline(&file)?;
-        let pinned = baseline.as_ref().and_then(|(_, origin)| origin.as_ref()?.camera);
+        let pinned = judge.pinned_camera(&file).filter(|_| baseline.is_some());
         let (viewpoint, fitted) = match self.place(view, studio.player()) {
             Placed::Given(viewpoint) => (viewpoint, None),
             Placed::Fitted(framing) => (pinned.unwrap_or(framing).into(), Some(framing)),
         };
         let actual = studio.capture(viewpoint, self.size)?;
         let origin = Origin { camera: fitted, ..judge.picture_origin() };
-        let Some((stored, _)) = baseline else {
+        let Some(stored) = baseline else {
             if actual.len() > 3 && actual.pixels().all(|pixel| *pixel == actual[(0, 0)]) {
                 judge.note(format!("{file} is one flat colour, so it guards little; is the camera facing the scene?"));
             }

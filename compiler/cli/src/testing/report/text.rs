@@ -30,7 +30,7 @@ pub fn details(test: &Outcome, most: usize) -> Vec<String> {
     if !new.is_empty() {
         let names: Vec<&str> = new.iter().map(|mismatch| mismatch.file.as_str()).collect();
         let names = if names.len() > most { count(names.len(), "snapshot") } else { names.join(", ") };
-        lines.push(format!("{} {names}", if test.status == Status::Updated { "new:" } else { "no baseline for" }));
+        lines.push(format!("{} {names}", if test.is_rewritten { "new:" } else { "no baseline for" }));
     }
     lines.extend(test.notes.iter().map(|note| format!("note: {note}")));
     lines.iter().map(|line| printable(line)).collect()
