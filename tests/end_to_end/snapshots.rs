@@ -42,6 +42,23 @@ fn a_model_alone_passes_in_two_commands_and_a_break_is_told_in_its_terms() {
 }
 
 #[test]
+fn an_edit_inside_a_models_box_is_named_too() {
+    let project = Project::new();
+    project.write_png("paint.png", &image::RgbaImage::new(4, 4));
+    project.write_quad("sign.gltf", json!({"emissiveTexture": {"index": 0}}), &["paint.png"]);
+    project.write("tests.bcfg", "<test> { compare: bundle; }");
+    project.test("sign.gltf --update", 0);
+    // The first vertex is (-1, 1, 0), with the UV (0, 0), and is in one of the two triangles.
+    let original = project.read("quad.bin");
+    for (offset, value, change) in [(4, 0.0_f32, "area: 4 → 3"), (12, 0.6, "mean_uv: (0.5, 0.5) → (0.6, 0.5)")] {
+        let mut edited = original.clone();
+        edited[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
+        project.write("quad.bin", edited);
+        assert_has(&project.test("sign.gltf", 1), &[change]);
+    }
+}
+
+#[test]
 fn text_snapshots_have_one_line_for_each_thing() {
     let project = updated("<input> { action: jump, space; } <test> { capture: 0, 50; seed: 7; }");
     let files = ["bundle.ron", "state.ron"].map(|file| project.text(&format!("{FOLDER}/{file}")));

@@ -2,7 +2,6 @@
 
 mod gltf;
 mod images;
-mod vertices;
 
 use crate::file_name::Unique;
 use crate::{Failure, open_bundle, report};

@@ -1,9 +1,11 @@
 //! Bundles and states as trees of named facts, which can be stored as RON and compared.
 
+pub mod assets;
 pub mod bundle;
 mod compare;
 mod ron_text;
 pub mod state;
+mod surface;
 
 pub use compare::{Difference, Rules, differences};
 
@@ -42,13 +44,14 @@ impl Fact {
     }
 
     /// Rounded to this many decimal places, or if negative to tens, hundreds and so on.
+    pub fn round(number: f64, places: i32) -> Self {
+        let steps = (number * 10_f64.powi(places)).round();
+        // Going through text gives the float nearest to the decimal. Adding 0 drops the sign of -0.
+        Self::Number(format!("{steps}e{}", -places).parse().unwrap_or(steps) + 0.0)
+    }
+
     pub fn rounded<N: Into<f64>>(numbers: impl IntoIterator<Item = N>, places: i32) -> Self {
-        let round = |number: N| {
-            let steps = (number.into() * 10_f64.powi(places)).round();
-            // Going through text gives the float nearest to the decimal. Adding 0 drops the sign of -0.
-            Self::Number(format!("{steps}e{}", -places).parse().unwrap_or(steps) + 0.0)
-        };
-        Self::List(numbers.into_iter().map(round).collect())
+        Self::List(numbers.into_iter().map(|number| Self::round(number.into(), places)).collect())
     }
 
     pub fn text(text: impl Into<String>) -> Self {

@@ -1,6 +1,6 @@
 //! Holds a bundle to a test's `budget`.
 
-use crate::facts::bundle::model_textures;
+use crate::facts::assets::model_textures;
 use bloss_bundle::Bundle;
 use bloss_scene::testing::Budget;
 use bloss_scene::{Record, Span};
