@@ -32,7 +32,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
     for (page, text) in pages() {
         for link in between(&text, "](", ")") {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = page.with_file_name(file);
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{page:?} links to {link}");
             if !anchor.is_empty() {
                 let heading = format!("# {}\n", anchor.replace('-', " "));

@@ -46,6 +46,21 @@ fn rules_apply_by_pattern_from_the_outermost_folder_in() {
 }
 
 #[test]
+fn a_folders_named_test_adds_to_the_usual_one_and_a_scenes_own_replace_it() {
+    let project = folder_of_models();
+    project.write(
+        "tests.bcfg",
+        "<test light> { files: people, hall.*; budget: triangles = 9; } <test> { files: art/prop; }",
+    );
+    assert_eq!(names(&project, "-f people"), ["art/people/sign.gltf", "art/people/sign.gltf::light"]);
+    assert_eq!(names(&project, "-f hall"), ["light", "one", "two"].map(|test| format!("art/hall.bloss::{test}")));
+
+    // Only the misspelt pattern is idle, though this run has no file for the others either.
+    let warned = crate::project::text(&project.expect_status(crate::project::BLOSS, "test art/props --list", 0).stderr);
+    assert!(warned.matches("no file matches").count() == 1 && warned.contains("`art/prop`"), "{warned}");
+}
+
+#[test]
 fn one_broken_file_fails_alone_and_keeps_its_baselines() {
     let project = folder_of_models();
     project.test("art --update", 0);
@@ -91,6 +106,11 @@ fn clips_are_sampled_where_their_keys_put_the_model() {
     write_keys(3.0);
     let said = project.test(".", 1);
     assert!(said.contains("clip-Slide-2.png differs") && !said.contains("fixed.png"), "{said}");
+    assert_has(&said, &["clip `Other`: keys: changed"]);
+
+    project.replace("tests.bcfg", "size: 100;", "size: 100; compare: picture;");
+    project.replace("flag.gltf", "Slide", "Glide");
+    assert_has(&project.test(".", 1), &["clip `Slide`: removed", "no clip matches `sl*`; the clips are Glide, Other"]);
 }
 
 #[test]
@@ -106,9 +126,13 @@ fn shards_split_the_filtered_tests_with_none_lost_or_repeated() {
     assert_eq!(names(&project, "--filter ::two --filter *props*sign*"), ["art/hall.bloss::two", "art/props/sign.gltf"]);
     assert_eq!(names(&project, "--filter sign --shard 2/2"), ["art/props/sign.gltf"]);
     project.write("empty/notes.txt", "");
-    for (arguments, status) in
-        [("art --filter nothing", 1), ("empty", 1), ("absent.glb", 1), ("art --shard 0/2", 2), ("art --shard 3/2", 2)]
-    {
+    for (arguments, status) in [
+        ("art --filter sign --filter nothing", 1),
+        ("empty", 1),
+        ("absent.glb", 1),
+        ("art --shard 0/2", 2),
+        ("art --shard 3/2", 2),
+    ] {
         project.test(arguments, status);
     }
 }
@@ -122,7 +146,7 @@ fn unused_baselines_are_listed_and_pruned_and_nothing_else_is() {
         let project = folder_of_models();
         project.test(&format!("art --update {option}"), 0);
         project.write(&format!("{sign}/default/notes.txt"), "");
-        project.write(&format!("{hall}/by-hand/mine.png"), "");
+        project.write(&format!("{hall}/two/mine.png"), "");
         assert!(!project.test(&format!("art --filter one --prune {option}"), 0).contains("pruned"));
 
         std::fs::remove_file(project.path("art/people/sign.gltf")).unwrap();
@@ -143,6 +167,29 @@ fn unused_baselines_are_listed_and_pruned_and_nothing_else_is() {
         assert!(gone.len() == 8 && gone.iter().all(|path| expected.contains(path)), "{gone:?}");
         assert!(!project.test(&format!("art {option}"), 0).contains("unused"));
     }
+}
+
+#[test]
+fn baselines_that_another_command_uses_are_not_pruned() {
+    let project = Project::new();
+    project.write(".git/HEAD", "");
+    for scene in ["art/a.bloss", "art/.drafts/b.bloss"] {
+        project.write(scene, "<test> { compare: state; }");
+    }
+    project.write("night.bcfg", "<test night> { compare: state; }");
+    for arguments in [
+        "art --snapshots kept",
+        "art --snapshots kept/art/gl",
+        "art/.drafts --snapshots kept",
+        "art night.bcfg --snapshots kept",
+    ] {
+        project.test(&format!("{arguments} --update"), 0);
+    }
+    let before = project.files();
+    project.test("art --snapshots kept --prune", 0);
+    let mut inside = project.command(crate::project::BLOSS, "test . --snapshots ../kept --prune");
+    crate::project::finish(inside.current_dir(project.path("art")), 0);
+    assert_eq!(project.files(), before);
 }
 
 #[test]

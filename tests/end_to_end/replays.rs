@@ -60,6 +60,8 @@ fn a_recording_gives_its_hashes_on_any_number_of_threads_and_names_the_tick_wher
     project.test("scene.bloss", 0);
     project.replace("scene.bloss", "speed = 6", "speed = 6.001");
     assert_has(&project.test("scene.bloss", 1), &["diverges at tick 21"]);
+    project.play("--replay taped.ron --record taped.ron");
+    project.test("scene.bloss", 0);
 }
 
 #[test]
@@ -82,6 +84,9 @@ fn a_replay_starts_its_own_stage_and_one_that_does_not_fit_is_refused() {
         ("--replay absent.ron", "make it with `--record`"),
         ("--replay out.bpak", "not UTF-8"),
         ("--record out.bpak/taped.ron", "cannot write"),
+        ("--record taped.ron", "no ticks to record"),
+        ("--replay taped.ron --dump-state ./taped.ron", "named as a replay too"),
+        ("--replay taped.ron --record taped.ron --ticks 1", "would be lost"),
     ] {
         assert_has(
             &text(&project.expect_status(PLAYER, &format!("out.bpak --headless {arguments}"), 1).stderr),

@@ -142,6 +142,37 @@ fn a_report_cannot_choose_where_it_is_written() {
 }
 
 #[test]
+fn a_report_of_other_inputs_is_accepted_only_by_force() {
+    let project = suite();
+    break_hostile(&project);
+    project.test("scenes --report bloss-report", 1);
+    // A run that passes leaves a report that was asked for as it is.
+    project.test("scenes/plain.bloss", 0);
+    project.replace("scenes/<b>'.bloss", "[c]", " [c]");
+    project.test("scenes --accept bloss-report", 1);
+    project.test("scenes", 1);
+    project.replace("scenes/<b>'.bloss", " [c]", "  [c]");
+    project.test("scenes --accept bloss-report --force", 0);
+    project.test("scenes", 0);
+}
+
+#[test]
+fn a_report_replaces_only_a_report() {
+    let project = suite();
+    project.write("site/index.html", "mine");
+    let before = project.read("scenes/plain.bloss");
+    for (arguments, status) in [
+        ("--report site", 1),
+        ("--junit scenes/plain.bloss", 1),
+        ("--report out --junit a.xml", 0),
+        ("--report out --junit a.xml", 0),
+    ] {
+        project.test(&format!("scenes {arguments}"), status);
+    }
+    assert!(project.text("site/index.html") == "mine" && project.read("scenes/plain.bloss") == before);
+}
+
+#[test]
 fn shards_merge_into_one_report_and_a_lost_one_fails_it() {
     let project = suite();
     project.test("scenes --shard 2/2 --report shards/2", 0);
@@ -150,6 +181,8 @@ fn shards_merge_into_one_report_and_a_lost_one_fails_it() {
             &project.expect_status(BLOSS, "merge-reports shards -o shards/all --junit all.xml", status).stdout,
         )
     };
+    assert_has(&merge(1), &["FAILED   shard 1/2"]);
+    project.test("scenes/plain.bloss --shard 1/2 --report shards/1 --no-cache", 0);
     assert_has(&merge(1), &["FAILED   shard 1/2"]);
     project.test("scenes --shard 1/2 --report shards/1", 0);
     assert_has(&merge(0), &["2 passed"]);

@@ -42,20 +42,35 @@ fn a_model_alone_passes_in_two_commands_and_a_break_is_told_in_its_terms() {
 }
 
 #[test]
-fn an_edit_inside_a_models_box_is_named_too() {
+fn an_edit_that_no_picture_shows_is_named_and_a_mere_resave_is_not() {
     let project = Project::new();
-    project.write_png("paint.png", &image::RgbaImage::new(4, 4));
+    let stripe = |row| image::RgbaImage::from_fn(4, 4, |_, y| [if y == row { 255 } else { 0 }; 4].into());
+    project.write_png("paint.png", &stripe(0));
     project.write_quad("sign.gltf", json!({"emissiveTexture": {"index": 0}}), &["paint.png"]);
     project.write("tests.bcfg", "<test> { compare: bundle; }");
     project.test("sign.gltf --update", 0);
-    // The first vertex is (-1, 1, 0), with the UV (0, 0), and is in one of the two triangles.
-    let original = project.read("quad.bin");
-    for (offset, value, change) in [(4, 0.0_f32, "area: 4 → 3"), (12, 0.6, "mean_uv: (0.5, 0.5) → (0.6, 0.5)")] {
-        let mut edited = original.clone();
-        edited[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
+    let mut model = project.json("sign.gltf");
+    model["asset"]["generator"] = "another".into();
+    project.write("sign.gltf", format!("{model:#}"));
+    project.test("sign.gltf", 0);
+
+    let fails_with = |change: &str| {
+        let said = project.test("sign.gltf --update", 0);
+        assert_eq!(said.lines().filter(|line| line.contains("model `")).count(), 1, "{said}");
+        assert_has(&said, &[change]);
+    };
+    // The first vertex is (-1, 1, 0), with the UV (0, 0).
+    for (offset, change) in [(4, "mesh `unnamed`: positions: changed"), (12, "mesh `unnamed`: uvs: changed")] {
+        let mut edited = project.read("quad.bin");
+        edited[offset..offset + 4].copy_from_slice(&0.5_f32.to_le_bytes());
         project.write("quad.bin", edited);
-        assert_has(&project.test("sign.gltf", 1), &[change]);
+        fails_with(change);
     }
+    project.write_png("paint.png", &stripe(3));
+    fails_with("image `paint.png`: file: changed");
+    model["nodes"] = json!([{"mesh": 0, "children": [1]}, {"name": "socket", "translation": [0, 1, 0]}]);
+    project.write("sign.gltf", model.to_string());
+    fails_with("node `socket`: added, as (parent: \"unnamed\", position: (0, 1, 0))");
 }
 
 #[test]
@@ -133,6 +148,7 @@ fn expectations_hold_or_fail_as_the_laws_of_motion_say() {
         ("expect: ball.position.y, below = 0.6, resting = true, by = 90", "and moving"),
         ("expect: ball.position.y, above = 3, until = 100", "from tick 0 to 100, but at tick 46 it was 2.95"),
         ("expect: ball.position, equals = (0, 4, 1), within = 0.5, at = 0", "at tick 0, but it was (0, 4, 0)"),
+        ("expect: ball.position.y, above = 3; expect: ball.speed, below = 1, at = 0", "above 3 at tick 100"),
         ("budget: megabytes = 0.01", "over its budget of 0.01 MB"),
         ("budget: triangles = 100", "over the budget of 100; `sphere` has"),
     ];
@@ -167,7 +183,10 @@ fn a_test_is_skipped_until_something_that_it_depends_on_changes() {
     project.write_png("art/paint.png", &image::RgbaImage::from_pixel(4, 4, [200; 4].into()));
     project.write_quad("art/sign.gltf", json!({"emissiveTexture": {"index": 0}}), &["paint.png"]);
     project.write("walk.ron", "()");
-    project.write("levels/a.bloss", "[sign] { model: art/sign.gltf; } <test> { size: 8; replay: walk.ron; }");
+    project.write(
+        "levels/a.bloss",
+        "[sign] { model: art/sign.gltf; } <test> { size: 8; replay: walk.ron; compare: state, picture; }",
+    );
     project.test("levels --update", 0);
     let is_skipped =
         |arguments: &str| project.test(&format!("levels {arguments}"), 0).contains("unchanged since it passed");
@@ -228,13 +247,14 @@ fn a_baseline_that_cannot_be_read_fails_with_its_cause() {
         ("tick-100.png", "", "not a whole PNG file"),
         ("state.ron", "(\n<<<<<<< ours\n", "merge conflict"),
         ("state.ron", "", "damaged"),
-        ("bundle.ron", "(version: 7)", "format version 7, but this bloss reads version 1"),
     ];
     for (file, contents, cause) in cases {
         project.write(&format!("{FOLDER}/{file}"), contents);
         assert_has(&project.test("drop.bloss", 1), &[file, cause]);
         project.test("drop.bloss --update", 0);
     }
+    project.write(&format!("{FOLDER}/bundle.ron"), "(version: 7)");
+    assert_has(&project.test("drop.bloss --update", 1), &["format version 7, but this bloss reads version 1"]);
     project.write(&format!("{FOLDER}/origins.ron"), "(version: 1, baselines: {");
     assert_has(&project.test("drop.bloss --update", 1), &["origins.ron", "delete its folder"]);
 }

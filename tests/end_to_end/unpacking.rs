@@ -33,7 +33,7 @@ fn diff_tells_of_entities_assets_and_bytes() {
         "entity `ball`: added",
         "shape `box`: added",
         "texture `paint.png`: mean: ",
-        "texture `paint.png`: hash: ",
+        "texture `paint.png`: data: changed",
     ];
     assert_has(&said, &expected);
     assert_eq!(said.lines().take_while(|line| !line.is_empty()).count(), expected.len(), "{said}");
@@ -73,8 +73,16 @@ fn extracted_files_are_like_their_sources_and_build_the_same_picture() {
     let listed = text(&project.bloss("extract out.bpak -o out").stdout);
     let written: Vec<String> = project.files().difference(&before).cloned().collect();
     assert!(
-        written.len() == listed.lines().count() && listed.lines().all(|file| written.contains(&format!("out/{file}")))
+        written.len() == listed.lines().count() + 1
+            && listed.lines().all(|file| written.contains(&format!("out/{file}")))
     );
+
+    // It may replace its own files, but not the source that has the same name.
+    project.write("out/sign.bin", "stale");
+    project.bloss("extract out.bpak -o out");
+    let source = project.read("sign.gltf");
+    project.expect_status(BLOSS, "extract out.bpak -o .", 1);
+    assert!(project.read("sign.gltf") == source);
 
     for (mip, size) in [(0, (32, 16)), (3, (4, 2)), (5, (1, 1))] {
         assert_eq!(project.image(&format!("out/textures/paint/mip{mip}.png")).dimensions(), size);

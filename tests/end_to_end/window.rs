@@ -128,6 +128,16 @@ fn what_is_recorded_in_a_window_replays_headless_and_at_another_frame_rate() {
 }
 
 #[test]
+fn a_recording_survives_ctrl_c() {
+    let display = Display::start(Project::built(SCENE));
+    let mut player = Running(display.command(PLAYER, "out.bpak --record taped.ron").spawn().unwrap());
+    display.wait_for(100, 60, BLOCK);
+    finish(display.command("sh", "-c").arg(format!("kill -INT {}", player.0.id())), 0);
+    assert_ends_well(&mut player);
+    display.project.play("--replay taped.ron");
+}
+
+#[test]
 fn a_gamepad_can_come_and_go_while_the_window_is_open() {
     const STICK_X: [u16; 2] = [3, 0];
     const HAT_X: [u16; 2] = [3, 0x10];

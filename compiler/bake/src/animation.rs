@@ -66,6 +66,12 @@ impl Channel {
         })
     }
 
+    /// All that it holds, with its node by name so that the order of nodes does not count.
+    pub fn to_bytes<'a>(&self, name_of: impl Fn(usize) -> &'a [u8]) -> Vec<u8> {
+        let kind = [self.property as u8, self.interpolation as u8];
+        [name_of(self.node), &kind, bytemuck::cast_slice(&self.times), bytemuck::cast_slice(&self.values)].concat()
+    }
+
     fn sample(&self, seconds: f32) -> Vec<f32> {
         let row = |row: usize| &self.values[row * self.width..][..self.width];
         let value = |key: usize| row(if self.interpolation == Interpolation::Cubic { key * 3 + 1 } else { key });

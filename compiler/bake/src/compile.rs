@@ -4,7 +4,7 @@ use crate::cache::Cache;
 use crate::files::{Files, Fingerprints};
 use crate::jobs::{Progress, Runner};
 use crate::plan::Plan;
-use crate::{inputs, pack};
+use crate::{Outline, inputs, pack};
 use bloss_scene::{Assets, Diagnostic, Sources, Span, Stage};
 use std::path::PathBuf;
 
@@ -35,7 +35,7 @@ pub struct Options {
     pub cache_dir: Option<PathBuf>,
     /// Freezes models at a moment of a clip, in place of their rest pose.
     pub pose: Option<ClipTime>,
-    /// Fills in [`Compilation::fingerprints`], at the cost of hashing every file.
+    /// Fills in [`Compilation::fingerprints`] and [`Compilation::outlines`], at the cost of hashing every file.
     pub takes_fingerprints: bool,
 }
 
@@ -58,6 +58,8 @@ pub struct Compilation {
     /// Every file that was read, by its canonical path.
     pub dependencies: Vec<PathBuf>,
     pub fingerprints: Fingerprints,
+    /// One for each model of the bundle.
+    pub outlines: Vec<Outline>,
     /// How many assets were baked, and how many came from the cache.
     pub baked: usize,
     pub cached: usize,
@@ -86,6 +88,7 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
             result.bundle = baked.map(|baked| pack::bundle(&stages, &plan, baked));
             (result.baked, result.cached) = runner.counts();
             result.cache_warning = cache.into_warning();
+            result.outlines = plan.outlines;
         }
     }
     diagnostics.sort();

@@ -59,6 +59,7 @@ impl LocalTransform {
 
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
+    pub name: String,
     pub primitives: Vec<Primitive>,
 }
 

@@ -8,7 +8,7 @@ use crate::jobs::Jobs;
 use crate::mesh::MeshStep;
 use crate::model::Model;
 use crate::texture::{TextureStep, Usage};
-use crate::{ClipTime, Options, Quality, animation, rest_pose};
+use crate::{Options, Outline, Quality, animation, rest_pose};
 use bloss_bundle::assets::{self, Node, Part};
 use bloss_bundle::components::{self, Collider, ColliderKind, DirLight, Shape};
 use bloss_bundle::configs::Environment;
@@ -25,6 +25,8 @@ use std::sync::Arc;
 pub struct Plan {
     pub jobs: Jobs,
     pub models: Vec<assets::Model>,
+    /// One for each model, if fingerprints are being taken.
+    pub outlines: Vec<Outline>,
     pub stages: Vec<StagePlan>,
 }
 
@@ -55,17 +57,18 @@ impl Plan {
         stages: &[Stage],
         files: &Files,
         root_of: impl Fn(Span) -> PathBuf + Sync,
-        &Options { quality, pose, .. }: &Options,
+        options: &Options,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
-        let mut plan = Self::default();
+        let (mut plan, quality) = (Self::default(), options.quality);
         let requests = plan.find_models(stages);
-        let imports: Vec<_> = requests.par_iter().map(|request| request.import(files, &root_of, pose)).collect();
+        let imports: Vec<_> = requests.par_iter().map(|request| request.import(files, &root_of, options)).collect();
         let mut models = Vec::new();
-        for (request, (model, problems)) in requests.iter().zip(imports) {
+        for (request, (mut model, problems)) in requests.iter().zip(imports) {
             diagnostics.extend(problems.into_iter().map(|problem| problem.within(&request.name).at(request.span)));
             let described = model.as_ref().map(|model| plan.add_model(model, request, quality));
             plan.models.push(described.unwrap_or_default());
+            plan.outlines.extend(model.as_mut().and_then(|imported| imported.outline.take()));
             models.push(model.map(|imported| imported.model));
         }
         for (index, stage) in stages.iter().enumerate() {
@@ -103,7 +106,7 @@ impl Plan {
     }
 
     fn add_model(&mut self, imported: &Imported, request: &Request, quality: Quality) -> assets::Model {
-        let Imported { model, triangles, bounds } = imported;
+        let Imported { model, triangles, bounds, .. } = imported;
         let mut materials = model.materials.clone();
         for (baked, material) in materials.iter_mut().zip(&model.materials) {
             for map in &mut baked.maps {
@@ -170,6 +173,7 @@ struct Imported {
     model: Model,
     triangles: u64,
     bounds: bloss_bundle::Bounds,
+    outline: Option<Outline>,
 }
 
 impl<'a> Request<'a> {
@@ -199,7 +203,7 @@ impl<'a> Request<'a> {
         &self,
         files: &Files,
         root_of: &impl Fn(Span) -> PathBuf,
-        pose: Option<ClipTime>,
+        options: &Options,
     ) -> (Option<Imported>, Vec<Problem>) {
         let mut problems = Vec::new();
         let model = match &self.source {
@@ -215,11 +219,12 @@ impl<'a> Request<'a> {
         };
         let imported = model.and_then(|mut model| {
             let triangles = model.triangle_count();
-            if let Some(pose) = pose {
+            let outline = options.takes_fingerprints.then(|| Outline::of_source(&model));
+            if let Some(pose) = options.pose {
                 animation::pose(&mut model, pose);
             }
             rest_pose::freeze(&mut model);
-            Ok(Imported { bounds: import::checked_bounds(&model, &mut problems)?, model, triangles })
+            Ok(Imported { bounds: import::checked_bounds(&model, &mut problems)?, model, triangles, outline })
         });
         (imported.map_err(|error| problems.push(error)).ok(), problems)
     }

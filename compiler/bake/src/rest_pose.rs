@@ -22,7 +22,7 @@ pub fn freeze(model: &mut Model) {
             Primitive { geometry: Arc::new(geometry), material: primitive.material }
         };
         let primitives = model.meshes[mesh].primitives.iter().map(posed).collect();
-        model.meshes.push(Mesh { primitives });
+        model.meshes.push(Mesh { primitives, ..Mesh::default() });
         node.mesh = Some(model.meshes.len() - 1);
         // Joints place a skinned mesh in the model's space, whatever its own node says.
         if joints.is_some() {

@@ -93,9 +93,10 @@ pub struct Test {
     #[arg(short, long)]
     pub update: bool,
     /// Make baselines of the snapshots in a report, and run nothing
-    #[arg(long, value_name = "REPORT", conflicts_with_all = ["update", "force", "prune", "report", "junit"])]
+    #[arg(long, value_name = "REPORT", conflicts_with_all = ["update", "prune", "report", "junit"])]
     pub accept: Vec<PathBuf>,
-    /// Run tests even if nothing has changed since they passed
+    /// Run tests even if nothing has changed since they passed; with --accept, take snapshots of
+    /// other inputs too
     #[arg(long)]
     pub force: bool,
     /// Delete baselines that no test uses

@@ -11,7 +11,6 @@ mod progress;
 mod report;
 mod testing;
 mod texels;
-mod vertices;
 
 use arguments::{Arguments, Command};
 use bloss_bundle::Bundle;

@@ -3,9 +3,9 @@
 use crate::output::{self, Stats};
 use crate::tape::Tape;
 use crate::{Error, Player, Replay, window};
+use bloss_bundle::Bundle;
 use bloss_bundle::configs::Window;
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
-use bloss_bundle::{Bundle, check_writable};
 use bloss_render::RenderError;
 use bloss_sim::Input;
 use clap::Parser;
@@ -100,31 +100,27 @@ pub fn main() -> ExitCode {
 /// Plays a bundle to its end, then writes what the options ask for.
 pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
     let replay = options.replay.as_ref().map(Replay::open).transpose()?;
-    if let Some(path) = &options.record {
-        // Finding out at the end would lose the recording.
-        check_writable(path).map_err(|error| Error::Write(path.clone(), error))?;
-    }
     let started = Instant::now();
     let mut player = start(bundle, options, replay.as_ref())?;
     let mut stats = Stats { loading: started.elapsed(), ..Stats::default() };
     let config: Window = player.stage().config();
     let size = options.size.unwrap_or((config.width, config.height));
     let ticks = options.ticks.or(replay.as_ref().map(Replay::ticks));
-    let mut tape = Tape::new(&player, replay, options.record.is_some());
+    let mut tape = Tape::new(&player, replay, options)?;
 
     let played = if options.headless {
         let started = Instant::now();
-        (0..ticks.unwrap_or(0)).for_each(|_| tape.step(&mut player, &Input::default()));
+        while player.tick() < ticks.unwrap_or(0) && !tape.is_interrupted() {
+            tape.step(&mut player, &Input::default());
+        }
         stats.simulating = started.elapsed();
         Ok(size)
     } else {
         window::run(&mut player, &mut tape, &config, size, ticks, &mut stats)
     };
     // What was played before a failure is worth keeping.
-    if let Some((path, recording)) = options.record.as_ref().zip(tape.recording)
-        && (played.is_ok() || player.tick() > 0)
-    {
-        output::write_replay(path, &recording)?;
+    if played.is_ok() || player.tick() > 0 {
+        tape.save()?;
     }
     let size = played?;
     if let Some(path) = &options.dump_state {
@@ -139,7 +135,7 @@ pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
         }
         output::print_stats(&player, size, &stats);
     }
-    options.replay.clone().zip(tape.divergence).map_or(Ok(()), |(path, at)| Err(Error::Diverged(path, at)))
+    tape.verdict()
 }
 
 fn start(bundle: Bundle, options: &PlayOptions, replay: Option<&Replay>) -> Result<Player, Error> {

@@ -1,28 +1,88 @@
 //! Where a run's input comes from and goes to: `--replay` and `--record`.
 
-use crate::{Divergence, Input, Player, Replay};
+use crate::{Divergence, Error, Input, PlayOptions, Player, Replay, output};
+use bloss_bundle::check_writable;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub struct Tape {
-    replay: Option<Replay>,
-    pub recording: Option<Replay>,
-    pub divergence: Option<Divergence>,
+    replay: Option<(PathBuf, Replay)>,
+    recording: Option<(PathBuf, Replay)>,
+    divergence: Option<Divergence>,
+    is_interrupted: Arc<AtomicBool>,
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    real(a) == real(b)
+}
+
+fn refusal(path: &Path, reason: &str) -> Error {
+    Error::Write(path.to_owned(), io::Error::other(reason))
 }
 
 impl Tape {
-    pub fn new(player: &Player, replay: Option<Replay>, records: bool) -> Self {
-        let divergence = replay.as_ref().and_then(|replay| replay.verify(player).err());
-        Self { replay, recording: records.then(|| Replay::starting(player)), divergence }
+    /// Fails now, rather than at the end, if the recording could not be kept or would destroy one.
+    pub fn new(player: &Player, replay: Option<Replay>, options: &PlayOptions) -> Result<Self, Error> {
+        let mut tapes = options.replay.iter().chain(&options.record);
+        if let Some(state) = options.dump_state.as_ref().filter(|state| tapes.any(|tape| is_same_file(tape, state))) {
+            return Err(refusal(state, "it is named as a replay too"));
+        }
+        let is_interrupted = Arc::default();
+        if let Some(path) = &options.record {
+            if options.headless && replay.is_none() && options.ticks.is_none() && path.exists() {
+                return Err(refusal(path, "this run has no ticks to record over it with (`--replay` plays it)"));
+            }
+            check_writable(path).map_err(|error| Error::Write(path.clone(), error))?;
+            // Ctrl-C ends the run so that it is saved, and a second one ends the process.
+            for signal in [SIGINT, SIGTERM] {
+                _ = flag::register_conditional_default(signal, Arc::clone(&is_interrupted));
+                _ = flag::register(signal, Arc::clone(&is_interrupted));
+            }
+        }
+        Ok(Self {
+            divergence: replay.as_ref().and_then(|replay| replay.verify(player).err()),
+            replay: options.replay.clone().zip(replay),
+            recording: options.record.clone().map(|path| (path, Replay::starting(player))),
+            is_interrupted,
+        })
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.is_interrupted.load(Ordering::Relaxed)
     }
 
     /// Steps with the replay's input, or if there is none with `live`.
     pub fn step(&mut self, player: &mut Player, live: &Input) {
-        let input = self.replay.as_ref().map_or(live, |replay| replay.input_at(player.tick()));
+        let input = self.replay.as_ref().map_or(live, |(_, replay)| replay.input_at(player.tick()));
         player.step(input);
-        if let Some(recording) = &mut self.recording {
+        if let Some((_, recording)) = &mut self.recording {
             recording.record(input, player);
         }
-        if let (Some(replay), None) = (&self.replay, &self.divergence) {
+        if let (Some((_, replay)), None) = (&self.replay, &self.divergence) {
             self.divergence = replay.verify(player).err();
         }
+    }
+
+    /// Writes the recording. If that renews the replay, a divergence from it is no failure.
+    pub fn save(&mut self) -> Result<(), Error> {
+        let Some((path, recording)) = &self.recording else { return Ok(()) };
+        let renewed = self.replay.as_ref().filter(|(source, _)| is_same_file(source, path));
+        if renewed.is_some_and(|(_, replay)| recording.ticks() < replay.ticks()) {
+            return Err(refusal(path, "the run ended before the replay did, so the rest of its input would be lost"));
+        }
+        output::write_replay(path, recording)?;
+        if let Some(Divergence { tick, .. }) = self.divergence.take_if(|_| renewed.is_some()) {
+            eprintln!("Renewed the hashes in {}, which differed from tick {tick} on", path.display());
+        }
+        Ok(())
+    }
+
+    pub fn verdict(self) -> Result<(), Error> {
+        self.replay.zip(self.divergence).map_or(Ok(()), |((path, _), at)| Err(Error::Diverged(path, at)))
     }
 }

@@ -52,7 +52,10 @@ impl UnitShape {
         }
         Model {
             nodes: vec![Node { mesh: Some(0), ..Node::default() }],
-            meshes: vec![Mesh { primitives: vec![Primitive { geometry: Arc::new(geometry), material: 0 }] }],
+            meshes: vec![Mesh {
+                primitives: vec![Primitive { geometry: Arc::new(geometry), material: 0 }],
+                ..Mesh::default()
+            }],
             materials: vec![Material::default()],
             ..Model::default()
         }

@@ -2,9 +2,9 @@
 
 use super::Output;
 use super::images::MapFiles;
+use super::vertices::Vertices;
 use crate::Failure;
 use crate::file_name::Unique;
-use crate::vertices::Vertices;
 use bloss_bundle::assets::{Map, Material, Model, Slot, Wrap};
 use bloss_bundle::mesh::Mesh;
 use bloss_bundle::{Bounds, Bundle};

@@ -2,22 +2,38 @@
 
 mod gltf;
 mod images;
+mod vertices;
 
 use crate::file_name::Unique;
 use crate::{Failure, open_bundle, report};
 use bloss_bundle::{Bundle, write_atomically};
+use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::fs;
 use std::path::Path;
+
+/// Lists the files that any run has written into a folder, which are the ones that it may replace.
+const LIST_FILE: &str = ".bloss-extracted";
 
 /// Writes into one folder, and lists what it wrote.
 struct Output<'a> {
     folder: &'a Path,
     written: Vec<String>,
+    earlier: BTreeSet<String>,
 }
 
 impl Output<'_> {
     fn write(&mut self, name: String, bytes: &[u8]) -> Result<(), Failure> {
         let path = self.folder.join(&name);
+        // A model comes out under the name of its source, which may well lie here.
+        let is_ours = name == LIST_FILE || self.earlier.contains(&name);
+        if !is_ours && path.exists() && !(path.is_file() && fs::read(&path).is_ok_and(|found| found == bytes)) {
+            let cure = "choose an empty folder with `-o`";
+            return Err(Failure::Message(format!(
+                "{} exists, and `bloss extract` did not write it; {cure}",
+                path.display()
+            )));
+        }
         write_atomically(&path, bytes).map_err(|error| {
             Failure::Message(format!("cannot write {}: {error}; choose another folder with `-o`", path.display()))
         })?;
@@ -35,19 +51,28 @@ fn short_name(source: &str) -> String {
 
 pub fn run(path: &Path, folder: &Path) -> Result<(), Failure> {
     let bundle = open_bundle(path)?;
-    let mut output = Output { folder, written: Vec::new() };
-    let maps = images::write_maps(&bundle, &mut output)?;
-    images::write_lighting(&bundle, &mut output)?;
+    let earlier = fs::read_to_string(folder.join(LIST_FILE)).unwrap_or_default().lines().map(str::to_owned).collect();
+    let mut output = Output { folder, written: Vec::new(), earlier };
+    let extracted = write_all(&bundle, &mut output);
+    let written = output.written.clone();
+    let all: BTreeSet<&String> = output.earlier.iter().chain(&written).collect();
+    let list: String = all.into_iter().map(|name| format!("{name}\n")).collect();
+    extracted.and(output.write(LIST_FILE.to_owned(), list.as_bytes()))?;
+    report::result(&written.join("\n"))?;
+    report::status("Extracted", &format!("{} into {}", report::count(written.len(), "file"), folder.display()));
+    Ok(())
+}
+
+fn write_all(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
+    let maps = images::write_maps(bundle, output)?;
+    images::write_lighting(bundle, output)?;
     let mut names = Unique::default();
     let models = &bundle.manifest().models;
     let model_names: Vec<String> = models.iter().map(|model| names.name(&short_name(&model.source))).collect();
     for (model, name) in models.iter().zip(&model_names) {
-        gltf::write(&bundle, model, name, &mut names, &maps, &mut output)?;
+        gltf::write(bundle, model, name, &mut names, &maps, output)?;
     }
-    write_colliders(&bundle, &mut output)?;
-    report::result(&output.written.join("\n"))?;
-    report::status("Extracted", &format!("{} into {}", report::count(output.written.len(), "file"), folder.display()));
-    Ok(())
+    write_colliders(bundle, output)
 }
 
 /// Each collision mesh is named for the first entity that has it.

@@ -2,18 +2,18 @@
 
 use super::Fact;
 use super::bundle::Detail;
-use super::surface::Surface;
+use super::outline::{self, box_fields, named, places_for};
 use crate::texels;
-use bloss_bundle::assets::{Manifest, Material, Model, Node, Slot};
+use bloss_bake::{Outline, short_hash};
+use bloss_bundle::Bundle;
+use bloss_bundle::assets::{Manifest, Material, Model, Slot};
 use bloss_bundle::texture::{Texture, TextureFormat};
-use bloss_bundle::{Bounds, Bundle};
-use glam::Affine3A;
 use std::collections::BTreeSet;
 
 struct Describer<'a> {
     bundle: &'a Bundle,
     manifest: &'a Manifest,
-    detail: Detail,
+    detail: Detail<'a>,
 }
 
 pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 4] {
@@ -60,46 +60,25 @@ fn material_fields(material: &Material, textures: &[Texture]) -> Fact {
     ])
 }
 
-fn named(name: &str) -> &str {
-    if name.is_empty() { "unnamed" } else { name }
-}
-
-/// The decimal places that keep four digits of a length.
-fn places_for(length: f64) -> i32 {
-    if length.is_normal() {
-        3 - format!("{length:e}").rsplit('e').next().and_then(|power| power.parse().ok()).unwrap_or(0)
-    } else {
-        0
-    }
-}
-
-fn box_fields(bounds: Bounds, places: i32) -> [(&'static str, Option<Fact>); 2] {
-    [("size", bounds.half_extents() * 2.0), ("center", bounds.center())]
-        .map(|(field, vector)| (field, Some(Fact::rounded(vector.to_array(), places))))
-}
-
 impl Describer<'_> {
     fn if_baked(&self, fact: impl FnOnce() -> Fact) -> Option<Fact> {
-        (self.detail == Detail::Baked).then(fact)
+        matches!(self.detail, Detail::Baked).then(fact)
     }
 
     /// The size and the hash of some sections, taken together.
     fn baked_fields(&self, sections: impl IntoIterator<Item = u32>) -> [(&'static str, Option<Fact>); 2] {
-        let mut hasher = blake3::Hasher::new();
-        if self.detail == Detail::Baked {
-            sections.into_iter().for_each(|section| _ = hasher.update(self.bundle.section(section)));
-        }
+        let sections: Vec<&[u8]> = sections.into_iter().map(|section| self.bundle.section(section)).collect();
         [
-            ("bytes", self.if_baked(|| Fact::Number(hasher.count() as f64))),
-            ("hash", self.if_baked(|| Fact::text(&hasher.finalize().to_hex()[..8]))),
+            ("bytes", self.if_baked(|| Fact::Number(sections.iter().map(|bytes| bytes.len() as f64).sum()))),
+            ("data", self.if_baked(|| Fact::text(short_hash(&sections).unwrap_or_default()))),
         ]
     }
 
     fn assets(&self) -> [(&'static str, Option<Fact>); 4] {
         let manifest = self.manifest;
         let models = |are_shapes: bool| {
-            let chosen = manifest.models.iter().filter(|model| model.is_shape == are_shapes);
-            Fact::map(chosen.map(|model| (model.source.as_str(), self.model(model))))
+            let chosen = manifest.models.iter().enumerate().filter(|(_, model)| model.is_shape == are_shapes);
+            Fact::map(chosen.map(|(index, model)| (model.source.as_str(), self.model(index, model))))
         };
         let textures = model_textures(manifest).map(|texture| (texture.source.as_str(), self.texture(texture)));
         let environments = manifest.environments.iter().map(|environment| {
@@ -119,17 +98,13 @@ impl Describer<'_> {
         ]
     }
 
-    fn model(&self, model: &Model) -> Fact {
+    fn model(&self, index: usize, model: &Model) -> Fact {
         let triangles = ("triangles", Some(Fact::Number(model.triangles as f64)));
         let meshes = model.nodes.iter().flat_map(|node| &node.parts).map(|part| part.mesh).collect::<BTreeSet<u32>>();
         let baked = self.baked_fields(meshes.into_iter().map(|mesh| self.manifest.meshes[mesh as usize].section));
         if model.is_shape {
             return Fact::record([triangles].into_iter().chain(baked));
         }
-        let places = places_for(f64::from(model.bounds.half_extents().max_element()) * 2.0);
-        let placed = model.nodes.iter().zip(model.node_transforms());
-        let parts: Vec<_> =
-            placed.filter_map(|(node, at)| Some((named(&node.name), self.part(model, node, at, places)?))).collect();
         let plain = plain_material();
         let materials = model.materials.iter().map(|material| {
             let fields = material_fields(material, &self.manifest.textures);
@@ -137,39 +112,14 @@ impl Describer<'_> {
                 fields.entries().unwrap_or_default().iter().filter(|(field, fact)| plain.get(field) != Some(fact));
             (named(&material.name), Fact::Record(fields.cloned().collect()))
         });
-        let clips = model
-            .clips
-            .iter()
-            .map(|clip| (named(&clip.name), Fact::record([("seconds", Some(Fact::float(clip.seconds)))])));
-        let lists = [("materials", Fact::map(materials)), ("clips", Fact::map(clips)), ("parts", Fact::map(parts))];
-        let fields = [triangles].into_iter().chain(box_fields(model.bounds, places)).chain(baked);
-        Fact::record(fields.chain(lists.map(|(name, list)| (name, Some(list)))))
-    }
-
-    /// `None` for a node that draws nothing.
-    fn part(&self, model: &Model, node: &Node, transform: Affine3A, places: i32) -> Option<Fact> {
-        let layouts = || node.parts.iter().map(|part| &self.manifest.meshes[part.mesh as usize].layout);
-        let bounds = layouts().map(|layout| layout.bounds.transformed(&transform)).reduce(Bounds::union)?;
-        let triangles = layouts().map(|layout| f64::from(layout.lods[0].index_count / 3)).sum();
-        let materials: Vec<&Material> =
-            node.parts.iter().map(|part| &model.materials[part.material as usize]).collect();
-        let names: Vec<&str> = materials.iter().map(|material| named(&material.name)).collect();
-        let mut surface = Surface::default();
-        node.parts
-            .iter()
-            .for_each(|part| surface.add(self.bundle, &self.manifest.meshes[part.mesh as usize], transform));
-        let has_maps = materials.iter().any(|material| !material.maps.is_empty());
-        let [size, center] = box_fields(bounds, places);
-        Some(Fact::record([
-            ("material", Some(Fact::text(names.join(", ")))),
-            ("triangles", Some(Fact::Number(triangles))),
-            size,
-            center,
-            ("area", Some(Fact::round(surface.area, places_for(surface.area)))),
-            ("normal_agreement", Some(Fact::round(surface.normal_agreement(), 3))),
-            ("mean_uv", has_maps.then(|| Fact::rounded(surface.mean_uv(), 3))),
-            ("vertex_color", layouts().any(|layout| layout.has_colors).then(|| Fact::rounded(surface.mean_color(), 3))),
-        ]))
+        let lists = match self.detail {
+            Detail::Sources(outlines) => outline::lists(model, &outlines[index]),
+            Detail::Baked => outline::lists(model, &Outline::of_baked(self.bundle, model)),
+        };
+        // Its meshes have hashes of their own.
+        let [bytes, _] = baked;
+        let fields = [triangles].into_iter().chain(box_fields(model.bounds));
+        Fact::record(fields.chain([bytes, ("materials", Some(Fact::map(materials)))]).chain(lists))
     }
 
     fn texture(&self, texture: &Texture) -> Fact {

@@ -1,7 +1,8 @@
 //! What a bundle holds, as facts. Values at their defaults are left out, so that a field that a
 //! later version adds changes no snapshot.
 
-use super::{Difference, Fact, Rules, assets, differences};
+use super::{Difference, Fact, Rules, assets, differences, outline};
+use bloss_bake::Outline;
 use bloss_bundle::Bundle;
 use bloss_bundle::input::{Binding, Bindings};
 use bloss_bundle::schema::{Registry, Value};
@@ -10,11 +11,11 @@ use std::sync::LazyLock;
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::built_in);
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
+#[derive(Clone, Copy)]
+pub enum Detail<'a> {
     /// Only what follows from the sources, and so stays when an encoder improves.
-    Sources,
-    /// Also the sizes and hashes of what was baked.
+    Sources(&'a [Outline]),
+    /// The sizes and hashes of what was baked.
     Baked,
 }
 
@@ -25,7 +26,7 @@ pub fn of(bundle: &Bundle, detail: Detail, lists_stages: bool) -> Fact {
         vec![("stages", Some(Fact::map(stages)))]
     } else {
         let first = &bundle.stages()[0];
-        [("stage", (detail == Detail::Baked).then(|| Fact::text(&first.name)))]
+        [("stage", matches!(detail, Detail::Baked).then(|| Fact::text(&first.name)))]
             .into_iter()
             .chain(stage(first))
             .collect()
@@ -38,22 +39,9 @@ pub fn compare(before: &Fact, after: &Fact) -> Vec<Difference> {
     let tolerance = |field: &str, size: f64| match field {
         "mean" => 3.0,
         "radiance" => size * 0.03,
-        "area" => size * 0.005,
-        "normal_agreement" | "mean_uv" | "vertex_color" => size.max(1.0) * 0.005,
         _ => 0.0,
     };
-    let mut found = differences(before, after, &Rules { default: &default, tolerance: &tolerance });
-    // When a whole model is scaled, that each of its parts is too would bury all else.
-    let scaled = found.iter().filter(|each| each.after.as_ref().is_some_and(|after| after.contains(", ×")));
-    let scaled: Vec<String> = scaled
-        .filter(|each| !each.subject.contains("`, part `"))
-        .map(|each| format!("{}, part ", each.subject))
-        .collect();
-    found.retain(|each| {
-        !["size", "center", "area"].contains(&each.field.as_str())
-            || !scaled.iter().any(|model| each.subject.starts_with(model))
-    });
-    found
+    differences(before, after, &Rules { default: &default, tolerance: &tolerance })
 }
 
 fn default(path: &[&str]) -> Option<Fact> {
@@ -63,6 +51,7 @@ fn default(path: &[&str]) -> Option<Fact> {
         ["configs", owner, field] | ["entities", _, owner, field] => declared_default(owner, field).and_then(value),
         ["inputs", name] => Bindings::default().0.iter().find(|each| each.name == *name).map(binding),
         ["models", _, "materials", _, field] => assets::plain_material().get(field).cloned(),
+        ["models", _, "nodes", _, field] => outline::node_default(field),
         _ => None,
     }
 }

@@ -6,14 +6,16 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt;
 
 /// The maps that hold named things, and what one of those is called.
-const COLLECTIONS: [(&str, &str); 12] = [
+const COLLECTIONS: [(&str, &str); 14] = [
     ("stages", "stage"),
     ("configs", "config"),
     ("inputs", "input"),
     ("entities", "entity"),
     ("models", "model"),
     ("shapes", "shape"),
-    ("parts", "part"),
+    ("nodes", "node"),
+    ("meshes", "mesh"),
+    ("images", "image"),
     ("materials", "material"),
     ("clips", "clip"),
     ("textures", "texture"),
@@ -38,11 +40,16 @@ impl fmt::Display for Difference {
             write!(out, "{part}: ")?;
         }
         match (&self.before, &self.after) {
+            (Some(before), Some(after)) if is_hash(before) && is_hash(after) => out.write_str("changed"),
             (Some(before), Some(after)) => write!(out, "{before} → {after}"),
             (Some(before), None) => write!(out, "removed; it was {before}"),
             (None, after) => write!(out, "added, as {}", after.as_deref().unwrap_or_default()),
         }
     }
+}
+
+fn is_hash(value: &str) -> bool {
+    value.strip_prefix("\"hash ").is_some_and(|digits| digits.len() == 9)
 }
 
 pub struct Rules<'a> {

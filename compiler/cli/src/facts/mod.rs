@@ -3,9 +3,9 @@
 pub mod assets;
 pub mod bundle;
 mod compare;
+mod outline;
 mod ron_text;
 pub mod state;
-mod surface;
 
 pub use compare::{Difference, Rules, differences};
 
@@ -44,7 +44,7 @@ impl Fact {
     }
 
     /// Rounded to this many decimal places, or if negative to tens, hundreds and so on.
-    pub fn round(number: f64, places: i32) -> Self {
+    fn round(number: f64, places: i32) -> Self {
         let steps = (number * 10_f64.powi(places)).round();
         // Going through text gives the float nearest to the decimal. Adding 0 drops the sign of -0.
         Self::Number(format!("{steps}e{}", -places).parse().unwrap_or(steps) + 0.0)

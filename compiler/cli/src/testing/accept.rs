@@ -23,7 +23,7 @@ pub fn run(arguments: &Arguments, suite: &Suite) -> Result<(), Failure> {
             "the report's `{file}` is not a snapshot, so nothing was accepted; download it again"
         )));
     }
-    let (mut accepted, had_offers) = (0, !offered.is_empty());
+    let (mut accepted, mut refused, had_offers) = (0, 0, !offered.is_empty());
     for case in suite.selected().filter(|case| case.clashes_with.is_none()) {
         let subject = &suite.subjects[case.subject];
         let is_alike =
@@ -39,14 +39,16 @@ pub fn run(arguments: &Arguments, suite: &Suite) -> Result<(), Failure> {
         let by_inputs = || offered.iter().position(|test| is_alike(test) && has_same_inputs(test) && is_stray(test));
         let Some(test) = by_name.or_else(by_inputs).map(|index| offered.remove(index)) else { continue };
 
+        if !has_same_inputs(test) && !arguments.force {
+            refused += 1;
+            warn(&format!("{} has other inputs here than it had in the report, so it was left as it is", case.name));
+            continue;
+        }
         Baselines::open(&case.folder, &subject.snapshots)
-            .and_then(|mut each| each.replace(&test.mismatches))
+            .and_then(|mut each| each.replace(subject, &test.mismatches))
             .map_err(Failure::Message)?;
         for mismatch in &test.mismatches {
             report::result(&format!("accepted {}", report::printable(&shown(&case.folder.join(&mismatch.file)))))?;
-        }
-        if !has_same_inputs(test) {
-            warn(&format!("{} has other inputs here than in the report, so it may still fail", case.name));
         }
         accepted += test.mismatches.len();
     }
@@ -54,6 +56,12 @@ pub fn run(arguments: &Arguments, suite: &Suite) -> Result<(), Failure> {
         offered.iter().for_each(|test| {
             warn(&format!("the report's test {} is not among these inputs, or is there twice", test.name))
         });
+    }
+    if refused > 0 {
+        let tests = report::count(refused, "test");
+        return Err(Failure::Message(format!(
+            "{tests} could not be accepted; check out the commit that CI tested, or add `--force`"
+        )));
     }
     if accepted == 0 && had_offers {
         return Err(Failure::Message(
@@ -73,7 +81,7 @@ fn is_snapshot(mismatch: &Mismatch) -> bool {
         && if mismatch.is_picture() {
             super::pictures::decode(bytes).is_ok()
         } else {
-            baselines::parse::<Fact>(bytes).is_ok()
+            baselines::check_version(bytes).is_ok() && baselines::parse::<Fact>(bytes).is_ok()
         }
 }
 
@@ -81,5 +89,5 @@ fn inputs_hash(arguments: &Arguments, subject: &Subject, case: &Case) -> Option<
     let options = Options { takes_fingerprints: true, ..arguments.build.options() };
     let compilation = bloss_bake::compile(&subject.inputs, Goal::Check, &options, &());
     let test = compilation.stages.first()?.tests.iter().find(|test| test.name == case.test)?;
-    Some(judge::origin(&judge::files_read(&compilation, test), options.quality).inputs)
+    Some(judge::origin(&judge::files_read(&compilation, test), &subject.file, options.quality).inputs)
 }

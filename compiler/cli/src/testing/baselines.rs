@@ -1,10 +1,11 @@
 //! One test's folder of baselines, and the record of how each was made.
 
-use super::discover::shown;
+use super::discover::{Subject, path_from, shown};
 use super::outcome::Mismatch;
 use crate::file_name;
 use bloss_bundle::stage::Framing;
 use bloss_bundle::write_atomically;
+use bloss_scene::testing::normalised;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use std::{fs, io};
 pub const FORMAT_VERSION: u32 = 1;
 pub const ORIGINS_FILE: &str = "origins.ron";
 pub const BUNDLE_FILE: &str = "bundle.ron";
+pub const CLIPS_FILE: &str = "clips.ron";
 pub const STATE_FILE: &str = "state.ron";
 
 /// What a baseline was made with. None of it is compared; it explains a failure.
@@ -37,6 +39,8 @@ pub struct Origin {
 #[serde(default)]
 struct Origins {
     version: u32,
+    /// The file that is tested and then its configs, from this folder. They say whose it is.
+    sources: Vec<String>,
     baselines: BTreeMap<String, Origin>,
 }
 
@@ -49,19 +53,29 @@ pub fn other_version(found: u32, known: u32) -> String {
     format!("it has format version {found}, but this bloss reads version {known}; update bloss")
 }
 
-/// Parses a text baseline, or says what is wrong with it.
-pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{FEFF}').to_owned()
+}
+
+/// Fails for a text baseline that says it has another format.
+pub fn check_version(bytes: &[u8]) -> Result<(), String> {
     #[derive(Deserialize)]
     struct Version {
         version: u32,
     }
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{FEFF}');
-    match ron_options().from_str(text) {
+    match ron_options().from_str(&text_of(bytes)) {
         Ok(Version { version }) if version != FORMAT_VERSION => Err(other_version(version, FORMAT_VERSION)),
-        _ if text.lines().any(|line| line.starts_with("<<<<<<<")) => Err("it holds a merge conflict".to_owned()),
-        _ => ron_options().from_str(text).map_err(|error| format!("it is damaged at {error}")),
+        _ => Ok(()),
     }
+}
+
+/// Parses a text baseline, or says what is wrong with it.
+pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let text = text_of(bytes);
+    if text.lines().any(|line| line.starts_with("<<<<<<<")) {
+        return Err("it holds a merge conflict".to_owned());
+    }
+    ron_options().from_str(&text).map_err(|error| format!("it is damaged at {error}"))
 }
 
 fn ron_options() -> ron::Options {
@@ -70,16 +84,7 @@ fn ron_options() -> ron::Options {
 
 /// Whether bloss could have given a snapshot this name.
 pub fn is_snapshot_name(name: &str) -> bool {
-    [BUNDLE_FILE, STATE_FILE].contains(&name) || name.strip_suffix(".png").is_some_and(file_name::is_plain)
-}
-
-/// The snapshots in a test's folder.
-pub fn files_in(folder: &Path) -> Vec<String> {
-    let names = fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| !entry.path().is_dir());
-    let mut names: Vec<String> =
-        names.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| is_snapshot_name(name)).collect();
-    names.sort();
-    names
+    [BUNDLE_FILE, CLIPS_FILE, STATE_FILE].contains(&name) || name.strip_suffix(".png").is_some_and(file_name::is_plain)
 }
 
 fn refuse_link(path: &Path) -> Result<(), String> {
@@ -95,7 +100,7 @@ impl Baselines {
         folder.ancestors().take_while(|path| *path != snapshots).try_for_each(refuse_link)?;
         let mut baselines = Self { folder: folder.to_owned(), origins: Origins::default() };
         if let Some(bytes) = baselines.read(ORIGINS_FILE)? {
-            baselines.origins = parse(&bytes).map_err(|reason| {
+            baselines.origins = check_version(&bytes).and_then(|()| parse(&bytes)).map_err(|reason| {
                 let cure = "mend it, or delete its folder and run with `--update`";
                 format!("cannot read {}: {reason}; {cure}", shown(&baselines.path(ORIGINS_FILE)))
             })?;
@@ -117,7 +122,9 @@ impl Baselines {
         };
         match bytes {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            read => read.map(Some).map_err(|error| format!("cannot read {}: {error}; remove it", shown(&path))),
+            read => read
+                .map(Some)
+                .map_err(|error| format!("cannot read {}: {error}; check that path, and `--snapshots`", shown(&path))),
         }
     }
 
@@ -125,8 +132,21 @@ impl Baselines {
         self.origins.baselines.get(file)
     }
 
+    /// The baselines that bloss has written here. Other files are not its to delete.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let names = self.origins.baselines.keys().filter(|name| is_snapshot_name(name));
+        names.map(|name| self.path(name)).filter(|path| path.is_file()).collect()
+    }
+
+    /// The file that they were made from, and then its configs.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.origins.sources.iter().map(|source| normalised(&self.path(source))).collect()
+    }
+
     /// Makes these snapshots the baselines, and touches no other.
-    pub fn replace(&mut self, mismatches: &[Mismatch]) -> Result<(), String> {
+    pub fn replace(&mut self, subject: &Subject, mismatches: &[Mismatch]) -> Result<(), String> {
+        let sources = [&subject.file].into_iter().chain(subject.inputs.iter().filter(|input| **input != subject.file));
+        self.origins.sources = sources.map(|source| path_from(&self.folder, source)).collect();
         for mismatch in mismatches {
             self.origins.baselines.insert(mismatch.file.clone(), mismatch.origin.clone());
         }
@@ -145,7 +165,7 @@ impl Baselines {
         };
         delete(self.path(file))?;
         self.origins.baselines.remove(file);
-        if !files_in(&self.folder).is_empty() {
+        if !self.files().is_empty() {
             return self.write_origins();
         }
         delete(self.path(ORIGINS_FILE))?;

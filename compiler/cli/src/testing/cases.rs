@@ -1,9 +1,9 @@
 //! Lists the tests of the files that were found, without reading any asset, and picks those to run.
 
-use super::discover::{Found, Subject, shown};
+use super::discover::{Found, Subject, has_match_beside, shown};
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name, report};
-use bloss_bake::{Compilation, Goal};
+use bloss_bake::{Compilation, Goal, short_hash};
 use bloss_scene::testing::{Test, matches_name, normalised};
 use bloss_scene::{Code, Diagnostic};
 use rayon::prelude::*;
@@ -33,17 +33,19 @@ pub struct Suite {
     pub cases: Vec<Case>,
     /// Subjects whose text has errors, so that their tests may not all be known.
     pub unreadable: Vec<usize>,
-    pub baseline_trees: Vec<(PathBuf, usize)>,
+    pub baseline_trees: Vec<PathBuf>,
+    /// A hash of the names that pass the filter, which all shards of one run share.
+    pub id: String,
 }
 
 impl Suite {
-    pub fn list(arguments: &Arguments, Found { subjects, folders, baseline_trees }: Found) -> Result<Self, Failure> {
+    pub fn list(arguments: &Arguments, Found { subjects, has_folder, baseline_trees }: Found) -> Result<Self, Failure> {
         let options = arguments.build.options();
-        let check = |subject: &Subject| {
-            Listing::of(&bloss_bake::compile(&subject.inputs, Goal::Syntax, &options, &()), &folders)
-        };
+        let check = |subject: &Subject| Listing::of(&bloss_bake::compile(&subject.inputs, Goal::Syntax, &options, &()));
         let listings: Vec<Listing> = subjects.par_iter().map(check).collect();
-        warn_of_idle_patterns(&listings, arguments.build.deny_warnings)?;
+        if has_folder {
+            warn_of_idle_patterns(&listings, arguments.build.deny_warnings)?;
+        }
 
         let (mut cases, mut owners) = (Vec::new(), HashMap::new());
         for (index, (subject, listing)) in subjects.iter().zip(&listings).enumerate() {
@@ -53,18 +55,19 @@ impl Suite {
                 let name = if test.is_empty() { file.clone() } else { format!("{file}::{test}") };
                 let folder = subject.folder.join(file_name::safe(if test.is_empty() { UNNAMED_FOLDER } else { test }));
                 let clashes_with = owners.insert(normalised(&folder).to_string_lossy().to_lowercase(), name.clone());
-                let is_selected = arguments.filter.is_empty()
-                    || arguments.filter.iter().any(|text| name.contains(text) || matches_name(text, &name));
+                let is_selected =
+                    arguments.filter.is_empty() || arguments.filter.iter().any(|text| passes(text, &name));
                 let test = test.to_owned();
                 cases.push(Case { subject: index, name, test, folder, is_skipped, draws, clashes_with, is_selected });
             }
         }
-        let mut matching: Vec<&mut Case> = cases.iter_mut().filter(|case| case.is_selected).collect();
-        if matching.is_empty() {
-            return Err(Failure::Message(
-                "no test matches `--filter`; leave it out and add `--list` to see their names".into(),
-            ));
+        if let Some(text) = arguments.filter.iter().find(|text| !cases.iter().any(|case| passes(text, &case.name))) {
+            return Err(Failure::Message(format!(
+                "no test matches `--filter {text}`; run with `--list` alone to see their names"
+            )));
         }
+        let mut matching: Vec<&mut Case> = cases.iter_mut().filter(|case| case.is_selected).collect();
+        let id = short_hash(matching.iter().map(|case| format!("{}\n", case.name))).unwrap_or_default();
         if let Some((shard, shards)) = arguments.shard {
             // Neighbours stay together, so that few files are baked by more than one shard.
             let count = matching.len() as u64;
@@ -73,7 +76,7 @@ impl Suite {
             }
         }
         let unreadable = (0..listings.len()).filter(|&index| listings[index].has_errors).collect();
-        Ok(Self { subjects, cases, unreadable, baseline_trees })
+        Ok(Self { subjects, cases, unreadable, baseline_trees, id })
     }
 
     pub fn selected(&self) -> impl Iterator<Item = &Case> {
@@ -81,25 +84,34 @@ impl Suite {
     }
 }
 
+fn passes(filter: &str, name: &str) -> bool {
+    name.contains(filter) || matches_name(filter, name)
+}
+
 /// What the text of one subject says.
 struct Listing {
     tests: Vec<Test>,
     has_errors: bool,
-    /// Each pattern whose whole folder is being tested, as the warning to give if nothing matches
-    /// it, and whether this subject does.
-    patterns: Vec<(String, bool)>,
+    /// Each `files` pattern, and whether this subject matches it.
+    patterns: Vec<(Pattern, bool)>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pattern {
+    text: String,
+    declared_in: PathBuf,
+    /// What to say if nothing matches it.
+    warning: String,
 }
 
 impl Listing {
-    fn of(compilation: &Compilation, folders: &[PathBuf]) -> Self {
+    fn of(compilation: &Compilation) -> Self {
         let sources = &compilation.sources;
-        let patterns = compilation.stages.iter().flat_map(|stage| &stage.file_patterns).filter(|pattern| {
-            let declared_in = normalised(&sources.get(pattern.span.file).path);
-            folders.iter().any(|folder| declared_in.starts_with(normalised(folder)))
-        });
-        let patterns = patterns.map(|pattern| {
+        let patterns = compilation.stages.iter().flat_map(|stage| &stage.file_patterns).map(|pattern| {
             let idle = Diagnostic::new(Code::NoEffect, pattern.span, format!("no file matches `{}`", pattern.text));
-            (idle.help("a pattern with a `/` starts from this file's folder").render(sources, true), pattern.matches)
+            let warning = idle.help("a pattern with a `/` starts from this file's folder").render(sources, true);
+            let declared_in = sources.get(pattern.span.file).path.clone();
+            (Pattern { text: pattern.text.clone(), declared_in, warning }, pattern.matches)
         });
         Self {
             tests: compilation.stages.iter().flat_map(|stage| stage.tests.clone()).collect(),
@@ -111,12 +123,13 @@ impl Listing {
 
 /// A misspelt pattern would otherwise switch its budgets off unseen.
 fn warn_of_idle_patterns(listings: &[Listing], is_denied: bool) -> Result<(), Failure> {
-    let mut has_match: BTreeMap<&str, bool> = BTreeMap::new();
-    for (warning, matches) in listings.iter().flat_map(|listing| &listing.patterns) {
-        *has_match.entry(warning).or_default() |= matches;
+    let mut has_match: BTreeMap<&Pattern, bool> = BTreeMap::new();
+    for (pattern, matches) in listings.iter().flat_map(|listing| &listing.patterns) {
+        *has_match.entry(pattern).or_default() |= matches;
     }
-    has_match.retain(|_, has_match| !*has_match);
-    has_match.keys().for_each(|warning| report::to_stderr(&format!("{warning}\n")));
+    // It may be meant for files that this run leaves out.
+    has_match.retain(|pattern, has_match| !*has_match && !has_match_beside(&pattern.declared_in, &pattern.text));
+    has_match.keys().for_each(|pattern| report::to_stderr(&format!("{}\n", pattern.warning)));
     if is_denied && !has_match.is_empty() {
         return Err(Failure::Message(format!(
             "found {}, and `--deny-warnings` is set",

@@ -2,8 +2,9 @@
 
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name};
-use bloss_bake::{PROJECT_FILE, project_root};
-use bloss_scene::testing::normalised;
+use bloss_bake::PROJECT_FILE;
+use bloss_scene::testing::{matches_file, normalised};
+use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,10 +29,9 @@ pub struct Subject {
 #[derive(Default)]
 pub struct Found {
     pub subjects: Vec<Subject>,
-    /// The folders that were searched.
-    pub folders: Vec<PathBuf>,
-    /// Where the baselines of all that was searched lie, and how many levels down at most.
-    pub baseline_trees: Vec<(PathBuf, usize)>,
+    pub has_folder: bool,
+    /// The folders that hold the baselines of all that was searched.
+    pub baseline_trees: Vec<PathBuf>,
 }
 
 /// From the working directory if it lies under that, however it was spelled.
@@ -44,6 +44,33 @@ pub fn relative(path: &Path) -> PathBuf {
 /// A path as it reads on every system.
 pub fn shown(path: &Path) -> String {
     relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The way from a folder to a path, as it reads on every system.
+pub fn path_from(folder: &Path, path: &Path) -> String {
+    let (folder, path) = (normalised(folder), normalised(path));
+    let shared = folder.iter().zip(&path).take_while(|(a, b)| a == b).count();
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    up.chain(path.iter().skip(shared).map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
+}
+
+/// Whether any file under the folder of `rules` matches. In a huge tree it is assumed that one does.
+pub fn has_match_beside(rules: &Path, pattern: &str) -> bool {
+    const MOST_ENTRIES: usize = 50_000;
+    let mut pending = VecDeque::from_iter(normalised(rules).parent().map(Path::to_owned));
+    for _ in 0..MOST_ENTRIES {
+        let Some(path) = pending.pop_front() else { return false };
+        if path.is_file() && matches_file(pattern, &path, rules) == Ok(true) {
+            break;
+        }
+        let entries = Some(&path).filter(|path| !path.is_symlink()).and_then(|path| fs::read_dir(path).ok());
+        pending.extend(entries.into_iter().flatten().flatten().filter(is_visible).map(|entry| entry.path()));
+    }
+    true
+}
+
+fn is_visible(entry: &fs::DirEntry) -> bool {
+    !entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -67,8 +94,8 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
                 );
                 return Err(Failure::Message(message));
             }
-            found.baseline_trees.extend(chosen_tree(&input, &input, arguments).map(|tree| (tree, usize::MAX)));
-            found.folders.push(input.clone());
+            found.baseline_trees.extend(chosen_tree(&input, &input, arguments));
+            found.has_folder = true;
             input
         } else {
             files.push(input.clone());
@@ -77,7 +104,7 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
         for file in files {
             let subject = subject(file, &top, [for_all, own], arguments);
             if !found.subjects.contains(&subject) {
-                found.baseline_trees.push((subject.folder.clone(), 1));
+                found.baseline_trees.push(subject.folder.clone());
                 found.subjects.push(subject);
             }
         }
@@ -94,13 +121,13 @@ fn search(folder: &Path, arguments: &Arguments, files: &mut Vec<PathBuf>, found:
     let mut entries = entries
         .map_err(|error| Failure::Message(format!("cannot list {}: {error}; check its permissions", shown(folder))))?;
     entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+    for entry in entries.into_iter().filter(is_visible) {
         let path = relative(&entry.path());
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             files.extend(Some(path).filter(|path| has_extension(path, &TESTED_EXTENSIONS) && !path.is_dir()));
         } else {
             if entry.file_name() == SNAPSHOTS && arguments.snapshots.is_none() {
-                found.baseline_trees.push((path.clone(), 2));
+                found.baseline_trees.push(path.clone());
             }
             search(&path, arguments, files, found)?;
         }
@@ -108,12 +135,21 @@ fn search(folder: &Path, arguments: &Arguments, files: &mut Vec<PathBuf>, found:
     Ok(())
 }
 
-/// The place under `--snapshots` that mirrors `folder`: from the project root, or from `top` if
-/// it lies outside that.
+fn is_top_of_project(folder: &Path) -> bool {
+    [PROJECT_FILE, ".git"].iter().any(|mark| folder.join(mark).exists())
+}
+
+/// The place under `--snapshots` that mirrors `folder`: from `--root`, the top of its project or
+/// repository, the working directory or `top`, whichever is the first to hold it.
 fn chosen_tree(folder: &Path, top: &Path, arguments: &Arguments) -> Option<PathBuf> {
-    let snapshots = relative(arguments.snapshots.as_ref()?);
-    let (root, folder) = (project_root(&folder.join("file"), arguments.build.root.as_deref()), normalised(folder));
-    let inside = [&root, top].into_iter().find_map(|base| folder.strip_prefix(normalised(base)).ok());
+    let (snapshots, folder) = (relative(arguments.snapshots.as_ref()?), normalised(folder));
+    let bases = [
+        arguments.build.root.as_deref(),
+        folder.ancestors().find(|each| is_top_of_project(each)),
+        Some(Path::new("")),
+        Some(top),
+    ];
+    let inside = bases.into_iter().flatten().find_map(|base| folder.strip_prefix(normalised(base)).ok());
     Some(inside.into_iter().flatten().fold(snapshots, |path, name| path.join(file_name::safe(&name.to_string_lossy()))))
 }
 
@@ -138,7 +174,7 @@ fn rules_for(file: &Path) -> Vec<PathBuf> {
     let mut rules = Vec::new();
     for folder in normalised(file).ancestors().skip(1) {
         rules.extend(Some(folder.join(RULES_FILE)).filter(|path| path.is_file()).map(|path| relative(&path)));
-        if [PROJECT_FILE, ".git"].iter().any(|mark| folder.join(mark).exists()) {
+        if is_top_of_project(folder) {
             break;
         }
     }

@@ -1,13 +1,17 @@
 //! Holds a test's snapshots up to its baselines, and works out what is to blame.
 
 use super::baselines::{self, Baselines, FORMAT_VERSION, Origin};
+use super::discover::path_from;
 use super::outcome::{Mismatch, Outcome};
 use super::passes::fingerprint_now;
 use crate::facts::{Difference, Fact};
 use bloss_bake::{Compilation, Fingerprints, Quality, fingerprint};
 use bloss_bundle::stage::Framing;
 use bloss_scene::testing::Test;
+use std::collections::BTreeSet;
+use std::path::Path;
 
+pub const UNREADABLE: &str = "has a baseline that cannot be read";
 /// More would swell the report and tell nothing new.
 const MOST_DIFFERENCES: usize = 500;
 /// Enough to find the tick at which two runs part, nearly always exactly.
@@ -19,14 +23,15 @@ pub fn files_read(compilation: &Compilation, test: &Test) -> Fingerprints {
     compilation.fingerprints.clone().into_iter().chain(replay).collect()
 }
 
-/// What all of a test's snapshots are made with. Where its files lie does not count.
-pub fn origin(files: &Fingerprints, quality: Quality) -> Origin {
-    let mut contents: Vec<&str> = files.values().flatten().map(String::as_str).collect();
-    contents.sort_unstable();
-    contents.dedup();
+/// What all the snapshots of a test of `subject` are made with. Where the project lies does not count.
+pub fn origin(files: &Fingerprints, subject: &Path, quality: Quality) -> Origin {
+    let folder = subject.parent().unwrap_or(subject);
+    let named =
+        files.iter().filter_map(|(path, found)| Some(format!("{}\n{}\n", path_from(folder, path), found.as_ref()?)));
+    let contents: String = named.collect::<BTreeSet<_>>().into_iter().collect();
     Origin {
         bloss: env!("CARGO_PKG_VERSION").to_owned(),
-        inputs: blake3::hash(contents.concat().as_bytes()).to_hex()[..16].to_owned(),
+        inputs: blake3::hash(contents.as_bytes()).to_hex()[..16].to_owned(),
         quality: format!("{quality:?}").to_lowercase(),
         ..Origin::default()
     }
@@ -93,6 +98,10 @@ impl<'a> Judge<'a> {
         Ok(bytes)
     }
 
+    pub fn has_baseline(&self, file: &str) -> bool {
+        self.baselines.path(file).exists()
+    }
+
     pub fn pinned_camera(&self, file: &str) -> Option<Framing> {
         self.baselines.origin(file)?.camera
     }
@@ -109,31 +118,29 @@ impl<'a> Judge<'a> {
         self.differs(Mismatch { is_new: true, ..Mismatch::new(file, "has no baseline".to_owned(), actual, origin) });
     }
 
+    /// Returns whether the facts are like their baseline.
     pub fn text(
         &mut self,
         file: &str,
         facts: Fact,
         trace: Option<Trace>,
         compare: impl Fn(&Fact, &Fact) -> Vec<Difference>,
-    ) -> Result<(), String> {
+    ) -> Result<bool, String> {
         let (trace, is_exact) = trace.map_or((None, false), |Trace { digits, is_exact }| (Some(digits), is_exact));
         let version = ("version".to_owned(), Fact::Number(FORMAT_VERSION.into()));
         let actual = Fact::Record([version].into_iter().chain(facts.entries().unwrap_or_default().to_vec()).collect());
         let (text, origin) = (actual.to_ron().into_bytes(), Origin { ticks: trace, ..self.origin.clone() });
         let Some(stored) = self.baseline(file)? else {
             self.is_new(file, text, origin);
-            return Ok(());
+            return Ok(false);
         };
+        // An update would throw away what a later bloss has stored.
+        baselines::check_version(&stored).map_err(|reason| format!("cannot read {file}: {reason}"))?;
         let mut differences = match baselines::parse(&stored) {
             Ok(expected) => compare(&expected, &actual),
             Err(reason) => {
-                self.differs(Mismatch::new(
-                    file,
-                    format!("has a baseline that cannot be read: {reason}"),
-                    text,
-                    origin,
-                ));
-                return Ok(());
+                self.differs(Mismatch::new(file, format!("{UNREADABLE}: {reason}"), text, origin));
+                return Ok(false);
             }
         };
         let traces = self.baselines.origin(file).and_then(|then| then.ticks.as_deref()).zip(origin.ticks.as_deref());
@@ -147,18 +154,17 @@ impl<'a> Judge<'a> {
             }
             _ => None,
         };
-        if let Some(summary) = summary {
-            let more_differences = differences.split_off(differences.len().min(MOST_DIFFERENCES)).len();
-            self.differs(Mismatch { differences, more_differences, ..Mismatch::new(file, summary, text, origin) });
-        }
-        Ok(())
+        let Some(summary) = summary else { return Ok(true) };
+        let more_differences = differences.split_off(differences.len().min(MOST_DIFFERENCES)).len();
+        self.differs(Mismatch { differences, more_differences, ..Mismatch::new(file, summary, text, origin) });
+        Ok(false)
     }
 
     /// Adds the notes on what has changed, and returns the names of all snapshots.
     pub fn finish(mut self) -> Vec<String> {
         // Causes read before their effects.
         self.outcome.mismatches.sort_by_key(Mismatch::is_picture);
-        let known = self.outcome.mismatches.iter().filter(|each| !each.is_new);
+        let known = self.outcome.mismatches.iter().filter(|each| !each.is_new && !each.summary.starts_with(UNREADABLE));
         let notes: Vec<String> =
             known.flat_map(|each| Some(blame(self.baselines.origin(&each.file)?, &each.origin))).flatten().collect();
         notes.into_iter().for_each(|note| self.note(note));

@@ -21,7 +21,7 @@ pub use report::merge;
 use crate::arguments::Test as Arguments;
 use crate::{Failure, commands};
 use cases::Suite;
-use outcome::Results;
+use outcome::{Results, Shard};
 use session::Session;
 use std::time::Instant;
 
@@ -37,7 +37,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if !arguments.accept.is_empty() {
         return accept::run(arguments, &suite);
     }
-    let (mut results, mut unused) = (Results::new(arguments.shard), unused::of_no_test(&suite));
+    report::check_destinations(arguments.report.as_deref(), arguments.junit.as_deref())?;
+    let shard = arguments.shard.map(|(number, count)| Shard { number, count, suite: suite.id.clone() });
+    let (mut results, mut unused) = (Results::new(shard), unused::of_no_test(&suite));
     let (mut session, selected) = (Session::new(arguments), suite.selected().collect::<Vec<_>>());
     for cases in selected.chunk_by(|a, b| a.subject == b.subject) {
         session.run_subject(&suite.subjects[cases[0].subject], cases, |outcome, left_over| {

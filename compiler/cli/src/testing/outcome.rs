@@ -5,6 +5,7 @@ use crate::Failure;
 use crate::facts::Difference;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,12 +15,19 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Serialize, Deserialize)]
 pub struct Results {
     pub version: u32,
-    /// Which shards these are, each as its number and how many there are.
-    pub shards: Vec<(u32, u32)>,
+    pub shards: Vec<Shard>,
     pub seconds: f64,
     pub tests: Vec<Outcome>,
     /// Baselines that no test reads.
     pub unused: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    pub number: u32,
+    pub count: u32,
+    /// Tells runs of different tests apart.
+    pub suite: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -137,7 +145,7 @@ impl<'de> Deserialize<'de> for Bytes {
 }
 
 impl Results {
-    pub fn new(shard: Option<(u32, u32)>) -> Self {
+    pub fn new(shard: Option<Shard>) -> Self {
         Self {
             version: FORMAT_VERSION,
             shards: Vec::from_iter(shard),
@@ -180,7 +188,7 @@ impl Results {
         Ok(all)
     }
 
-    fn read(file: &Path) -> Result<Self, String> {
+    pub fn read(file: &Path) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Version {
             version: u32,
@@ -195,14 +203,11 @@ impl Results {
 
     /// The first few shards that should be among these and are not.
     pub fn missing_shards(&self) -> Vec<String> {
-        let mut counts: Vec<u32> = self.shards.iter().map(|(_, count)| *count).collect();
-        counts.sort_unstable();
-        counts.dedup();
-        let all = counts.into_iter().flat_map(|count| (1..=count).map(move |shard| (shard, count)));
-        all.filter(|shard| !self.shards.contains(shard))
-            .take(10)
-            .map(|(shard, count)| format!("{shard}/{count}"))
-            .collect()
+        let siblings =
+            self.shards.iter().flat_map(|shard| (1..=shard.count).map(|number| Shard { number, ..shard.clone() }));
+        let missing = siblings.filter(|shard| !self.shards.contains(shard)).take(1000);
+        let missing: BTreeSet<(u32, u32)> = missing.map(|shard| (shard.count, shard.number)).collect();
+        missing.into_iter().take(10).map(|(count, number)| format!("{number}/{count}")).collect()
     }
 }
 

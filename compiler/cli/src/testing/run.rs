@@ -29,7 +29,7 @@ impl Run<'_, '_> {
         if test.compares(SnapshotKind::Bundle) {
             self.judge.text(
                 BUNDLE_FILE,
-                facts::bundle::of(bundle, Detail::Sources, false),
+                facts::bundle::of(bundle, Detail::Sources(&built.compilation.outlines), false),
                 None,
                 facts::bundle::compare,
             )?;
@@ -59,9 +59,8 @@ impl Run<'_, '_> {
     }
 
     fn last_tick(&self, replay: Option<&Replay>) -> u64 {
-        let named = self.test.needed_ticks.map(u64::from).max(replay.map(Replay::ticks));
-        let usual = if self.stage.is_bare_model { 0 } else { USUAL_TICKS };
-        self.test.settings.ticks.map(u64::from).or(named).unwrap_or(usual.into())
+        let usual = replay.map_or(if self.stage.is_bare_model { 0 } else { USUAL_TICKS.into() }, Replay::ticks);
+        self.test.settings.ticks.map_or(usual.max(self.test.needed_ticks.unwrap_or(0).into()), u64::from)
     }
 
     fn scripted_input(&self, tick: u64) -> Input {

@@ -112,12 +112,13 @@ impl<'a> Session<'a> {
             outcome.status = Status::Unchanged;
             return Ok(Some(snapshots));
         }
+        let is_first = built.is_none();
         let built = match built.get_or_insert_with(|| self.build(subject)) {
             Ok(built) => &*built,
-            Err(errors) => {
-                let again = format!("its file does not build; see the test {}", case.name);
-                return Err(std::mem::replace(errors, again));
+            Err(errors) if is_first => {
+                return Err(std::mem::replace(errors, format!("its file does not build; see the test {}", case.name)));
             }
+            Err(pointer) => return Err(pointer.clone()),
         };
         let stage = built.compilation.stages.first();
         let found = stage.and_then(|stage| Some((stage, stage.tests.iter().find(|test| test.name == case.test)?)));
@@ -125,7 +126,7 @@ impl<'a> Session<'a> {
 
         let mut baselines = Baselines::open(&case.folder, &subject.snapshots)?;
         let mut files = judge::files_read(&built.compilation, test);
-        let origin = judge::origin(&files, built.options.quality);
+        let origin = judge::origin(&files, &subject.file, built.options.quality);
         let origins = baselines.path(ORIGINS_FILE);
         files.insert(origins.clone(), fingerprint_now(&origins));
         let mut judge = Judge::new(&baselines, origin, outcome, &mut files);
@@ -134,7 +135,7 @@ impl<'a> Session<'a> {
         ran?;
 
         if self.arguments.update && !outcome.mismatches.is_empty() {
-            baselines.replace(&outcome.mismatches)?;
+            baselines.replace(subject, &outcome.mismatches)?;
             outcome.is_rewritten = true;
         }
         outcome.status = match (outcome.problems.is_empty(), outcome.mismatches.is_empty()) {

@@ -1,54 +1,70 @@
 //! Baselines that no test reads.
 
-use super::baselines::{self, Baselines, ORIGINS_FILE};
+use super::baselines::{Baselines, ORIGINS_FILE};
 use super::cases::Suite;
 use super::discover::shown;
 use crate::{Failure, report};
 use bloss_scene::testing::normalised;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// On some systems a path that differs only in case is the same one.
+fn key(path: &Path) -> PathBuf {
+    normalised(path).to_string_lossy().to_lowercase().into()
+}
+
+fn open(folder: &Path) -> Result<Baselines, String> {
+    Baselines::open(folder, folder.ancestors().nth(2).unwrap_or(Path::new("")))
+}
+
 /// The baselines of tests and files that are gone. Tests that a filter or a shard leaves out, or
-/// that an error may hide, keep theirs.
+/// that an error may hide, keep theirs, and so do those that another command runs.
 pub fn of_no_test(suite: &Suite) -> BTreeSet<PathBuf> {
-    // On some systems a folder that differs only in case is the same one.
-    let key = |folder: &Path| PathBuf::from(normalised(folder).to_string_lossy().to_lowercase());
     let unreadable = suite.unreadable.iter().map(|&subject| &suite.subjects[subject].folder);
     let kept: HashSet<PathBuf> =
         suite.cases.iter().map(|case| &case.folder).chain(unreadable).map(|folder| key(folder)).collect();
+    let inputs_by_folder: HashMap<PathBuf, Vec<PathBuf>> = suite
+        .subjects
+        .iter()
+        .map(|each| (key(&each.folder), each.inputs.iter().map(|input| key(input)).collect()))
+        .collect();
+    let is_unused = |folder: &Path, baselines: &Baselines| {
+        let sources = baselines.sources();
+        let inputs = folder.parent().and_then(|parent| inputs_by_folder.get(&key(parent)));
+        let were_all_read =
+            inputs.is_some_and(|inputs| sources.iter().all(|each| !each.exists() || inputs.contains(&key(each))));
+        sources.first().is_some_and(|file| !file.exists() || were_all_read)
+    };
 
     let mut unused = BTreeSet::new();
     let mut pending = suite.baseline_trees.clone();
-    while let Some((folder, depth)) = pending.pop() {
+    while let Some(folder) = pending.pop() {
         if kept.contains(&key(&folder)) {
             continue;
         }
-        // That file marks a folder as one that bloss made.
         if folder.join(ORIGINS_FILE).is_file() {
-            unused.extend(baselines::files_in(&folder).into_iter().map(|file| folder.join(file)));
-        } else if depth > 0 {
+            unused.extend(open(&folder).iter().filter(|each| is_unused(&folder, each)).flat_map(Baselines::files));
+        } else {
             let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-            let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            pending.extend(folders.map(|entry| (entry.path(), depth - 1)));
+            pending.extend(
+                entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
+            );
         }
     }
     unused
 }
 
-/// What is in a test's folder besides the snapshots that it takes.
+/// The baselines in a test's folder besides those that it uses.
 pub fn left_over(folder: &Path, used: &[String]) -> Vec<PathBuf> {
-    let is_used = |file: &String| used.iter().any(|each| each.to_lowercase() == file.to_lowercase());
-    baselines::files_in(folder).into_iter().filter(|file| !is_used(file)).map(|file| folder.join(file)).collect()
+    let used: HashSet<PathBuf> = used.iter().map(|file| key(&folder.join(file))).collect();
+    open(folder).iter().flat_map(Baselines::files).filter(|path| !used.contains(&key(path))).collect()
 }
 
 pub fn prune(unused: &BTreeSet<PathBuf>) -> Result<(), Failure> {
     for path in unused {
         let (Some(folder), Some(file)) = (path.parent(), path.file_name()) else { continue };
-        let snapshots = folder.ancestors().nth(2).unwrap_or(Path::new(""));
-        Baselines::open(folder, snapshots)
-            .and_then(|mut each| each.remove(&file.to_string_lossy()))
-            .map_err(Failure::Message)?;
+        open(folder).and_then(|mut each| each.remove(&file.to_string_lossy())).map_err(Failure::Message)?;
         report::result(&format!("pruned   {}", report::printable(&shown(path))))?;
     }
     Ok(())

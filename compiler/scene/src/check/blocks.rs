@@ -152,7 +152,11 @@ impl Checker<'_> {
         let label = label.trim();
         let unquoted = ['"', '~'].into_iter().find_map(|quote| label.strip_prefix(quote)?.strip_suffix(quote));
         let record = self.config(&Name { text: kind.to_owned(), span: header.span.clone() }, body);
-        contents.tests.extend(record.map(|record| Block { name: unquoted.unwrap_or(label).to_owned(), record }));
+        contents.tests.extend(record.map(|record| Block {
+            name: unquoted.unwrap_or(label).to_owned(),
+            record,
+            is_shared: false,
+        }));
     }
 
     fn config(&mut self, name: &Name, body: &[Item]) -> Option<Record> {

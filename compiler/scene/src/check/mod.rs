@@ -95,10 +95,13 @@ pub fn check(
         let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
         let source = sources.get(file);
         let text = source.text.as_deref().unwrap_or(MODEL_STAGE);
-        let contents = Checker { registry, assets, file, path: &source.path, text, diagnostics }.file();
+        let mut contents = Checker { registry, assets, file, path: &source.path, text, diagnostics }.file();
         match (input, layered.last_mut()) {
             (Input::Config(_), Some((_, layers))) => layers.push(contents),
-            (Input::Config(_), None) => for_all.push(contents),
+            (Input::Config(_), None) => {
+                contents.tests.iter_mut().for_each(|block| block.is_shared = true);
+                for_all.push(contents);
+            }
             (Input::Scene(_), _) => layered.push((input, for_all.iter().cloned().chain([contents]).collect())),
             // The built-in settings are only defaults, so every config overrides them.
             (Input::Model(_), _) => layered.push((input, [contents].into_iter().chain(for_all.clone()).collect())),

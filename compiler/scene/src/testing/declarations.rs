@@ -27,8 +27,8 @@ declare! {
         files: Vec<String> = Vec::new();
         /// Leaves the test out, and keeps its baselines.
         skip: bool = false;
-        /// How long it runs. Without it: to the last tick that it names, 100 past a `from` with
-        /// no `until`, or its replay's end; failing those, 100, or 0 for a bare model.
+        /// How long it runs. Without it: 100, or 0 for a bare model, or its replay's length; and
+        /// longer if need be, to the last tick that it names, or 100 past a `from` with no `until`.
         ticks: Option<u32> = None => .between(0, LAST_TICK);
         /// The ticks at which state and pictures are taken. Without it, the last.
         capture: Vec<u32> = Vec::new() => .between(0, LAST_TICK);
@@ -135,7 +135,7 @@ declare! {
         megabytes: Option<f32> = None => .non_negative();
         /// Of all models and shapes, with each mesh counted once.
         triangles: Option<u32> = None;
-        /// The longest side of any model's texture, in texels.
+        /// The longest side of any model's texture as baked, in texels.
         texture_size: Option<u32> = None;
         /// All models' textures as baked, in millions of bytes.
         texture_megabytes: Option<f32> = None => .non_negative();

@@ -7,7 +7,7 @@ mod resolve;
 
 pub use declarations::{Budget, Camera, Expect, Hold, Pixel, Settings, Side, SnapshotKind};
 pub use expectation::{Expectation, Quantity, entity_keys};
-pub use patterns::{FilePattern, matches_name, normalised};
+pub use patterns::{FilePattern, matches_file, matches_name, normalised};
 pub(crate) use resolve::resolve;
 
 use crate::{Record, Span};
@@ -21,6 +21,8 @@ pub const USUAL_TICKS: u32 = 100;
 pub(crate) struct Block {
     pub name: String,
     pub record: Record,
+    /// It comes from a config that applies to every stage, and so adds to their usual tests.
+    pub is_shared: bool,
 }
 
 /// All the blocks of one name that apply to a stage, merged and checked against it.

@@ -37,7 +37,7 @@ pub fn normalised(path: &Path) -> PathBuf {
 
 /// Matches as `.gitignore` does: a pattern with a slash starts from the folder of `declared_in`,
 /// one without matches a name at any depth, and a folder stands for all that is in it.
-pub(super) fn matches_file(pattern: &str, file: &Path, declared_in: &Path) -> Result<bool, &'static str> {
+pub fn matches_file(pattern: &str, file: &Path, declared_in: &Path) -> Result<bool, &'static str> {
     let text = pattern.replace('\\', "/");
     let text = text.trim_end_matches('/');
     let pattern = Pattern::new(text.trim_start_matches("./").trim_start_matches('/')).map_err(|error| error.msg)?;

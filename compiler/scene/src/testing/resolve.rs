@@ -16,14 +16,12 @@ const EVERY_TEST: &str = "*";
 /// Fills in a stage's `tests` and `file_patterns`.
 pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, found: &mut Vec<Diagnostic>) {
     let blocks: Vec<&Block> = blocks.iter().filter(|block| applies(block, stage, sources, found)).collect();
-    let mut names: Vec<&str> = Vec::new();
+    let declares_own = blocks.iter().any(|block| !block.is_shared && block.name != EVERY_TEST);
+    let mut names: Vec<&str> = if declares_own { Vec::new() } else { vec![""] };
     for block in blocks.iter().filter(|block| block.name != EVERY_TEST) {
         if !names.contains(&block.name.as_str()) {
             names.push(&block.name);
         }
-    }
-    if names.is_empty() {
-        names.push("");
     }
     let declaration = Arc::new(Settings::declaration());
     for name in names {
@@ -90,6 +88,14 @@ impl Resolver<'_> {
             }),
             settings,
         };
+        for empty in record.statements_of::<Budget>().filter(|budget| budget.origins.iter().all(Option::is_none)) {
+            self.error(
+                Code::MissingArgument,
+                empty.span,
+                "this `budget` sets no limit",
+                "write `budget: megabytes = 5;`",
+            );
+        }
         self.choose_snapshots(&mut test);
         test
     }
@@ -164,6 +170,10 @@ impl Resolver<'_> {
             let (message, help) =
                 (format!("there is no input `{}`", hold.input), suggestion(&hold.input, "inputs", bindings.names()));
             self.error(Code::BadReference, record.span_of("input"), message, help);
+        }
+        if hold.value != 1.0 && bindings.0.iter().any(|binding| binding.name == hold.input && !binding.is_axis) {
+            let message = format!("`{}` is an action, so it is only held or not", hold.input);
+            self.error(Code::OutOfRange, record.span_of("value"), message, "leave out `value`");
         }
         if hold.until.is_some_and(|until| until <= hold.from) {
             let help = "the order is `hold: input, from, until, value;`";

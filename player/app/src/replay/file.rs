@@ -67,7 +67,13 @@ pub fn parse(bytes: &[u8]) -> Result<Replay, String> {
         levels.iter().for_each(|(name, Level(value))| held.set(name, *value));
         inputs.insert(tick, held.clone());
     }
-    Ok(Replay { seed: file.seed, stage: file.stage, end: file.ticks, inputs, hashes: hashes(file.hashes)? })
+    let hashes = hashes(file.hashes)?;
+    if let Some((end, late)) = file.ticks.zip(hashes.keys().next_back()).filter(|(end, late)| *late > end) {
+        return Err(format!(
+            "it has a hash for tick {late}, after its end at {end}; raise its `ticks`, or delete the hash"
+        ));
+    }
+    Ok(Replay { seed: file.seed, stage: file.stage, end: file.ticks, inputs, hashes })
 }
 
 fn hashes(Entries(lines): Entries<u64, String>) -> Result<BTreeMap<u64, String>, String> {
@@ -196,6 +202,7 @@ mod tests {
             ("(\n  tics: 5)", "line 2"),
             ("(input: {0: {\"a\": NaN}})", "a number within"),
             ("(ticks: 5, input: {6: {}})", "after its end"),
+            ("(ticks: 5, hashes: {5: \"01234567 01234567\"})", "hash for tick 6"),
             ("(hashes: {18446744073709551615: \"0 1\"})", "at most"),
             ("(hashes: {3: \"01234567 0123é567\"})", "hash of tick 4"),
             ("", "a replay reads"),

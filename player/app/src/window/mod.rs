@@ -163,7 +163,7 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::Focused(false) => self.controls.release_buttons(),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
                 self.gamepads.poll(&mut self.controls);
-                if self.controls.peek(1).is_held(QUIT) {
+                if self.controls.peek(1).is_held(QUIT) || self.tape.is_interrupted() {
                     return event_loop.exit();
                 }
                 self.advance();

@@ -139,8 +139,9 @@ impl Importer<'_> {
         if let Some(&known) = self.meshes.get(&index.value()) {
             return Ok(known);
         }
-        let mut mesh = Mesh::default();
-        for primitive in &get(&self.root.meshes, index, "mesh")?.primitives {
+        let source = get(&self.root.meshes, index, "mesh")?;
+        let mut mesh = Mesh { name: source.name.clone().unwrap_or_default(), primitives: Vec::new() };
+        for primitive in &source.primitives {
             if let Some(geometry) = self.geometry(primitive)? {
                 mesh.primitives
                     .push(Primitive { geometry: Arc::new(geometry), material: self.material(primitive.material)? });

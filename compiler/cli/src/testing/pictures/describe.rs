@@ -48,7 +48,7 @@ pub fn change(change: &Change, expected: &RgbImage, actual: &RgbImage, near: Opt
     };
     let each_change = pixels.iter().map(|at| linear(&expected[(at.x, at.y)]).distance(linear(&actual[(at.x, at.y)])));
     let manner = if before.distance(after) * (pixels.len() as f32) < each_change.sum::<f32>() * 0.15 {
-        "the colours are alike but lie elsewhere, as when something moves".to_owned()
+        "the colours are alike on average, but lie differently".to_owned()
     } else {
         format!("on average {} → {}{brightness}", hex(before), hex(after))
     };

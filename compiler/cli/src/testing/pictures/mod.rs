@@ -4,11 +4,12 @@ mod describe;
 mod layout;
 mod perceptual;
 
-use super::baselines::Origin;
-use super::judge::Judge;
+use super::baselines::{CLIPS_FILE, Origin};
+use super::judge::{Judge, UNREADABLE};
 use super::outcome::{Bytes, Mismatch};
 use super::session::Built;
 use super::studio::Studio;
+use crate::facts::{self, Fact};
 use crate::file_name::{self, Unique};
 use crate::texels;
 use bloss_bake::ClipTime;
@@ -112,9 +113,23 @@ impl<'a> Shoot<'a> {
         let model = studio.player().bundle().manifest().models.first().filter(|_| samples > 0);
         let clips = model.map(|model| model.clips.clone()).unwrap_or_default();
         let is_wanted = |name: &str| patterns.is_empty() || patterns.iter().any(|pattern| matches_name(pattern, name));
-        if !clips.is_empty() && !clips.iter().any(|clip| is_wanted(&clip.name)) {
-            let names: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
-            judge.note(format!("`clips` matches none of its clips, which are {}", names.join(", ")));
+        // Without this list, a clip that vanished would only leave its pictures unused.
+        let sampled: Vec<_> = clips.iter().filter(|clip| is_wanted(&clip.name)).collect();
+        if samples > 0 && (!clips.is_empty() || judge.has_baseline(CLIPS_FILE)) {
+            let lengths = sampled
+                .iter()
+                .map(|clip| (clip.name.as_str(), Fact::record([("seconds", Some(Fact::float(clip.seconds)))])));
+            let is_alike = judge.text(
+                CLIPS_FILE,
+                Fact::record([("clips", Some(Fact::map(lengths)))]),
+                None,
+                facts::bundle::compare,
+            )?;
+            let idle = patterns.iter().filter(|pattern| !sampled.iter().any(|clip| matches_name(pattern, &clip.name)));
+            for pattern in idle.filter(|_| !is_alike && !clips.is_empty()) {
+                let names: Vec<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
+                judge.note(format!("no clip matches `{pattern}`; the clips are {}", names.join(", ")));
+            }
         }
         let mut names = Unique::default();
         for (index, clip) in clips.iter().enumerate() {
@@ -195,7 +210,7 @@ impl<'a> Shoot<'a> {
 
         let expected = decode(&stored);
         let (summary, heat_map) = match &expected {
-            Err(reason) => (format!("has a baseline that cannot be read: {reason}"), None),
+            Err(reason) => (format!("{UNREADABLE}: {reason}"), None),
             Ok(expected) if expected.dimensions() != self.size => {
                 let ((width, height), (new_width, new_height)) = (expected.dimensions(), self.size);
                 (format!("is {new_width}×{new_height}, but its baseline is {width}×{height}"), None)

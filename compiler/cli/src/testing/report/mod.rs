@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 /// Where a run that fails leaves its report, unless told.
 const USUAL_FOLDER: &str = "bloss-report";
 const PAGE_FILE: &str = "index.html";
+const SUMMARY_FILE: &str = "summary.md";
 const LINES_IN_TERMINAL: usize = 12;
 
 pub fn print_outcome(test: &Outcome) -> Result<(), Failure> {
@@ -34,13 +35,13 @@ pub fn print_outcome(test: &Outcome) -> Result<(), Failure> {
 /// Prints the totals and writes the reports. It fails if a test did.
 pub fn finish(results: &Results, folder: Option<&Path>, junit: Option<&Path>) -> Result<(), Failure> {
     let has_failed = results.count(Status::Failed) > 0;
-    let usual = Path::new(USUAL_FOLDER);
-    // An old report left beside a run that passed would mislead.
-    let written_to = folder.or((has_failed || usual.join(RESULTS_FILE).is_file()).then_some(usual));
-    let written = write_all(results, written_to, junit).and_then(|()| match (folder, written_to) {
-        (None, Some(usual)) => write(&usual.join(".gitignore"), "*\n"),
-        _ => Ok(()),
-    });
+    let (usual, mark) = (Path::new(USUAL_FOLDER), Path::new(USUAL_FOLDER).join(".gitignore"));
+    // An old report would mislead beside a run that passed. One without the mark was asked for or
+    // downloaded, and is kept.
+    let written_to = folder.or((has_failed || mark.is_file()).then_some(usual));
+    let is_new = folder.is_none() && has_failed && !usual.exists();
+    let written =
+        write_all(results, written_to, junit).and_then(|()| if is_new { write(&mark, "*\n") } else { Ok(()) });
 
     let mut lines = vec![String::new()];
     if !results.unused.is_empty() {
@@ -63,17 +64,42 @@ pub fn finish(results: &Results, folder: Option<&Path>, junit: Option<&Path>) ->
 
 /// `bloss merge-reports`.
 pub fn merge(reports: &[PathBuf], folder: &Path, junit: Option<&Path>) -> Result<(), Failure> {
+    check_destinations(Some(folder), junit)?;
     let mut results = Results::gather(reports, Some(folder))?;
     results.tests.sort_by(|a, b| Path::new(&a.file).cmp(Path::new(&b.file)));
     // A shard that crashed must not leave a report that looks whole.
     for shard in results.missing_shards() {
-        let problem = "it left no report, so its tests may not have run; see its log, or name its report too";
+        let problem =
+            "it has no report here, so its tests may not have run; see its log, and give every shard the same inputs";
         results
             .tests
             .push(Outcome { problems: vec![problem.to_owned()], ..Outcome::failed(&format!("shard {shard}"), "", "") });
     }
     results.tests.iter().filter(|test| test.status == Status::Failed).try_for_each(print_outcome)?;
     finish(&results, Some(folder), junit)
+}
+
+/// Refuses to write over files that are not reports.
+pub fn check_destinations(folder: Option<&Path>, junit: Option<&Path>) -> Result<(), Failure> {
+    let is_report = |folder: &Path| Results::read(&folder.join(RESULTS_FILE)).is_ok();
+    let in_folder = folder
+        .filter(|folder| !is_report(folder))
+        .into_iter()
+        .flat_map(|folder| [RESULTS_FILE, PAGE_FILE, SUMMARY_FILE].map(|file| folder.join(file)));
+    let is_other = |path: &&Path| {
+        path.is_file()
+            && std::fs::read(path).is_ok_and(|bytes| {
+                let text = bytes.trim_ascii_start();
+                !(text.is_empty() || text.starts_with(b"<?xml") || text.starts_with(b"<testsuite"))
+            })
+    };
+    match in_folder.filter(|path| path.exists()).chain(junit.filter(is_other).map(Path::to_owned)).next() {
+        Some(path) => Err(Failure::Message(format!(
+            "{} is not part of a report; move it, or choose another path",
+            path.display()
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn write(path: &Path, text: &str) -> Result<(), Failure> {
@@ -90,5 +116,5 @@ fn write_all(results: &Results, folder: Option<&Path>, junit: Option<&Path>) -> 
     write(&folder.join(RESULTS_FILE), &serde_json::to_string(results).expect("plain data encodes"))?;
     write(&folder.join(PAGE_FILE), &html::render(results))?;
     write(&folder.join("junit.xml"), &junit::render(results))?;
-    write(&folder.join("summary.md"), &markdown::render(results))
+    write(&folder.join(SUMMARY_FILE), &markdown::render(results))
 }
