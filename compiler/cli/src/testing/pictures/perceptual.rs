@@ -4,7 +4,7 @@
 //! cover. A scene that has changed shows either a spot of a new colour or an area that has shifted
 //! as one, so those two are looked for, in CIELAB. docs/measurements.md has the calibration.
 
-use glam::{Mat3, UVec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{DVec4, Mat3, UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 
@@ -14,6 +14,11 @@ const SPOT_PIXELS: usize = 3;
 const SPOT_DISTANCE: f32 = 4.0;
 /// The radius of a square area, and how far its mean colour may shift.
 const AREAS: [(i32, f32); 3] = [(3, 1.6), (7, 0.8), (15, 0.6)];
+/// How far the mean colour of all that is neither black nor white may shift. It finds a change of
+/// light on something too small to fill an area.
+const OVERALL: f32 = 0.6;
+/// No pixel adds more than this to the overall shift, so that edges cannot decide it.
+const LARGEST_SHARE: f32 = 2.5;
 /// A pixel with this much contrast around it counts half in an area's mean.
 const EDGE_CONTRAST: f32 = 8.0;
 /// Added to an area's weight, so that a few calm pixels among edges cannot speak for it.
@@ -97,6 +102,13 @@ fn scores(grid: Grid, [expected, actual]: &[Vec<Vec3>; 2]) -> Vec<f32> {
             scores[at].max(sum.xyz().length() / (sum.w + QUORUM) / allowed)
         });
     }
+
+    let is_midtone = |at: &usize| (1.0..99.5).contains(&expected[*at].x);
+    let shares =
+        (0..scores.len()).filter(is_midtone).map(|at| (actual[at] - expected[at]).clamp_length_max(LARGEST_SHARE));
+    let sum: DVec4 = shares.map(|share| share.extend(1.0).as_dvec4()).sum();
+    let overall = (sum.xyz().length() / (sum.w + f64::from(QUORUM))) as f32 / OVERALL;
+    (0..scores.len()).filter(is_midtone).for_each(|at| scores[at] = scores[at].max(overall));
     scores
 }
 
@@ -153,6 +165,17 @@ mod tests {
             assert!(change(&flat(color), &noisy, 1.0).is_none(), "{color:?}");
             assert!(change(&flat(color), &noisy, 0.0).is_some());
         }
+    }
+
+    #[test]
+    fn a_twentieth_more_light_shows_on_a_small_thing_against_black() {
+        let lit = |exposure: f32| {
+            RgbImage::from_fn(64, 64, |x, y| {
+                let light = (1.0 - (x.abs_diff(32).pow(2) + y.abs_diff(32).pow(2)) as f32 / 25.0).max(0.0) * 0.5;
+                Rgb([((light * exposure).powf(1.0 / 2.2) * 255.0).round() as u8; 3])
+            })
+        };
+        assert!(change(&lit(1.0), &lit(1.05), 1.0).is_some() && change(&lit(1.0), &lit(1.005), 1.0).is_none());
     }
 
     #[test]
