@@ -104,10 +104,7 @@ fn unit_rotation(numbers: &[f32]) -> Quat {
 pub fn pose(model: &mut Model, ClipTime { clip, seconds }: ClipTime) {
     for channel in model.clips.get(clip).iter().flat_map(|clip| &clip.channels) {
         let (node, value) = (&mut model.nodes[channel.node], channel.sample(seconds));
-        let (mut scale, mut rotation, mut translation) = match node.transform {
-            LocalTransform::Parts { translation, rotation, scale } => (scale, rotation, translation),
-            LocalTransform::Matrix(matrix) => matrix.to_scale_rotation_translation(),
-        };
+        let (mut scale, mut rotation, mut translation) = node.transform.parts();
         match channel.property {
             Property::Translation => translation = Vec3::from_slice(&value),
             Property::Rotation => rotation = unit_rotation(&value),

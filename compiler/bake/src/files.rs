@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 pub const PROJECT_FILE: &str = "bloss.ron";
-const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+/// How a file starts when Git LFS has not fetched it.
+pub const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
 /// Each path that was tried, as it was spelled, with the [`fingerprint`] of what was there. While
 /// all of them hold, a build gives the same result.

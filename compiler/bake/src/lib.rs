@@ -23,6 +23,7 @@ mod texture;
 mod view;
 
 pub use compile::{ClipTime, Compilation, Goal, Options, Quality, compile};
-pub use files::{Fingerprints, PROJECT_FILE, fingerprint, project_root};
+pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, fingerprint, project_root};
 pub use jobs::Progress;
 pub use outline::{MeshOutline, NodeOutline, Outline, short_hash};
+pub use texture::srgb;

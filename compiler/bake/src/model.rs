@@ -55,6 +55,14 @@ impl LocalTransform {
             Self::Matrix(matrix) => matrix,
         }
     }
+
+    /// Its scale, rotation and translation. Any shear is lost.
+    pub fn parts(self) -> (Vec3, Quat, Vec3) {
+        match self {
+            Self::Parts { translation, rotation, scale } => (scale, rotation, translation),
+            Self::Matrix(matrix) => matrix.to_scale_rotation_translation(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,12 +1,13 @@
 //! A model in brief, with a hash for each kind of data, so that a test can say what was edited.
 
-use crate::model::{Geometry, LocalTransform, Mesh, Model};
+use crate::model::{Geometry, Mesh, Model};
 use bloss_bundle::assets;
 use bloss_bundle::mesh::Streams;
 use bloss_bundle::{Bounds, Bundle};
 use bytemuck::cast_slice;
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::HashMap;
+use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
@@ -65,6 +66,16 @@ const ATTRIBUTES: [(&str, Attribute); 8] = [
     }),
 ];
 
+type Stream = fn(Streams) -> Range<usize>;
+
+const STREAMS: [(&str, Stream); 5] = [
+    ("indices", |all| all.indices),
+    ("positions", |all| all.positions),
+    ("normals_and_tangents", |all| all.frames),
+    ("uvs", |all| all.uvs[0].start..all.uvs[1].end),
+    ("colors", |all| all.colors),
+];
+
 impl Outline {
     /// Of a model as it was imported. No baker has touched it, so a better one changes nothing here.
     pub(crate) fn of_source(model: &Model) -> Self {
@@ -72,10 +83,7 @@ impl Outline {
         let nodes = model.nodes.iter().map(|node| NodeOutline {
             name: node.name.clone(),
             parent: node.parent,
-            transform: match node.transform {
-                LocalTransform::Parts { translation, rotation, scale } => (scale, rotation, translation),
-                LocalTransform::Matrix(matrix) => matrix.to_scale_rotation_translation(),
-            },
+            transform: node.transform.parts(),
             mesh: node.mesh,
             morph_weights: node.morph_weights.clone(),
             skin: node.skin.map(|skin| &model.skins[skin].joints).map(|joints| {
@@ -138,19 +146,14 @@ fn source_mesh(mesh: &Mesh) -> MeshOutline {
 
 fn baked_mesh(bundle: &Bundle, node: &assets::Node) -> MeshOutline {
     let meshes = || node.parts.iter().map(|part| &bundle.manifest().meshes[part.mesh as usize]);
-    let hash = |stream: usize| {
-        short_hash(meshes().map(|mesh| {
-            let Streams { positions, frames, uvs, colors, indices } = mesh.layout.streams();
-            &bundle.section(mesh.section)
-                [[indices, positions, frames, uvs[0].start..uvs[1].end, colors][stream].clone()]
-        }))
-    };
-    let names = ["indices", "positions", "normals_and_tangents", "uvs", "colors"];
+    let hashes = STREAMS.into_iter().filter_map(|(name, range)| {
+        Some((name, short_hash(meshes().map(|mesh| &bundle.section(mesh.section)[range(mesh.layout.streams())]))?))
+    });
     MeshOutline {
         name: node.name.clone(),
         triangles: meshes().map(|mesh| u64::from(mesh.layout.lods[0].index_count / 3)).sum(),
         bounds: meshes().map(|mesh| mesh.layout.bounds).reduce(Bounds::union).unwrap_or_default(),
         materials: node.parts.iter().map(|part| part.material as usize).collect(),
-        hashes: names.into_iter().enumerate().filter_map(|(stream, name)| Some((name, hash(stream)?))).collect(),
+        hashes: hashes.collect(),
     }
 }

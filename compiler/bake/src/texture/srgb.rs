@@ -13,11 +13,13 @@ static TO_LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
 });
 
 static FROM_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let encode = |linear: f32| {
-        if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
-    };
     (0..=LINEAR_STEPS).map(|step| (encode(step as f32 / LINEAR_STEPS as f32) * 255.0 + 0.5) as u8).collect()
 });
+
+/// The curve itself, with no rounding. Both sides run from 0 to 1.
+pub fn encode(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
+}
 
 pub fn to_linear(byte: u8) -> f32 {
     TO_LINEAR[usize::from(byte)]

@@ -65,13 +65,15 @@ impl Describer<'_> {
         matches!(self.detail, Detail::Baked).then(fact)
     }
 
+    fn bytes_field(&self, sections: &[u32]) -> (&'static str, Option<Fact>) {
+        let lengths = sections.iter().map(|&section| self.bundle.section(section).len() as f64);
+        ("bytes", self.if_baked(|| Fact::Number(lengths.sum())))
+    }
+
     /// The size and the hash of some sections, taken together.
-    fn baked_fields(&self, sections: impl IntoIterator<Item = u32>) -> [(&'static str, Option<Fact>); 2] {
-        let sections: Vec<&[u8]> = sections.into_iter().map(|section| self.bundle.section(section)).collect();
-        [
-            ("bytes", self.if_baked(|| Fact::Number(sections.iter().map(|bytes| bytes.len() as f64).sum()))),
-            ("data", self.if_baked(|| Fact::text(short_hash(&sections).unwrap_or_default()))),
-        ]
+    fn baked_fields(&self, sections: &[u32]) -> [(&'static str, Option<Fact>); 2] {
+        let data = sections.iter().map(|&section| self.bundle.section(section));
+        [self.bytes_field(sections), ("data", self.if_baked(|| Fact::text(short_hash(data).unwrap_or_default())))]
     }
 
     fn assets(&self) -> [(&'static str, Option<Fact>); 4] {
@@ -87,7 +89,7 @@ impl Describer<'_> {
             let mean = texels::mean(self.bundle, cubes[2]).map(|part| part * f64::from(environment.scale));
             let radiance = Fact::rounded(mean[..3].iter().copied(), places_for(mean[0].max(mean[1]).max(mean[2])));
             let fields =
-                [("radiance", Some(radiance))].into_iter().chain(self.baked_fields(cubes.map(|cube| cube.section)));
+                [("radiance", Some(radiance))].into_iter().chain(self.baked_fields(&cubes.map(|cube| cube.section)));
             (cubes[0].source.as_str(), Fact::record(fields))
         });
         [
@@ -101,9 +103,9 @@ impl Describer<'_> {
     fn model(&self, index: usize, model: &Model) -> Fact {
         let triangles = ("triangles", Some(Fact::Number(model.triangles as f64)));
         let meshes = model.nodes.iter().flat_map(|node| &node.parts).map(|part| part.mesh).collect::<BTreeSet<u32>>();
-        let baked = self.baked_fields(meshes.into_iter().map(|mesh| self.manifest.meshes[mesh as usize].section));
+        let sections: Vec<u32> = meshes.into_iter().map(|mesh| self.manifest.meshes[mesh as usize].section).collect();
         if model.is_shape {
-            return Fact::record([triangles].into_iter().chain(baked));
+            return Fact::record([triangles].into_iter().chain(self.baked_fields(&sections)));
         }
         let plain = plain_material();
         let materials = model.materials.iter().map(|material| {
@@ -117,7 +119,7 @@ impl Describer<'_> {
             Detail::Baked => outline::lists(model, &Outline::of_baked(self.bundle, model)),
         };
         // Its meshes have hashes of their own.
-        let [bytes, _] = baked;
+        let bytes = self.bytes_field(&sections);
         let fields = [triangles].into_iter().chain(box_fields(model.bounds));
         Fact::record(fields.chain([bytes, ("materials", Some(Fact::map(materials)))]).chain(lists))
     }
@@ -136,7 +138,7 @@ impl Describer<'_> {
             ("format", self.if_baked(|| Fact::text(ron::to_string(&layout.format).unwrap_or_default()))),
             ("mips", self.if_baked(|| Fact::Number(layout.mips.into()))),
         ];
-        Fact::record(fields.into_iter().chain(self.baked_fields([texture.section])))
+        Fact::record(fields.into_iter().chain(self.baked_fields(&[texture.section])))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Lists the tests of the files that were found, without reading any asset, and picks those to run.
 
-use super::discover::{Found, Subject, has_match_beside, shown};
+use super::discover::{Found, Subject, caseless, has_match_beside, shown};
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name, report};
 use bloss_bake::{Compilation, Goal, short_hash};
-use bloss_scene::testing::{Test, matches_name, normalised};
+use bloss_scene::testing::{Test, matches_name};
 use bloss_scene::{Code, Diagnostic};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap};
@@ -54,7 +54,7 @@ impl Suite {
             for (test, is_skipped, draws) in tests.chain(listing.tests.is_empty().then_some(("", false, false))) {
                 let name = if test.is_empty() { file.clone() } else { format!("{file}::{test}") };
                 let folder = subject.folder.join(file_name::safe(if test.is_empty() { UNNAMED_FOLDER } else { test }));
-                let clashes_with = owners.insert(normalised(&folder).to_string_lossy().to_lowercase(), name.clone());
+                let clashes_with = owners.insert(caseless(&folder), name.clone());
                 let is_selected =
                     arguments.filter.is_empty() || arguments.filter.iter().any(|text| passes(text, &name));
                 let test = test.to_owned();

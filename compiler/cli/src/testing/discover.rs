@@ -4,7 +4,7 @@ use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name};
 use bloss_bake::PROJECT_FILE;
 use bloss_scene::testing::{matches_file, normalised};
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,6 @@ const SNAPSHOTS: &str = "snapshots";
 const TESTED_EXTENSIONS: [&str; 5] = ["bloss", "gltf", "glb", "fbx", "obj"];
 
 /// A scene or a model.
-#[derive(PartialEq)]
 pub struct Subject {
     pub file: PathBuf,
     /// What to compile: the file, among its configs.
@@ -44,6 +43,11 @@ pub fn relative(path: &Path) -> PathBuf {
 /// A path as it reads on every system.
 pub fn shown(path: &Path) -> String {
     relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A key for a path, since on some systems one that differs only in case is the same one.
+pub fn caseless(path: &Path) -> PathBuf {
+    normalised(path).to_string_lossy().to_lowercase().into()
 }
 
 /// The way from a folder to a path, as it reads on every system.
@@ -81,7 +85,7 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
     let is_config = |path: &PathBuf| has_extension(path, &["bcfg"]) && !path.is_dir();
     let inputs = &arguments.build.inputs;
     let (for_all, rest) = inputs.split_at(inputs.iter().take_while(|path| is_config(path)).count());
-    let mut found = Found::default();
+    let (mut found, mut seen) = (Found::default(), HashSet::new());
     for group in rest.chunk_by(|_, next| is_config(next)) {
         let (input, own) = (relative(&group[0]), &group[1..]);
         let mut files = Vec::new();
@@ -103,7 +107,7 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
         };
         for file in files {
             let subject = subject(file, &top, [for_all, own], arguments);
-            if !found.subjects.contains(&subject) {
+            if seen.insert((subject.inputs.clone(), subject.folder.clone())) {
                 found.baseline_trees.push(subject.folder.clone());
                 found.subjects.push(subject);
             }

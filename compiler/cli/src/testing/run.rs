@@ -88,13 +88,14 @@ impl Run<'_, '_> {
             let input = replay.map_or_else(|| self.scripted_input(tick), |replay| replay.input_at(tick).clone());
             let player = self.studio.player();
             divergence = divergence.or_else(|| replay?.verify(player).err());
-            if !watches.is_empty() {
-                let (state, timestep) = (player.state(), player.timestep());
-                watches.iter_mut().for_each(|watch| watch.see(&state, timestep));
-            }
+            let keeps_state = test.compares(SnapshotKind::State) && captures(tick);
+            let state = (keeps_state || !watches.is_empty()).then(|| player.state());
             if test.compares(SnapshotKind::State) {
-                trace.push(&player.hash());
-                states.extend(captures(tick).then(|| player.state()));
+                trace.push(&state.as_ref().map_or_else(|| player.hash(), |state| state.hash.clone()));
+            }
+            if let Some(state) = state {
+                watches.iter_mut().for_each(|watch| watch.see(&state, player.timestep()));
+                states.extend(keeps_state.then_some(state));
             }
             if test.compares(SnapshotKind::Picture) && captures(tick) {
                 shoot.views(self.studio, self.judge, last == 0)?;

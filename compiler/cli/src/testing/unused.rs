@@ -2,17 +2,11 @@
 
 use super::baselines::{Baselines, ORIGINS_FILE};
 use super::cases::Suite;
-use super::discover::shown;
+use super::discover::{caseless, shown};
 use crate::{Failure, report};
-use bloss_scene::testing::normalised;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-
-/// On some systems a path that differs only in case is the same one.
-fn key(path: &Path) -> PathBuf {
-    normalised(path).to_string_lossy().to_lowercase().into()
-}
 
 fn open(folder: &Path) -> Result<Baselines, String> {
     Baselines::open(folder, folder.ancestors().nth(2).unwrap_or(Path::new("")))
@@ -23,24 +17,24 @@ fn open(folder: &Path) -> Result<Baselines, String> {
 pub fn of_no_test(suite: &Suite) -> BTreeSet<PathBuf> {
     let unreadable = suite.unreadable.iter().map(|&subject| &suite.subjects[subject].folder);
     let kept: HashSet<PathBuf> =
-        suite.cases.iter().map(|case| &case.folder).chain(unreadable).map(|folder| key(folder)).collect();
+        suite.cases.iter().map(|case| &case.folder).chain(unreadable).map(|folder| caseless(folder)).collect();
     let inputs_by_folder: HashMap<PathBuf, Vec<PathBuf>> = suite
         .subjects
         .iter()
-        .map(|each| (key(&each.folder), each.inputs.iter().map(|input| key(input)).collect()))
+        .map(|each| (caseless(&each.folder), each.inputs.iter().map(|input| caseless(input)).collect()))
         .collect();
     let is_unused = |folder: &Path, baselines: &Baselines| {
         let sources = baselines.sources();
-        let inputs = folder.parent().and_then(|parent| inputs_by_folder.get(&key(parent)));
+        let inputs = folder.parent().and_then(|parent| inputs_by_folder.get(&caseless(parent)));
         let were_all_read =
-            inputs.is_some_and(|inputs| sources.iter().all(|each| !each.exists() || inputs.contains(&key(each))));
+            inputs.is_some_and(|inputs| sources.iter().all(|each| !each.exists() || inputs.contains(&caseless(each))));
         sources.first().is_some_and(|file| !file.exists() || were_all_read)
     };
 
     let mut unused = BTreeSet::new();
     let mut pending = suite.baseline_trees.clone();
     while let Some(folder) = pending.pop() {
-        if kept.contains(&key(&folder)) {
+        if kept.contains(&caseless(&folder)) {
             continue;
         }
         if folder.join(ORIGINS_FILE).is_file() {
@@ -57,8 +51,8 @@ pub fn of_no_test(suite: &Suite) -> BTreeSet<PathBuf> {
 
 /// The baselines in a test's folder besides those that it uses.
 pub fn left_over(folder: &Path, used: &[String]) -> Vec<PathBuf> {
-    let used: HashSet<PathBuf> = used.iter().map(|file| key(&folder.join(file))).collect();
-    open(folder).iter().flat_map(Baselines::files).filter(|path| !used.contains(&key(path))).collect()
+    let used: HashSet<PathBuf> = used.iter().map(|file| caseless(&folder.join(file))).collect();
+    open(folder).iter().flat_map(Baselines::files).filter(|path| !used.contains(&caseless(path))).collect()
 }
 
 pub fn prune(unused: &BTreeSet<PathBuf>) -> Result<(), Failure> {

@@ -44,12 +44,10 @@ impl Replay {
             _ => std::fs::read(path),
         };
         let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--record`");
-        Self::parse(path, &bytes.map_err(|error| Error::Replay(path.to_owned(), unreadable(error)))?)
-    }
-
-    /// Reads the contents of a replay file. `path` only names it in errors.
-    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        file::parse(bytes).map_err(|reason| Error::Replay(path.to_owned(), reason))
+        bytes
+            .map_err(unreadable)
+            .and_then(|bytes| file::parse(&bytes))
+            .map_err(|reason| Error::Replay(path.to_owned(), reason))
     }
 
     pub fn seed(&self) -> Option<u64> {

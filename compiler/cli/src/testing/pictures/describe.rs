@@ -2,6 +2,7 @@
 
 use super::perceptual::{Change, linear};
 use crate::report::count;
+use bloss_bake::srgb;
 use bloss_scene::testing::Pixel;
 use glam::{UVec2, Vec3};
 use image::{Pixel as _, Rgb, RgbImage};
@@ -14,9 +15,7 @@ const OUTLINE_MARGIN: u32 = 4;
 
 /// Linear light as sRGB steps, from 0 to 255.
 fn encoded(light: Vec3) -> Vec3 {
-    light.map(|part| {
-        255.0 * if part <= 0.0031308 { 12.92 * part } else { 1.055 * part.min(1.0).powf(1.0 / 2.4) - 0.055 }
-    })
+    light.min(Vec3::ONE).map(srgb::encode) * 255.0
 }
 
 fn hex(light: Vec3) -> String {

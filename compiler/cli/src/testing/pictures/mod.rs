@@ -12,7 +12,7 @@ use super::studio::Studio;
 use crate::facts::{self, Fact};
 use crate::file_name::{self, Unique};
 use crate::texels;
-use bloss_bake::ClipTime;
+use bloss_bake::{ClipTime, LFS_POINTER};
 use bloss_bundle::configs::Window;
 use bloss_bundle::stage::Framing;
 use bloss_player::{Player, Viewpoint};
@@ -54,7 +54,7 @@ fn encode(picture: RgbImage) -> Vec<u8> {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
-    if bytes.starts_with(b"version https://git-lfs") {
+    if bytes.starts_with(LFS_POINTER) {
         return Err("it is a Git LFS pointer; run `git lfs pull`, or check out with LFS enabled".to_owned());
     }
     let image = image::load_from_memory_with_format(bytes, ImageFormat::Png);

@@ -4,6 +4,7 @@
 //! cover. A scene that has changed shows either a spot of a new colour or an area that has shifted
 //! as one, so those two are looked for, in CIELAB. docs/measurements.md has the calibration.
 
+use bloss_bake::srgb;
 use glam::{DVec4, Mat3, UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
@@ -38,10 +39,7 @@ pub struct Change {
 }
 
 pub fn linear(color: &Rgb<u8>) -> Vec3 {
-    Vec3::from(color.0.map(|step| {
-        let encoded = f32::from(step) / 255.0;
-        if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-    }))
+    Vec3::from(color.0.map(srgb::to_linear))
 }
 
 /// CIELAB, with the two chroma axes halved, as CIE94 about has them for middling colours.
