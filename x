@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 target=${CARGO_TARGET_DIR:-$PWD/target}
 sample=scenes/terrace.bloss
 sample_tick=88
-build_packages=(build-essential libudev-dev pkg-config)
+build_packages=(build-essential libasound2-dev libudev-dev pkg-config)
 picture_packages=(libvulkan1 mesa-vulkan-drivers)
 window_packages=(libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
 test_packages=(chromium chromium-driver libegl1 libgl1-mesa-dri python3-venv qemu-user xdotool xvfb)

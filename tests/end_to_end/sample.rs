@@ -44,8 +44,15 @@ fn textures_expanded_at_load_look_like_those_that_the_driver_decodes() {
     let frame = Frame {
         settings: Settings::of(&bundle.stages()[0]),
         camera: Camera { eye: Vec3::Z * 2.0, forward: Vec3::NEG_Z, up: Vec3::Y, fov: 60.0, near: 0.1, far: 10.0 },
-        instances: vec![Instance { model, transform: Affine3A::from_rotation_y(0.5), material: Default::default() }],
+        instances: vec![Instance {
+            model,
+            transform: Affine3A::from_rotation_y(0.5),
+            material: Default::default(),
+            posture: Default::default(),
+        }],
         lights: Vec::new(),
+        emitters: Vec::new(),
+        labels: Vec::new(),
     };
     let mut gpu = Gpu::headless().unwrap();
     let [expanded, compressed] = [true, false].map(|expands_blocks| {

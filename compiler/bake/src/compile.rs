@@ -5,7 +5,7 @@ use crate::files::{Files, Fingerprints};
 use crate::jobs::{Progress, Runner};
 use crate::plan::Plan;
 use crate::{Outline, inputs, pack};
-use bloss_scene::{Assets, Diagnostic, Sources, Span, Stage};
+use bloss_scene::{Assets, Diagnostic, Preset, Sources, Span, Stage};
 use std::path::PathBuf;
 
 /// How much time to spend on encoding. It changes pictures, never the simulation.
@@ -33,17 +33,10 @@ pub struct Options {
     pub quality: Quality,
     /// `None` bakes everything afresh and stores nothing.
     pub cache_dir: Option<PathBuf>,
-    /// Freezes models at a moment of a clip, in place of their rest pose.
-    pub pose: Option<ClipTime>,
+    /// Lies under the configs of every stage.
+    pub preset: Option<Preset>,
     /// Fills in [`Compilation::fingerprints`] and [`Compilation::outlines`], at the cost of hashing every file.
     pub takes_fingerprints: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct ClipTime {
-    /// An index into the model's clips.
-    pub clip: usize,
-    pub seconds: f32,
 }
 
 #[derive(Default)]
@@ -74,7 +67,8 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
     let files = Files::new(options.root.clone(), options.takes_fingerprints);
     let inputs = inputs::read(paths, goal, &files, &mut result.sources, diagnostics);
     let assets = (goal != Goal::Syntax).then_some(&files as &dyn Assets);
-    let stages = bloss_scene::check(&result.sources, &inputs, &bloss_scene::registry(), assets, diagnostics);
+    let stages =
+        bloss_scene::check(&result.sources, &inputs, options.preset, &bloss_scene::registry(), assets, diagnostics);
 
     if goal != Goal::Syntax {
         let root_of = |span: Span| files.root_for(&result.sources.get(span.file).path);

@@ -17,7 +17,10 @@ pub type Fingerprints = BTreeMap<PathBuf, Option<String>>;
 /// A hash of a file's contents. A checkout's choice of line endings does not change it for text.
 pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let text = ["bloss", "bcfg", "gltf", "ron"].iter().any(|text| extension == *text).then(|| str::from_utf8(bytes));
+    let text = ["bloss", "bcfg", "gltf", "ron", "obj", "mtl"]
+        .iter()
+        .any(|text| extension == *text)
+        .then(|| str::from_utf8(bytes));
     let hash = match text {
         Some(Ok(text)) => blake3::hash(text.replace("\r\n", "\n").as_bytes()),
         _ => blake3::hash(bytes),
@@ -90,6 +93,7 @@ impl Files {
         let folder = folder_of(model);
         let path = folder.join(written);
         if !path.is_file() {
+            self.take_fingerprint(&path, None);
             return Err(not_found(written, &[folder.to_owned()]));
         }
         let real = canonical(&path);

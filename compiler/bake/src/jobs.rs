@@ -2,8 +2,10 @@
 
 use crate::cache::{Cache, Key};
 use crate::collision::CollisionStep;
+use crate::font::FontStep;
 use crate::ibl::{BrdfStep, EnvironmentStep};
 use crate::mesh::MeshStep;
+use crate::sound::SoundStep;
 use crate::texture::TextureStep;
 use bloss_scene::{Diagnostic, Problem, Span};
 use rayon::prelude::*;
@@ -84,39 +86,47 @@ impl<S: Step> Queue<S> {
     }
 }
 
-#[derive(Default)]
-pub struct Jobs {
-    pub environments: Queue<EnvironmentStep>,
-    pub textures: Queue<TextureStep>,
-    pub meshes: Queue<MeshStep>,
-    pub collisions: Queue<CollisionStep>,
-    pub brdf: Queue<BrdfStep>,
+/// Declares a queue for each kind of step, and what is done with all of them alike.
+macro_rules! queues {
+    ($($queue:ident: $step:ty,)+) => {
+        #[derive(Default)]
+        pub struct Jobs {
+            $(pub $queue: Queue<$step>,)+
+        }
+
+        /// The outputs of [`Jobs`], queue by queue and index by index.
+        pub struct Baked {
+            $(pub $queue: Outputs<$step>,)+
+        }
+
+        impl Jobs {
+            pub fn verify(&self) -> Vec<Diagnostic> {
+                [$(self.$queue.verify()),+].concat()
+            }
+
+            fn run(&self, runner: &Runner) -> Option<Baked> {
+                runner.progress.begin([$(self.$queue.jobs.len()),+].iter().sum());
+                $(let mut $queue = None;)+
+                rayon::scope(|scope| {
+                    $(scope.spawn(|_| $queue = runner.run_queue(&self.$queue));)+
+                });
+                Some(Baked { $($queue: $queue?,)+ })
+            }
+        }
+    };
 }
 
-impl Jobs {
-    pub fn verify(&self) -> Vec<Diagnostic> {
-        [self.environments.verify(), self.textures.verify(), self.collisions.verify()].concat()
-    }
-
-    fn len(&self) -> usize {
-        self.environments.jobs.len()
-            + self.textures.jobs.len()
-            + self.meshes.jobs.len()
-            + self.collisions.jobs.len()
-            + self.brdf.jobs.len()
-    }
+queues! {
+    environments: EnvironmentStep,
+    textures: TextureStep,
+    meshes: MeshStep,
+    collisions: CollisionStep,
+    brdf: BrdfStep,
+    fonts: FontStep,
+    sounds: SoundStep,
 }
 
 type Outputs<S> = Vec<<S as Step>::Output>;
-
-/// The outputs of [`Jobs`], queue by queue and index by index.
-pub struct Baked {
-    pub environments: Outputs<EnvironmentStep>,
-    pub textures: Outputs<TextureStep>,
-    pub meshes: Outputs<MeshStep>,
-    pub collisions: Outputs<CollisionStep>,
-    pub brdf: Outputs<BrdfStep>,
-}
 
 pub struct Runner<'a> {
     cache: &'a Cache,
@@ -133,23 +143,9 @@ impl<'a> Runner<'a> {
 
     /// Runs every job, even after one has failed, so that all failures are reported together.
     pub fn run(&self, jobs: &Jobs, diagnostics: &mut Vec<Diagnostic>) -> Option<Baked> {
-        self.progress.begin(jobs.len());
-        let (mut environments, mut textures, mut meshes, mut collisions, mut brdf) = (None, None, None, None, None);
-        rayon::scope(|scope| {
-            scope.spawn(|_| environments = self.run_queue(&jobs.environments));
-            scope.spawn(|_| textures = self.run_queue(&jobs.textures));
-            scope.spawn(|_| meshes = self.run_queue(&jobs.meshes));
-            scope.spawn(|_| collisions = self.run_queue(&jobs.collisions));
-            scope.spawn(|_| brdf = self.run_queue(&jobs.brdf));
-        });
+        let baked = jobs.run(self);
         diagnostics.append(&mut self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner));
-        Some(Baked {
-            environments: environments?,
-            textures: textures?,
-            meshes: meshes?,
-            collisions: collisions?,
-            brdf: brdf?,
-        })
+        baked
     }
 
     fn run_queue<S: Step>(&self, queue: &Queue<S>) -> Option<Outputs<S>> {

@@ -4,11 +4,12 @@
 //! same bytes, the code here takes transcendental functions from `libm` and never fuses or
 //! approximates arithmetic.
 
-mod animation;
 mod cache;
+mod clips;
 mod collision;
 mod compile;
 mod files;
+mod font;
 mod ibl;
 mod import;
 mod inputs;
@@ -19,10 +20,11 @@ mod outline;
 mod pack;
 mod plan;
 mod rest_pose;
+mod sound;
 mod texture;
 mod view;
 
-pub use compile::{ClipTime, Compilation, Goal, Options, Quality, compile};
+pub use compile::{Compilation, Goal, Options, Quality, compile};
 pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, fingerprint, project_root};
 pub use jobs::Progress;
 pub use outline::{MeshOutline, NodeOutline, Outline, short_hash};

@@ -3,10 +3,12 @@
 //! It is in metres, +Y up and right-handed, with counter-clockwise front faces and the UV origin
 //! at the top left. Importers convert, so that nothing later knows a file's format.
 
-use crate::animation::Clip;
 use bloss_bundle::Bounds;
-use bloss_bundle::assets::{Material, compose_hierarchy};
+use bloss_bundle::assets::{Material, Slot, compose_hierarchy};
+use bloss_bundle::clip::Channel;
+use bloss_bundle::components::AlphaMode;
 use glam::{Affine3A, Quat, Vec3};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
@@ -113,12 +115,59 @@ pub struct Skin {
     pub joints: Vec<(usize, Affine3A)>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub name: String,
+    pub seconds: f32,
+    pub channels: Vec<Channel>,
+}
+
 /// An image that is still encoded, so that a cached texture costs no decoding.
 #[derive(Clone, Debug)]
 pub struct Image {
     /// A path from the model's folder, or `#name` for an image inside the model.
     pub name: String,
-    pub bytes: Arc<Vec<u8>>,
+    pub pixels: Pixels,
+}
+
+/// Image files, and how they are laid together.
+#[derive(Clone, Debug, Default)]
+pub struct Pixels {
+    /// Without it, white.
+    pub base: Option<Arc<Vec<u8>>>,
+    /// Grey images that each replace one channel, for formats that keep their maps apart.
+    pub channels: Vec<(GreyMap, Arc<Vec<u8>>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub enum GreyMap {
+    Roughness,
+    Metalness,
+    /// These two use an image's alpha as the opacity, if it has any, and else its brightness.
+    Opacity,
+    Transparency,
+}
+
+impl From<Vec<u8>> for Pixels {
+    fn from(file: Vec<u8>) -> Self {
+        Self { base: Some(Arc::new(file)), channels: Vec::new() }
+    }
+}
+
+impl Pixels {
+    pub fn files(&self) -> impl Iterator<Item = &[u8]> {
+        self.base.iter().chain(self.channels.iter().map(|(_, file)| file)).map(|file| file.as_slice())
+    }
+}
+
+impl Geometry {
+    /// The joints that move a vertex, of those that a skin has, with weights that add up to 1.
+    pub fn joints_of(&self, vertex: usize, joint_count: usize) -> Vec<(u32, f32)> {
+        let pairs = self.influences.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
+        let pairs = pairs.filter(|&(joint, weight)| (joint as usize) < joint_count && weight > 0.0);
+        let total: f64 = pairs.clone().map(|(_, weight)| f64::from(weight)).sum();
+        pairs.map(|(joint, weight)| (joint, (f64::from(weight) / total) as f32)).collect()
+    }
 }
 
 impl Model {
@@ -130,7 +179,9 @@ impl Model {
     /// Counts each mesh once, however many nodes show it.
     pub fn triangle_count(&self) -> u64 {
         let primitives = self.meshes.iter().flat_map(|mesh| &mesh.primitives);
-        primitives.map(|primitive| primitive.geometry.indices.len() as u64 / 3).sum()
+        let mut seen = HashSet::new();
+        let distinct = primitives.filter(|primitive| seen.insert(Arc::as_ptr(&primitive.geometry)));
+        distinct.map(|primitive| primitive.geometry.indices.len() as u64 / 3).sum()
     }
 
     /// The geometry of every node, with the transform that places it in the model.
@@ -154,6 +205,28 @@ impl Model {
             )
         };
         self.placed_geometry().into_iter().filter_map(bounds_of).reduce(Bounds::union)
+    }
+
+    /// Leaves of each material only what its textures say.
+    pub fn drop_material_factors(&mut self) {
+        for material in &mut self.materials {
+            let (plain, has) = (Material::default(), |slot| material.map(slot).is_some());
+            let unless_mapped = |slot, factor| if has(slot) { 1.0 } else { factor };
+            *material = Material {
+                color: plain.color.map(|part| unless_mapped(Slot::Color, part)),
+                emissive: [unless_mapped(Slot::Emissive, 0.0); 3],
+                metallic: if has(Slot::RoughnessMetallic) { material.metallic.ceil() } else { plain.metallic },
+                roughness: unless_mapped(Slot::RoughnessMetallic, plain.roughness),
+                alpha_mode: if has(Slot::Color) { AlphaMode::Mask } else { AlphaMode::Opaque },
+                name: material.name.clone(),
+                maps: material.maps.clone(),
+                ..plain
+            };
+        }
+        let primitives = self.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives);
+        for primitive in primitives.filter(|primitive| !primitive.geometry.colors.is_empty()) {
+            Arc::make_mut(&mut primitive.geometry).colors.clear();
+        }
     }
 
     pub fn flip_uvs(&mut self) {

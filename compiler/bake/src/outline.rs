@@ -3,7 +3,7 @@
 use crate::model::{Geometry, Mesh, Model};
 use bloss_bundle::assets;
 use bloss_bundle::mesh::Streams;
-use bloss_bundle::{Bounds, Bundle};
+use bloss_bundle::{Bounds, Bundle, clip};
 use bytemuck::cast_slice;
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::HashMap;
@@ -68,12 +68,13 @@ const ATTRIBUTES: [(&str, Attribute); 8] = [
 
 type Stream = fn(Streams) -> Range<usize>;
 
-const STREAMS: [(&str, Stream); 5] = [
+const STREAMS: [(&str, Stream); 6] = [
     ("indices", |all| all.indices),
     ("positions", |all| all.positions),
     ("normals_and_tangents", |all| all.frames),
     ("uvs", |all| all.uvs[0].start..all.uvs[1].end),
     ("colors", |all| all.colors),
+    ("weights_and_morphs", |all| all.deformation),
 ];
 
 impl Outline {
@@ -93,11 +94,16 @@ impl Outline {
             }),
         });
         let clips = model.clips.iter().map(|clip| {
-            let keys = clip.channels.iter().map(|channel| channel.to_bytes(name_of));
+            let keys = clip.channels.iter().map(|channel| {
+                // The node goes by its name, so that the order of nodes does not count.
+                let kind = [channel.property as u8, channel.interpolation as u8];
+                [name_of(channel.node as usize), &kind, cast_slice(channel.times()), cast_slice(channel.values())]
+                    .concat()
+            });
             (clip.channels.len(), short_hash(keys).unwrap_or_default())
         });
         let images =
-            model.images.iter().map(|image| (image.name.clone(), short_hash([&*image.bytes]).unwrap_or_default()));
+            model.images.iter().map(|image| (image.name.clone(), short_hash(image.pixels.files()).unwrap_or_default()));
         Self {
             nodes: nodes.collect(),
             meshes: model.meshes.iter().map(source_mesh).collect(),
@@ -106,7 +112,7 @@ impl Outline {
         }
     }
 
-    /// Of a model in a bundle, which has no keys or source images. A mesh takes its first node's name.
+    /// Of a model in a bundle, which has no source images. A mesh takes its first node's name.
     pub fn of_baked(bundle: &Bundle, model: &assets::Model) -> Self {
         let (mut outline, mut known) = (Self::default(), HashMap::new());
         for node in &model.nodes {
@@ -122,9 +128,17 @@ impl Outline {
                 parent: node.parent,
                 transform: Affine3A::from_cols_array(&node.transform).to_scale_rotation_translation(),
                 mesh,
-                morph_weights: Vec::new(),
-                skin: None,
+                morph_weights: node.morph_weights.clone(),
+                skin: node.skin.map(|skin| &model.skins[skin as usize].joints).map(|joints| {
+                    (
+                        joints.len(),
+                        short_hash(joints.iter().map(|(_, bind)| cast_slice::<_, u8>(bind))).unwrap_or_default(),
+                    )
+                }),
             });
+        }
+        for keys in model.clips.iter().map(|each| each.section.map_or(&[][..], |section| bundle.section(section))) {
+            outline.clips.push((clip::decode(keys).unwrap_or_default().len(), short_hash([keys]).unwrap_or_default()));
         }
         outline
     }

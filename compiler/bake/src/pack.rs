@@ -1,15 +1,20 @@
 //! Lays baked assets and stages out as a bundle.
 
 use crate::jobs::Baked;
-use crate::plan::{Plan, StagePlan};
+use crate::plan::{Asset, Plan, StagePlan};
 use crate::texture::BakedTexture;
 use crate::view;
 use bloss_bundle::BundleWriter;
 use bloss_bundle::assets::{Environment, Model};
-use bloss_bundle::container::{COLLISION, MESH, TEXTURE};
+use bloss_bundle::configs::Input;
+use bloss_bundle::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
+use bloss_bundle::font::Font;
 use bloss_bundle::mesh::{CollisionMesh, Mesh};
+use bloss_bundle::schema::Declared;
+use bloss_bundle::sound::Sound;
 use bloss_bundle::stage::{Stage, Table};
 use bloss_bundle::texture::{Texture, TextureLayout};
+use bloss_scene::Record;
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -46,8 +51,17 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked) -> Vec<u
     for (table, job) in baked.brdf.into_iter().zip(&plan.jobs.brdf.jobs) {
         packer.writer.manifest.brdf_table = packer.texture(table, job.name.clone());
     }
+    for (font, job) in baked.fonts.into_iter().zip(&plan.jobs.fonts.jobs) {
+        let texture = packer.texture(font.atlas, job.name.clone());
+        let section = packer.writer.container.add(FONT, true, font.bytes);
+        packer.writer.manifest.fonts.push(Font { source: job.name.clone(), texture, metrics: font.metrics, section });
+    }
 
     let mut writer = packer.writer;
+    for (sound, job) in baked.sounds.into_iter().zip(&plan.jobs.sounds.jobs) {
+        let section = writer.container.add(SOUND, true, sound.bytes);
+        writer.manifest.sounds.push(Sound { source: job.name.clone(), layout: sound.layout, section });
+    }
     for mesh in baked.meshes {
         let section = writer.container.add(MESH, true, mesh.bytes);
         writer.manifest.meshes.push(Mesh { layout: mesh.layout, section });
@@ -66,13 +80,23 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked) -> Vec<u
     {
         map.texture = texture_of_job[map.texture as usize];
     }
+    for clip in writer.manifest.models.iter_mut().flat_map(|model| &mut model.clips) {
+        clip.section =
+            clip.section.map(|keys| writer.container.add(CLIP, true, plan.clip_sections[keys as usize].clone()));
+    }
     for (checked, assets) in stages.iter().zip(&plan.stages) {
-        writer.add_stage(&stage(checked, assets, &plan.models));
+        writer.add_stage(&stage(checked, assets, &plan.models, &texture_of_job));
     }
     writer.finish()
 }
 
-fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model]) -> Stage {
+/// A config or a statement. Those of `<input>` are stored as the stage's bindings.
+fn one_row(record: &Record) -> Table {
+    let statements = record.statements.iter().filter(|_| record.name() != Input::NAME).map(one_row);
+    Table { rows: vec![record.values.clone()], statements: statements.collect(), ..Table::new(&record.declaration) }
+}
+
+fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], texture_of_job: &[u32]) -> Stage {
     let mut components: Vec<Table> = Vec::new();
     for (id, entity) in (0..).zip(&checked.entities) {
         for record in &entity.components {
@@ -82,18 +106,22 @@ fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model]) -> 
             });
             components[table].entities.push(id);
             components[table].rows.push(record.values.clone());
+            components[table].assets.push(assets.assets.get(&record.span).map(|asset| match *asset {
+                Asset::Texture(job) => texture_of_job[job as usize],
+                Asset::Other(index) => index,
+            }));
         }
     }
-    let configs = checked
-        .configs
-        .iter()
-        .map(|record| Table { rows: vec![record.values.clone()], ..Table::new(&record.declaration) });
+    components
+        .iter_mut()
+        .filter(|table| table.assets.iter().all(Option::is_none))
+        .for_each(|table| table.assets.clear());
     let framing = view::framing(checked, &assets.drawables, models);
     Stage {
         name: checked.name.clone(),
         entities: checked.entities.iter().map(|entity| entity.name.clone()).collect(),
         components,
-        configs: configs.collect(),
+        configs: checked.configs.iter().map(one_row).collect(),
         drawables: assets.drawables.clone(),
         collision_meshes: assets.collision_meshes.clone(),
         environment: assets.environment,

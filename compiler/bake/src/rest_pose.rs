@@ -1,16 +1,24 @@
-//! Replaces skinned and morphed meshes with their shape at rest.
+//! A model as it stands when nothing animates it, for its bounds and its colliders.
 
 use crate::model::{Geometry, Mesh, Model, Node, Primitive};
-use glam::{Affine3A, Mat4, Vec3};
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
 
-pub fn freeze(model: &mut Model) {
+/// The model with no node transforms, so that its vertices are where they are stored.
+pub fn raw(model: &Model) -> Model {
+    let nodes = model.nodes.iter().map(|node| Node { mesh: node.mesh, ..Node::default() });
+    Model { nodes: nodes.collect(), meshes: model.meshes.clone(), ..Model::default() }
+}
+
+/// The model with the positions of its skinned and morphed meshes as they are at rest.
+pub fn frozen(source: &Model) -> Model {
+    let mut model = Model { nodes: source.nodes.clone(), meshes: source.meshes.clone(), ..Model::default() };
     let transforms = model.node_transforms();
     for index in 0..model.nodes.len() {
         let node = &mut model.nodes[index];
         let is_morphed = node.morph_weights.iter().any(|&weight| weight != 0.0);
         let Some(mesh) = node.mesh.filter(|_| is_morphed || node.skin.is_some()) else { continue };
-        let joints = node.skin.take().map(|skin| &model.skins[skin].joints);
+        let joints = node.skin.take().map(|skin| &source.skins[skin].joints);
         let joints: Option<Vec<Affine3A>> =
             joints.map(|joints| joints.iter().map(|&(joint, bind)| transforms[joint] * bind).collect());
         let posed = |primitive: &Primitive| {
@@ -30,36 +38,22 @@ pub fn freeze(model: &mut Model) {
             model.nodes.push(root);
         }
     }
+    model
 }
 
 fn morph(geometry: &mut Geometry, weights: &[f32]) {
     for (target, &weight) in std::mem::take(&mut geometry.morph_targets).iter().zip(weights) {
-        for (values, offsets) in
-            [(&mut geometry.positions, &target.positions), (&mut geometry.normals, &target.normals)]
-        {
-            for (value, &offset) in values.iter_mut().zip(offsets) {
-                *value = (Vec3::from(*value) + Vec3::from(offset) * weight).into();
-            }
+        for (position, &offset) in geometry.positions.iter_mut().zip(&target.positions) {
+            *position = (Vec3::from(*position) + Vec3::from(offset) * weight).into();
         }
     }
 }
 
 /// `unskinned` places the vertices that no joint moves.
 fn skin(geometry: &mut Geometry, joints: &[Affine3A], unskinned: Affine3A) {
-    let influences = std::mem::take(&mut geometry.influences);
     for vertex in 0..geometry.positions.len() {
-        let pairs = influences.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
-        let weighted =
-            pairs.filter_map(|(joint, weight)| Some((Mat4::from(*joints.get(joint as usize)?) * weight, weight)));
-        let (sum, total) = weighted.fold((Mat4::ZERO, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-        let matrix = if total > 0.0 { Affine3A::from_mat4(sum / total) } else { unskinned };
-
-        geometry.positions[vertex] = matrix.transform_point3(geometry.positions[vertex].into()).into();
-        if let Some(normal) = geometry.normals.get_mut(vertex) {
-            *normal = (matrix.matrix3.inverse().transpose() * Vec3::from(*normal)).normalize_or_zero().into();
-        }
-        if let Some(tangent) = geometry.tangents.get_mut(vertex) {
-            *tangent = matrix.transform_vector3(Vec3::from_slice(tangent)).extend(tangent[3]).into();
-        }
+        let (position, weights) = (geometry.positions[vertex].into(), geometry.joints_of(vertex, joints.len()));
+        let moved = weights.iter().map(|&(joint, weight)| joints[joint as usize].transform_point3(position) * weight);
+        geometry.positions[vertex] = moved.reduce(|a, b| a + b).unwrap_or(unskinned.transform_point3(position)).into();
     }
 }

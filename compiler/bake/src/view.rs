@@ -32,7 +32,7 @@ pub fn framing(stage: &Stage, drawables: &[Drawable], models: &[Model]) -> Optio
             orientation::rotation(&transform, None),
             transform.position.into(),
         );
-        models[drawable.model as usize].bounds.transformed(&matrix)
+        models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&matrix)
     });
     Some(Framing::around(placed.reduce(Bounds::union).unwrap_or_default(), Framing::USUAL_SIDE))
 }
@@ -53,6 +53,10 @@ pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPla
             (start * libm::powf(distance / start, fraction), start + (distance - start) * fraction);
         logarithmic * LOGARITHMIC_SHARE + even * (1.0 - LOGARITHMIC_SHARE)
     };
-    let splits = (1..config.cascades).map(split).chain([distance]).collect();
+    let mut splits: Vec<f32> = match &config.splits[..] {
+        [] => (1..config.cascades).map(split).collect(),
+        shares => shares.iter().map(|share| share * distance).collect(),
+    };
+    splits.push(distance);
     Some(ShadowPlan { light: light as u32, resolution: config.resolution, splits, softness: config.softness })
 }

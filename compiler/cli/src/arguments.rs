@@ -2,6 +2,8 @@
 
 use bloss_bake::Options;
 use bloss_player::PlayOptions;
+use bloss_scene::Preset;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
 
@@ -59,7 +61,7 @@ pub enum Command {
         #[arg(value_name = "B.bpak")]
         new: PathBuf,
     },
-    /// Write a bundle's textures, environments and meshes as PNG, HDR and glTF files
+    /// Write a bundle's textures, environments, meshes and sounds as PNG, HDR, glTF and WAV files
     Extract {
         /// The .bpak file
         bundle: PathBuf,
@@ -87,7 +89,7 @@ pub struct Compile {
 }
 
 #[derive(Args)]
-#[command(mut_arg("inputs", |inputs| inputs.help("Scenes (.bloss), bare models (.gltf, .glb), folders of them, or configs (.bcfg)")))]
+#[command(mut_arg("inputs", |inputs| inputs.help("Scenes (.bloss), bare models (.gltf, .glb, .fbx, .obj), folders of them, or configs (.bcfg)")))]
 pub struct Test {
     /// Make baselines of the snapshots that differ or are new
     #[arg(short, long)]
@@ -126,13 +128,16 @@ pub struct Test {
 
 #[derive(Args)]
 pub struct Build {
-    /// Scenes (.bloss), configs (.bcfg) or bare models (.gltf, .glb)
+    /// Scenes (.bloss), configs (.bcfg) or bare models (.gltf, .glb, .fbx, .obj)
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// Where paths are looked up after the scene's folder [default: the nearest folder with a
     /// bloss.ron, else the working directory]
     #[arg(long, value_name = "DIR", value_parser = existing_folder)]
     pub root: Option<PathBuf>,
+    /// Start every stage from this built-in config
+    #[arg(long, value_name = "NAME", value_parser = preset_names())]
+    preset: Option<Preset>,
     /// How much time to spend on textures, skies and LODs
     #[arg(long, value_enum, default_value_t = Quality::Normal)]
     quality: Quality,
@@ -163,6 +168,11 @@ pub enum MessageFormat {
     Json,
 }
 
+fn preset_names() -> impl TypedValueParser<Value = Preset> {
+    let names = PossibleValuesParser::new(Preset::ALL.iter().map(|preset| preset.word()));
+    names.try_map(|name| Preset::from_word(&name).ok_or("there is no such preset"))
+}
+
 fn existing_folder(text: &str) -> Result<PathBuf, &'static str> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
@@ -179,6 +189,7 @@ impl Build {
         let usual = || Some(dirs::cache_dir()?.join("bloss").join("bake"));
         Options {
             root: self.root.clone(),
+            preset: self.preset,
             quality: match self.quality {
                 Quality::Draft => bloss_bake::Quality::Draft,
                 Quality::Normal => bloss_bake::Quality::Normal,

@@ -11,6 +11,7 @@ mod progress;
 mod report;
 mod testing;
 mod texels;
+mod wav;
 
 use arguments::{Arguments, Command};
 use bloss_bundle::Bundle;

@@ -2,6 +2,7 @@
 
 mod check;
 mod diagnostic;
+mod presets;
 mod reference;
 mod scene;
 mod source;
@@ -10,7 +11,8 @@ pub mod testing;
 
 pub use check::{Assets, Input, check, registry};
 pub use diagnostic::{Code, Diagnostic, Problem, Severity};
+pub use presets::Preset;
 pub use reference::{diagnostics_page, reference_page};
 pub use scene::{Entity, Record, Stage};
 pub use source::{FileId, Source, Sources, Span};
-pub use suggest::closest;
+pub use suggest::{closest, list};

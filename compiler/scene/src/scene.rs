@@ -4,7 +4,7 @@ use crate::Span;
 use crate::testing::{FilePattern, Test};
 use bloss_bundle::configs::{Action, Axis, Input};
 use bloss_bundle::input::{Binding, Bindings};
-use bloss_bundle::schema::{Declaration, Declared, Value};
+use bloss_bundle::schema::{Declaration, Declared, FieldValue, Repetition, Value};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -44,6 +44,8 @@ pub struct Record {
     pub files: Vec<(usize, PathBuf)>,
     /// What a config holds besides its fields, in order.
     pub statements: Vec<Record>,
+    /// Its arguments were in an outdated order.
+    pub(crate) is_older: bool,
     /// An error was reported in it, so some values are stand-ins.
     pub has_errors: bool,
 }
@@ -57,6 +59,7 @@ impl Record {
             span,
             files: Vec::new(),
             statements: Vec::new(),
+            is_older: false,
             has_errors: false,
         }
     }
@@ -90,6 +93,35 @@ impl Record {
         self.statements.iter().filter(|statement| statement.name() == T::NAME && !statement.has_errors)
     }
 
+    /// Gives a field a value that follows from others, and leaves its origin as it is.
+    pub(crate) fn set(&mut self, field: &str, value: &impl FieldValue) {
+        if let Some(index) = self.declaration.field_index(field) {
+            self.values[index] = value.to_value();
+        }
+    }
+
+    /// Adds this to a list, in the place of the one that it replaces. Returns where that one was written.
+    pub(crate) fn join(self, list: &mut Vec<Record>) -> Option<Span> {
+        let is_replaced = |earlier: &&mut Record| {
+            earlier.name() == self.name()
+                && match self.declaration.repetition {
+                    Repetition::Replaces => true,
+                    Repetition::ReplacesNamesake(field) => {
+                        !self.has_errors && earlier.values[field] == self.values[field]
+                    }
+                    Repetition::Adds => false,
+                }
+        };
+        let is_added = self.declaration.repetition == Repetition::Adds;
+        match list.iter_mut().take_while(|_| !is_added).find(is_replaced) {
+            Some(earlier) => Some(std::mem::replace(earlier, self).span),
+            None => {
+                list.push(self);
+                None
+            }
+        }
+    }
+
     /// Takes every field that `later` sets, and adds its statements.
     pub(crate) fn override_with(&mut self, later: &Record) {
         let exclusive = &later.declaration.exclusive_fields;
@@ -102,7 +134,9 @@ impl Record {
             }
         }
         self.files.extend_from_slice(&later.files);
-        self.statements.extend_from_slice(&later.statements);
+        for statement in &later.statements {
+            statement.clone().join(&mut self.statements);
+        }
         self.has_errors |= later.has_errors;
     }
 }
@@ -110,6 +144,12 @@ impl Record {
 impl Entity {
     pub fn record<T: Declared>(&self) -> Option<&Record> {
         self.components.iter().find(|record| record.name() == T::NAME)
+    }
+
+    /// Its components of one kind, less those with errors.
+    pub fn all<T: Declared>(&self) -> impl Iterator<Item = (&Record, T)> {
+        let records = self.components.iter().filter(|record| record.name() == T::NAME && !record.has_errors);
+        records.map(|record| (record, record.read()))
     }
 
     pub fn get<T: Declared>(&self) -> Option<T> {

@@ -1,5 +1,6 @@
 //! The text of input files, and places in it.
 
+use crate::Preset;
 use crate::diagnostic::{Code, Diagnostic};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -50,12 +51,26 @@ impl Source {
     }
 }
 
-#[derive(Default)]
 pub struct Sources {
+    /// The presets come first.
     files: Vec<Source>,
 }
 
+impl Default for Sources {
+    fn default() -> Self {
+        let mut sources = Self { files: Vec::new() };
+        for preset in Preset::ALL {
+            sources.add(format!("<preset {}>", preset.word()).into(), Some(preset.text().to_owned()));
+        }
+        sources
+    }
+}
+
 impl Sources {
+    pub(crate) fn of_preset(preset: Preset) -> FileId {
+        FileId(preset as usize)
+    }
+
     /// Adds scene text as an editor saved it: UTF-8 or UTF-16, with any line ending.
     pub fn add_text(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> Result<FileId, Box<Diagnostic>> {
         let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");

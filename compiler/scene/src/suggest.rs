@@ -21,7 +21,7 @@ pub(crate) fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoItera
 }
 
 /// Writes `` `a`, `b` or `c` ``.
-pub(crate) fn list<'a>(words: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
+pub fn list<'a>(words: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     let mut words: Vec<String> = words.into_iter().map(|word| format!("`{word}`")).collect();
     let last = words.pop().unwrap_or_default();
     if words.is_empty() { last } else { format!("{} {conjunction} {last}", words.join(", ")) }

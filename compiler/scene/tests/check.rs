@@ -26,7 +26,7 @@ fn check_files(registry: &Registry, files: &[(&str, &[u8])]) -> Checked {
             Err(diagnostic) => diagnostics.push(*diagnostic),
         }
     }
-    let stages = check(&sources, &inputs, registry, Some(&EveryFileExists), &mut diagnostics);
+    let stages = check(&sources, &inputs, None, registry, Some(&EveryFileExists), &mut diagnostics);
     diagnostics.sort();
     let rendered = diagnostics.iter().map(|each| each.render(&sources, false)).collect::<Vec<_>>().join("\n\n");
     Checked { stages, diagnostics, rendered }
@@ -75,7 +75,7 @@ fn older_forms_are_told_apart_by_count() {
     assert_eq!(older, PhysicsObject { terminal: None, ..today });
     assert_eq!(
         component::<CameraController>("camera: ; camera_controller: 80, 0.03;"),
-        CameraController { speed: [80.0; 3], sensitivity: 0.03 }
+        CameraController { speed: Some([80.0; 3]), sensitivity: Some(0.03) }
     );
 }
 

@@ -39,8 +39,7 @@ pub struct PlayOptions {
     /// Start at this stage, not the first
     #[arg(long, value_name = "NAME")]
     pub stage: Option<String>,
-    /// Recorded in state dumps and replays; no system draws random numbers, so it changes nothing
-    /// else [default: the replay's, else 0]
+    /// What particles draw their random numbers from [default: the replay's, else 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Save the input and the state hash of every tick
@@ -52,6 +51,9 @@ pub struct PlayOptions {
     /// Save a picture of the last tick
     #[arg(long, value_name = "F.png", value_parser = |text: &str| path_ending_in(text, &["png"]))]
     pub screenshot: Option<PathBuf>,
+    /// Save the sound of every tick, as 48 kHz stereo
+    #[arg(long, value_name = "F.wav", value_parser = |text: &str| path_ending_in(text, &["wav"]))]
+    pub audio_out: Option<PathBuf>,
     /// Save the state at the last tick
     #[arg(long, value_name = "F.json|F.ron", value_parser = |text: &str| path_ending_in(text, &["json", "ron"]))]
     pub dump_state: Option<PathBuf>,

@@ -1,8 +1,9 @@
 //! Plays bloss bundles, in a window or headless.
 //!
-//! [`Player`] steps a bundle and takes its pictures, and [`Replay`] holds input for it. [`play`]
-//! is the `bloss-player` command.
+//! [`Player`] steps a bundle and takes its pictures, [`Mixdown`] renders its sound, and [`Replay`]
+//! holds input for it. [`play`] is the `bloss-player` command.
 
+mod audio;
 mod command;
 mod error;
 mod output;
@@ -11,9 +12,10 @@ mod replay;
 mod tape;
 mod window;
 
+pub use audio::Mixdown;
 pub use bloss_bundle::{Bundle, BundleError};
 pub use bloss_render::{FrameStats, Picture, RenderError};
-pub use bloss_sim::{EntityState, Input, State, Viewpoint};
+pub use bloss_sim::{AnimationState, EntityState, Input, SoundCommand, State, Viewpoint};
 pub use command::{PlayOptions, main, play, quiet_graphics_drivers};
 pub use error::Error;
 pub use player::Player;

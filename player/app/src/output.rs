@@ -63,6 +63,8 @@ pub fn print_stats(player: &Player, (width, height): (u32, u32), stats: &Stats) 
             ("instances", frame.instances.to_string()),
             ("culled", frame.culled.to_string()),
             ("triangles", frame.triangles.to_string()),
+            ("particles", frame.particles.to_string()),
+            ("glyphs", frame.glyphs.to_string()),
             ("shadow draw calls", frame.shadow_draw_calls.to_string()),
             ("shadow triangles", frame.shadow_triangles.to_string()),
         ]);

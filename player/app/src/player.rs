@@ -1,18 +1,31 @@
 use crate::Error;
 use bloss_bundle::Bundle;
+use bloss_bundle::rig::{ClipMoment, Posture, Rig};
 use bloss_bundle::stage::Stage;
-use bloss_render::{Camera, Frame, FrameStats, Gpu, Instance, Light, Picture, Renderer, Settings};
-use bloss_sim::{Input, Simulation, State, Viewpoint, VisibleLight, VisibleModel};
+use bloss_render::{
+    Camera, Emitter, Frame, FrameStats, Gpu, Instance, Label, Light, Particle, Picture, Renderer, Settings,
+};
+use bloss_sim::{
+    Input, Simulation, SoundCommand, State, Viewpoint, VisibleLight, VisibleModel, VisibleParticle, Voice,
+};
 
 /// One stage of a bundle, being played. It needs a graphics driver only for pictures.
 pub struct Player {
     bundle: Bundle,
     stage: usize,
     simulation: Simulation,
+    settings: Settings,
+    /// Shows a model in this pose, whatever the simulation says.
+    held_pose: Option<(u32, Posture)>,
     gpu: Option<Gpu>,
     renderer: Option<Renderer>,
     /// The renderer still holds the assets of an earlier bundle.
     is_stale: bool,
+}
+
+fn stage_index(bundle: &Bundle, name: &str) -> Result<usize, Error> {
+    let names: Vec<&str> = bundle.stages().iter().map(|stage| stage.name.as_str()).collect();
+    names.iter().position(|&each| each == name).ok_or_else(|| Error::UnknownStage(name.to_owned(), names.join(", ")))
 }
 
 impl Player {
@@ -23,17 +36,22 @@ impl Player {
 
     /// Tick 0 of the named stage.
     pub fn with_stage(bundle: Bundle, name: &str, seed: u64) -> Result<Self, Error> {
-        let names: Vec<&str> = bundle.stages().iter().map(|stage| stage.name.as_str()).collect();
-        let stage = names
-            .iter()
-            .position(|&each| each == name)
-            .ok_or_else(|| Error::UnknownStage(name.to_owned(), names.join(", ")))?;
+        let stage = stage_index(&bundle, name)?;
         Ok(Self::at(bundle, stage, seed))
     }
 
     fn at(bundle: Bundle, stage: usize, seed: u64) -> Self {
-        let simulation = Simulation::new(&bundle, &bundle.stages()[stage], seed);
-        Self { bundle, stage, simulation, gpu: None, renderer: None, is_stale: false }
+        let (simulation, settings) =
+            (Simulation::new(&bundle, &bundle.stages()[stage], seed), Settings::of(&bundle.stages()[stage]));
+        Self { bundle, stage, simulation, settings, held_pose: None, gpu: None, renderer: None, is_stale: false }
+    }
+
+    /// Goes to tick 0 of another stage of the bundle. Its assets are on the graphics device already.
+    pub fn change_stage(&mut self, name: &str) -> Result<(), Error> {
+        self.stage = stage_index(&self.bundle, name)?;
+        self.settings = Settings::of(self.stage());
+        self.restart(self.seed());
+        Ok(())
     }
 
     /// Starts another bundle from its tick 0, keeping the graphics device and its compiled shaders.
@@ -45,6 +63,7 @@ impl Player {
     /// Goes back to tick 0 of the stage.
     pub fn restart(&mut self, seed: u64) {
         self.simulation = Simulation::new(&self.bundle, self.stage(), seed);
+        self.held_pose = None;
     }
 
     pub fn bundle(&self) -> &Bundle {
@@ -66,6 +85,38 @@ impl Player {
     /// The length of a tick, in seconds.
     pub fn timestep(&self) -> f32 {
         self.simulation.timestep()
+    }
+
+    /// The time since tick 0.
+    pub fn seconds(&self) -> f64 {
+        self.simulation.seconds()
+    }
+
+    /// Sets a `parameter`, or `hitpoints`, on every entity of the name. Returns whether any has it.
+    /// Replays do not record this.
+    pub fn set_parameter(&mut self, entity: &str, name: &str, value: f32) -> bool {
+        self.simulation.set_parameter(entity, name, value)
+    }
+
+    /// Plays, stops or fades every sound of the name. Returns whether there is any. Replays do not
+    /// record this.
+    pub fn command_sound(&mut self, name: &str, command: SoundCommand) -> bool {
+        self.simulation.command_sound(Some(name), command)
+    }
+
+    pub fn stop_all_sounds(&mut self) {
+        self.simulation.command_sound(None, SoundCommand::Stop);
+    }
+
+    pub(crate) fn voices(&self) -> Vec<Voice> {
+        self.simulation.voices()
+    }
+
+    /// Draws a model of the bundle at a moment of one of its clips, until the next restart.
+    #[doc(hidden)]
+    pub fn hold_pose(&mut self, model: u32, clip: u32, seconds: f32) {
+        let rig = self.bundle.manifest().models.get(model as usize).map(|model| Rig::new(&self.bundle, model));
+        self.held_pose = rig.map(|rig| (model, Posture::Posed(rig.pose([ClipMoment { clip, seconds, weight: 1.0 }]))));
     }
 
     pub fn state(&self) -> State {
@@ -132,10 +183,26 @@ impl Player {
     }
 
     fn frame_from(&self, Viewpoint { eye, forward, up, fov, near, far }: Viewpoint, blend: f32) -> Frame {
-        let (mut instances, mut lights) = (Vec::new(), Vec::new());
-        self.simulation.for_each_model(blend, |VisibleModel { model, transform, material }| {
-            instances.push(Instance { model, transform, material })
+        let (mut instances, mut lights, mut emitters, mut labels) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        self.simulation.for_each_model(blend, |VisibleModel { model, transform, material, posture }| {
+            let held = self.held_pose.as_ref().filter(|(held, _)| *held == model);
+            instances.push(Instance {
+                model,
+                transform,
+                material,
+                posture: held.map_or(posture, |(_, pose)| pose.clone()),
+            })
         });
+        self.simulation.for_each_emitter(blend, |settings, texture, particles| {
+            let particles = particles.map(|VisibleParticle { position, radius, color, roll }| Particle {
+                position: position.into(),
+                radius,
+                color: color.into(),
+                roll,
+            });
+            emitters.push(Emitter { settings: settings.clone(), texture, particles: particles.collect() });
+        });
+        self.simulation.for_each_text(blend, |font, text| labels.push(Label { font, text }));
         self.simulation.for_each_light(blend, |light| {
             lights.push(match light {
                 VisibleLight::Directional { direction, color, casts_shadows } => {
@@ -145,10 +212,12 @@ impl Player {
             });
         });
         Frame {
-            settings: Settings::of(self.stage()),
+            settings: self.settings.clone(),
             camera: Camera { eye, forward, up, fov, near, far },
             instances,
             lights,
+            emitters,
+            labels,
         }
     }
 }

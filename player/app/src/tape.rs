@@ -1,5 +1,6 @@
-//! Where a run's input comes from and goes to: `--replay` and `--record`.
+//! What goes into a run tick by tick, and what comes out: `--replay`, `--record` and `--audio-out`.
 
+use crate::audio::WavRecording;
 use crate::{Divergence, Error, Input, PlayOptions, Player, Replay, output};
 use bloss_bundle::check_writable;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -12,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Tape {
     replay: Option<(PathBuf, Replay)>,
     recording: Option<(PathBuf, Replay)>,
+    sound: Option<WavRecording>,
     divergence: Option<Divergence>,
     is_interrupted: Arc<AtomicBool>,
 }
@@ -38,6 +40,10 @@ impl Tape {
                 return Err(refusal(path, "this run has no ticks to record over it with (`--replay` plays it)"));
             }
             check_writable(path).map_err(|error| Error::Write(path.clone(), error))?;
+        }
+        let ticks = options.ticks.or(replay.as_ref().map(Replay::ticks));
+        let sound = options.audio_out.as_ref().map(|path| WavRecording::new(path, player, ticks)).transpose()?;
+        if options.record.is_some() || sound.is_some() {
             // Ctrl-C ends the run so that it is saved, and a second one ends the process.
             for signal in [SIGINT, SIGTERM] {
                 _ = flag::register_conditional_default(signal, Arc::clone(&is_interrupted));
@@ -48,6 +54,7 @@ impl Tape {
             divergence: replay.as_ref().and_then(|replay| replay.verify(player).err()),
             replay: options.replay.clone().zip(replay),
             recording: options.record.clone().map(|path| (path, Replay::starting(player))),
+            sound,
             is_interrupted,
         })
     }
@@ -60,6 +67,7 @@ impl Tape {
     pub fn step(&mut self, player: &mut Player, live: &Input) {
         let input = self.replay.as_ref().map_or(live, |(_, replay)| replay.input_at(player.tick()));
         player.step(input);
+        self.sound.iter_mut().for_each(|sound| sound.follow(player));
         if let Some((_, recording)) = &mut self.recording {
             recording.record(input, player);
         }
@@ -68,8 +76,12 @@ impl Tape {
         }
     }
 
-    /// Writes the recording. If that renews the replay, a divergence from it is no failure.
     pub fn save(&mut self) -> Result<(), Error> {
+        self.save_input().and(self.sound.take().map_or(Ok(()), WavRecording::save))
+    }
+
+    /// If the recording renews the replay, a divergence from that is no failure.
+    fn save_input(&mut self) -> Result<(), Error> {
         let Some((path, recording)) = &self.recording else { return Ok(()) };
         let renewed = self.replay.as_ref().filter(|(source, _)| is_same_file(source, path));
         if renewed.is_some_and(|(_, replay)| recording.ticks() < replay.ticks()) {

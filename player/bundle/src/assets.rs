@@ -2,7 +2,9 @@
 
 use crate::Bounds;
 use crate::components::AlphaMode;
+use crate::font::Font;
 use crate::mesh::{CollisionMesh, Mesh};
+use crate::sound::Sound;
 use crate::texture::Texture;
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
@@ -17,6 +19,8 @@ pub struct Manifest {
     pub textures: Vec<Texture>,
     pub environments: Vec<Environment>,
     pub collision_meshes: Vec<CollisionMesh>,
+    pub fonts: Vec<Font>,
+    pub sounds: Vec<Sound>,
     /// The texture that holds the split-sum scale and bias by view angle and roughness.
     pub brdf_table: u32,
 }
@@ -29,14 +33,24 @@ pub struct Model {
     pub is_shape: bool,
     /// The source's triangles, each mesh counted once.
     pub triangles: u64,
+    /// At rest.
     pub bounds: Bounds,
+    /// Of its vertices as they are stored, if a stage draws them so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_bounds: Option<Bounds>,
     /// Parents come before their children.
     pub nodes: Vec<Node>,
     pub materials: Vec<Material>,
+    pub skins: Vec<Skin>,
+    /// Its own, and then those that it borrows.
     pub clips: Vec<Clip>,
 }
 
 impl Model {
+    pub fn bounds_as_drawn(&self, is_raw: bool) -> Bounds {
+        self.raw_bounds.filter(|_| is_raw).unwrap_or(self.bounds)
+    }
+
     /// Each node's transform into the model's space.
     pub fn node_transforms(&self) -> Vec<Affine3A> {
         compose_hierarchy(self.nodes.iter().map(|node| (node.parent, Affine3A::from_cols_array(&node.transform))))
@@ -59,6 +73,28 @@ pub struct Node {
     /// Relative to the parent: three axes, then the translation.
     pub transform: [f32; 12],
     pub parts: Vec<Part>,
+    /// `transform` as scale, rotation and translation, if a clip moves the node.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub split_transform: Option<([f32; 3], [f32; 4], [f32; 3])>,
+    /// Its joints place the parts in the model's space, whatever the node's own transform is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skin: Option<u32>,
+    /// The weight at rest of each of the parts' morph targets.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub morph_weights: Vec<f32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Skin {
+    /// Each joint's node, and the matrix that takes a mesh into that joint's space.
+    pub joints: Vec<(u32, [f32; 12])>,
+}
+
+impl Skin {
+    /// What takes a mesh into the model's space for each joint, given the nodes' transforms into it.
+    pub fn matrices(&self, nodes: &[Affine3A]) -> impl Iterator<Item = Affine3A> {
+        self.joints.iter().map(|(node, bind)| nodes[*node as usize] * Affine3A::from_cols_array(bind))
+    }
 }
 
 /// A mesh of the manifest, drawn with one of the model's materials.
@@ -72,6 +108,12 @@ pub struct Part {
 pub struct Clip {
     pub name: String,
     pub seconds: f32,
+    /// Of its channels. A clip without one moves nothing.
+    #[serde(default)]
+    pub section: Option<u32>,
+    /// The file that it is borrowed from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 /// A metallic-roughness material. Each factor multiplies its map.

@@ -1,17 +1,22 @@
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 /// Replaces `path` in one step, so that a failure or a kill leaves the old file whole.
 /// Missing folders are made.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    copy_atomically(path, &mut &*bytes)
+}
+
+/// [`write_atomically`], for contents that need not fit in memory.
+pub fn copy_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
     // Renaming over a device or a pipe would destroy it.
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return fs::write(path, bytes);
+        return io::copy(contents, &mut fs::File::create(path)?).map(drop);
     }
     let (mut file, target) = temporary_beside(path)?;
-    file.as_file_mut().write_all(bytes)?;
+    io::copy(contents, file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(target)?;
     Ok(())
@@ -42,7 +47,6 @@ fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::io::Read;
 
     #[test]
     fn a_reader_of_the_old_file_still_sees_it_whole() {

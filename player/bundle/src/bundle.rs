@@ -8,10 +8,30 @@ use serde::de::DeserializeOwned;
 use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
+
+type Storage = Arc<dyn AsRef<[u8]> + Send + Sync>;
+
+/// Bytes that another thread can keep, without a copy.
+#[derive(Clone)]
+pub struct SharedBytes(Storage, Range<usize>);
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &(*self.0).as_ref()[self.1.clone()]
+    }
+}
+
+impl From<Vec<u8>> for SharedBytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        let whole = 0..bytes.len();
+        Self(Arc::new(bytes), whole)
+    }
+}
 
 /// An opened bundle. Every checksum, length and index in it has been validated.
 pub struct Bundle {
-    storage: Box<dyn AsRef<[u8]> + Send + Sync>,
+    storage: Storage,
     sections: Vec<Section>,
     manifest: Manifest,
     stages: Vec<Stage>,
@@ -45,7 +65,7 @@ impl Bundle {
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, BundleError> {
         let mut bundle = Self {
             sections: container::read(bytes.as_ref())?,
-            storage: Box::new(bytes),
+            storage: Arc::new(bytes),
             manifest: Manifest::default(),
             stages: Vec::new(),
         };
@@ -78,6 +98,10 @@ impl Bundle {
     /// The bytes of a section that the manifest names.
     pub fn section(&self, index: u32) -> &[u8] {
         &self.bytes()[self.sections[index as usize].range.clone()]
+    }
+
+    pub fn shared_section(&self, index: u32) -> SharedBytes {
+        SharedBytes(Arc::clone(&self.storage), self.sections[index as usize].range.clone())
     }
 
     pub(crate) fn section_of_kind(&self, index: u32, kind: SectionKind) -> Result<&[u8], BundleError> {

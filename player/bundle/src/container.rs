@@ -21,7 +21,10 @@ pub const STAGE: SectionKind = *b"STAG";
 pub const MESH: SectionKind = *b"MESH";
 pub const TEXTURE: SectionKind = *b"TEXR";
 pub const COLLISION: SectionKind = *b"COLL";
-const KNOWN_KINDS: [SectionKind; 5] = [MANIFEST, STAGE, MESH, TEXTURE, COLLISION];
+pub const CLIP: SectionKind = *b"CLIP";
+pub const FONT: SectionKind = *b"FONT";
+pub const SOUND: SectionKind = *b"SOND";
+pub const KNOWN_KINDS: [SectionKind; 8] = [MANIFEST, STAGE, MESH, TEXTURE, COLLISION, CLIP, FONT, SOUND];
 
 type Checksum = [u8; 16];
 

@@ -66,7 +66,7 @@ impl Default for Bindings {
         };
         let built_in = [
             (names::MOVE_RIGHT, true, "d -a pad_left_x"),
-            (names::MOVE_UP, true, "e space -q pad_right_trigger -pad_left_trigger"),
+            (names::MOVE_UP, true, "e space -q pad_south pad_right_trigger -pad_left_trigger"),
             (names::MOVE_FORWARD, true, "w -s pad_left_y"),
             (names::TURN_RIGHT, true, "arrow_right -arrow_left pad_right_x"),
             (names::TURN_UP, true, "arrow_up -arrow_down pad_right_y"),

@@ -1,6 +1,7 @@
 //! Baked meshes. A mesh's section is a run of vertex streams and then indices, ready to upload.
 
 use crate::Bounds;
+use crate::deformation::Deformation;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -45,6 +46,9 @@ pub struct MeshLayout {
     pub has_colors: bool,
     /// Finest first.
     pub lods: Vec<Lod>,
+    /// Of a mesh with a skin or morph targets, whose positions are floats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deformation: Option<Deformation>,
 }
 
 /// Where each stream lies in a mesh's section. An absent stream is empty.
@@ -53,6 +57,7 @@ pub struct Streams {
     pub frames: Range<usize>,
     pub uvs: [Range<usize>; 2],
     pub colors: Range<usize>,
+    pub deformation: Range<usize>,
     pub indices: Range<usize>,
 }
 
@@ -75,6 +80,7 @@ impl MeshLayout {
             frames: next(vertices * size_of::<TangentFrame>()),
             uvs: [next(uv_bytes), next(if self.uv_sets > 1 { uv_bytes } else { 0 })],
             colors: next(if self.has_colors { vertices * 8 } else { 0 }),
+            deformation: next(self.deformation.as_ref().map_or(0, |each| each.words as usize * 4)),
             indices: next(self.index_count as usize * if self.has_wide_indices() { 4 } else { 2 }),
         }
     }

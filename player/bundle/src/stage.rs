@@ -38,6 +38,9 @@ pub struct Drawable {
     pub model: u32,
     /// Applied before the entity's transform, so that shapes of all sizes share one mesh.
     pub scale: [f32; 3],
+    /// Its vertices are drawn as they are stored, with no node transform, skin or morph.
+    #[serde(default)]
+    pub is_raw: bool,
 }
 
 /// The baked geometry of an entity's `convex` or `mesh` collider.
@@ -93,9 +96,16 @@ impl Framing {
 pub struct Table {
     pub name: String,
     pub fields: Vec<String>,
-    /// The entity of each row, ascending. Empty for a config.
+    /// The entity of each row, in order. Empty for a config.
     pub entities: Vec<u32>,
     pub rows: Vec<Vec<Value>>,
+    /// The baked asset of each row, unless no row has one: a sound, a font, a particle's texture, or
+    /// a clip of the entity's model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assets: Vec<Option<u32>>,
+    /// A config's statements in order, each a table of one row.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<Table>,
 }
 
 impl Table {
@@ -105,6 +115,8 @@ impl Table {
             fields: declaration.fields.iter().map(|field| field.name.clone()).collect(),
             entities: Vec::new(),
             rows: Vec::new(),
+            assets: Vec::new(),
+            statements: Vec::new(),
         }
     }
 
@@ -121,7 +133,15 @@ impl Table {
                 |column| self.rows.iter().all(|row| row.get(column).is_some_and(|value| field.accepts(value)));
             ensure!(column.is_none_or(accepted), "`{}` has a bad `{}`", self.name, field.name);
         }
-        Ok(())
+        self.statements.iter().try_for_each(|statement| {
+            let known = declaration.statements.iter().find(|known| known.name == statement.name);
+            known.map_or(Ok(()), |known| statement.check(known))
+        })
+    }
+
+    /// The first row, if this is a table of `T`.
+    pub fn first<T: Declared>(&self) -> Option<T> {
+        (self.name == T::NAME).then(|| self.read().next())?
     }
 
     /// The rows as structs. Stored fields that `T` lacks are skipped, and fields that are not
@@ -139,8 +159,20 @@ impl Stage {
         tables.flat_map(|table| table.entities.iter().copied().zip(table.read()))
     }
 
+    /// [`components`](Self::components), each with the baked asset that it names.
+    pub fn components_with_assets<T: Declared>(&self) -> impl Iterator<Item = (u32, T, Option<u32>)> {
+        self.components.iter().filter(|table| table.name == T::NAME).flat_map(|table| {
+            let assets = (0..).map(|row| table.assets.get(row).copied().flatten());
+            table.entities.iter().zip(table.read()).zip(assets).map(|((&entity, each), asset)| (entity, each, asset))
+        })
+    }
+
     pub fn config<T: Declared>(&self) -> T {
-        let table = self.configs.iter().find(|table| table.name == T::NAME);
-        table.and_then(|table| table.read().next()).unwrap_or_default()
+        self.configs.iter().find_map(Table::first).unwrap_or_default()
+    }
+
+    /// The statements of the config `T`, in order.
+    pub fn statements<T: Declared>(&self) -> &[Table] {
+        self.configs.iter().find(|table| table.name == T::NAME).map_or(&[], |table| &table.statements)
     }
 }

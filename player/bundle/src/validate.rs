@@ -1,13 +1,16 @@
 //! Checks all that lies behind the checksums, so that the player can index without fear.
 
 use crate::assets::{Manifest, Material, Model};
-use crate::container::{COLLISION, MESH, TEXTURE};
+use crate::components::{ParticleSystem, Sound as SoundSource, State, StateMachine, Text};
+use crate::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
 use crate::error::ensure;
+use crate::font::{Font, Glyphs};
 use crate::mesh::{CollisionMesh, Mesh};
-use crate::schema::Registry;
-use crate::stage::{MAX_CASCADES, Stage};
+use crate::schema::{Declared, Registry};
+use crate::sound::{SAMPLE_RATES, Sound};
+use crate::stage::{MAX_CASCADES, Stage, Table};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture, TextureLayout};
-use crate::{Bundle, BundleError};
+use crate::{Bundle, BundleError, clip};
 
 type Checked = Result<(), BundleError>;
 
@@ -16,7 +19,9 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
     manifest.textures.iter().try_for_each(|each| texture(bundle, each))?;
     manifest.meshes.iter().try_for_each(|each| mesh(bundle, each))?;
     manifest.collision_meshes.iter().try_for_each(|each| collision_mesh(bundle, each))?;
-    manifest.models.iter().try_for_each(|each| model(manifest, each))?;
+    manifest.models.iter().try_for_each(|each| model(manifest, each).and_then(|()| rig(bundle, each)))?;
+    manifest.fonts.iter().try_for_each(|each| font(bundle, each))?;
+    manifest.sounds.iter().try_for_each(|each| sound(bundle, each))?;
     for environment in &manifest.environments {
         let cubes = [environment.sky, environment.specular, environment.irradiance];
         let are_cubes = cubes.iter().all(|&cube| has_faces(manifest, cube, 6));
@@ -76,7 +81,73 @@ fn mesh(bundle: &Bundle, Mesh { layout, section }: &Mesh) -> Checked {
             && layout.uvs.is_none_or(|grid| finite(&grid.offset) && grid.scale.is_finite()),
         "the mesh in section {section} has bad bounds"
     );
+    ensure!(
+        layout.deformation.as_ref().is_none_or(|deformation| {
+            let words: Vec<u32> = bytemuck::pod_collect_to_vec(&bytes[layout.streams().deformation]);
+            layout.positions.is_none() && deformation.is_valid(&words, layout.vertex_count)
+        }),
+        "the mesh in section {section} has a bad skin or morph"
+    );
     Ok(())
+}
+
+fn font(bundle: &Bundle, Font { source, texture, metrics, section }: &Font) -> Checked {
+    let lengths = [metrics.texels_per_em, metrics.distance_range, metrics.cap_height, metrics.line_height];
+    ensure!(
+        has_faces(bundle.manifest(), *texture, 1)
+            && finite(&lengths)
+            && Glyphs::read(metrics, bundle.section_of_kind(*section, FONT)?).is_some(),
+        "font {source:?} is malformed"
+    );
+    Ok(())
+}
+
+fn sound(bundle: &Bundle, Sound { source, layout, section }: &Sound) -> Checked {
+    let bytes = bundle.section_of_kind(*section, SOUND)?.len() as u64;
+    ensure!(
+        SAMPLE_RATES.contains(&layout.sample_rate)
+            && (1..=2).contains(&layout.channels)
+            && layout.frames > 0
+            && (layout.is_compressed || layout.frames.checked_mul(u64::from(layout.channels) * 2) == Some(bytes)),
+        "sound {source:?} is malformed"
+    );
+    Ok(())
+}
+
+fn rig(bundle: &Bundle, Model { source, nodes, skins, clips, .. }: &Model) -> Checked {
+    let mut joints = skins.iter().flat_map(|skin| &skin.joints);
+    ensure!(
+        joints.all(|(node, bind)| within(*node, nodes) && finite(bind))
+            && nodes.iter().all(|node| node.skin.is_none_or(|skin| within(skin, skins)) && finite(&node.morph_weights)),
+        "a skin or morph of model {source:?} is malformed"
+    );
+    for each in clips {
+        let bytes = each.section.map(|section| bundle.section_of_kind(section, CLIP)).transpose()?;
+        let channels = clip::decode(bytes.unwrap_or_default());
+        ensure!(
+            (0.0..=f32::MAX).contains(&each.seconds)
+                && channels.is_some_and(|channels| channels.iter().all(|channel| within(channel.node, nodes))),
+            "clip {:?} of model {source:?} is malformed",
+            each.name
+        );
+    }
+    Ok(())
+}
+
+fn assets_exist(manifest: &Manifest, stage: &Stage, table: &Table) -> bool {
+    table.entities.iter().zip(&table.assets).all(|(&entity, asset)| {
+        asset.is_none_or(|asset| match table.name.as_str() {
+            SoundSource::NAME => within(asset, &manifest.sounds),
+            Text::NAME => within(asset, &manifest.fonts),
+            ParticleSystem::NAME => has_faces(manifest, asset, 1),
+            State::NAME | StateMachine::NAME => {
+                let drawable = stage.drawables.binary_search_by_key(&entity, |drawable| drawable.entity);
+                let model = drawable.ok().and_then(|at| manifest.models.get(stage.drawables[at].model as usize));
+                model.is_some_and(|model| within(asset, &model.clips))
+            }
+            _ => true,
+        })
+    })
 }
 
 fn collision_mesh(bundle: &Bundle, mesh: &CollisionMesh) -> Checked {
@@ -94,7 +165,7 @@ fn collision_mesh(bundle: &Bundle, mesh: &CollisionMesh) -> Checked {
 
 fn model(manifest: &Manifest, model: &Model) -> Checked {
     let source = &model.source;
-    ensure!(model.bounds.is_valid(), "model {source:?} has bad bounds");
+    ensure!(model.bounds.is_valid() && model.bounds_as_drawn(true).is_valid(), "model {source:?} has bad bounds");
     for (index, node) in model.nodes.iter().enumerate() {
         ensure!(
             node.parent.is_none_or(|parent| (parent as usize) < index)
@@ -128,7 +199,7 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
     for table in &stage.components {
         ensure!(
             table.entities.len() == table.rows.len()
-                && table.entities.is_sorted_by(|a, b| a < b)
+                && table.entities.is_sorted()
                 && table.entities.iter().all(|&entity| is_entity(entity)),
             "the {:?} table of stage {name:?} names bad entities",
             table.name
@@ -150,6 +221,8 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
                 .collision_meshes
                 .iter()
                 .all(|each| is_entity(each.entity) && within(each.mesh, &manifest.collision_meshes))
+            && stage.drawables.is_sorted_by(|a, b| a.entity < b.entity)
+            && stage.components.iter().all(|table| assets_exist(manifest, stage, table))
             && stage.environment.is_none_or(|environment| within(environment, &manifest.environments)),
         "stage {name:?} names an asset that is not there"
     );

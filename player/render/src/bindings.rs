@@ -1,30 +1,36 @@
 //! Bind groups whose bindings are numbered in the order that they are listed.
 
-use wgpu::{BindingResource, BindingType, ShaderStages, TextureSampleType, TextureViewDimension};
+use wgpu::{
+    BindingResource, BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType,
+    TextureViewDimension,
+};
 
-pub const UNIFORM: BindingType = buffer(wgpu::BufferBindingType::Uniform);
-pub const STORAGE: BindingType = buffer(wgpu::BufferBindingType::Storage { read_only: true });
-pub const TEXTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
-pub const CUBE: BindingType = texture(TextureSampleType::Float { filterable: true }, TextureViewDimension::Cube);
-pub const DEPTH_ARRAY: BindingType = texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
-pub const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-pub const COMPARISON_SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+/// A kind of binding, and the stages that see it.
+pub type Binding = (BindingType, ShaderStages);
 
-const fn buffer(ty: wgpu::BufferBindingType) -> BindingType {
-    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+const READ_ONLY: BufferBindingType = BufferBindingType::Storage { read_only: true };
+const FILTERED: TextureSampleType = TextureSampleType::Float { filterable: true };
+
+pub const UNIFORM: Binding = buffer(BufferBindingType::Uniform, ShaderStages::VERTEX_FRAGMENT);
+pub const STORAGE: Binding = buffer(READ_ONLY, ShaderStages::FRAGMENT);
+pub const VERTEX_STORAGE: Binding = buffer(READ_ONLY, ShaderStages::VERTEX);
+pub const TEXTURE: Binding = texture(FILTERED, TextureViewDimension::D2);
+pub const CUBE: Binding = texture(FILTERED, TextureViewDimension::Cube);
+pub const DEPTH_ARRAY: Binding = texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
+pub const SAMPLER: Binding = (BindingType::Sampler(SamplerBindingType::Filtering), ShaderStages::FRAGMENT);
+pub const COMPARISON_SAMPLER: Binding = (BindingType::Sampler(SamplerBindingType::Comparison), ShaderStages::FRAGMENT);
+
+const fn buffer(ty: BufferBindingType, stages: ShaderStages) -> Binding {
+    (BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }, stages)
 }
 
-const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDimension) -> BindingType {
-    BindingType::Texture { sample_type, view_dimension, multisampled: false }
+const fn texture(sample_type: TextureSampleType, view_dimension: TextureViewDimension) -> Binding {
+    (BindingType::Texture { sample_type, view_dimension, multisampled: false }, ShaderStages::FRAGMENT)
 }
 
-/// Vertex shaders see only the uniforms.
-pub fn layout(device: &wgpu::Device, label: &str, types: &[BindingType]) -> wgpu::BindGroupLayout {
-    let entry = |(binding, &ty)| {
-        let visibility = if ty == UNIFORM { ShaderStages::VERTEX_FRAGMENT } else { ShaderStages::FRAGMENT };
-        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
-    };
-    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+pub fn layout(device: &wgpu::Device, label: &str, bindings: &[Binding]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, &(ty, visibility))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 

@@ -2,6 +2,7 @@
 
 use crate::assets::{Assets, Part};
 use crate::frame::{Frame, Instance};
+use crate::posing::{Placement, Poser, rows};
 use crate::surface::{Surface, feature};
 use bloss_bundle::Bounds;
 use bloss_bundle::mesh::MeshLayout;
@@ -18,6 +19,7 @@ pub struct InstanceData {
     emissive: [f32; 3],
     surface: [f32; 3],
     uv_grid: [f32; 3],
+    pose: [u32; 2],
 }
 
 /// All that tells one mesh pipeline from another.
@@ -31,10 +33,9 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// Shadows need only what decides where a surface has holes, and every face casts.
+    /// Shadows need only what decides where a surface is and where it has holes, and every face casts.
     pub fn for_shadows(self) -> Self {
-        let features =
-            self.features & (feature::MASKED | feature::BLENDED | feature::ALPHA_MAP | feature::VERTEX_ALPHA);
+        let features = self.features & (feature::HOLES | feature::SKINNED | feature::MORPHED);
         Self { features, is_mirrored: false, is_double_sided: true, ..self }
     }
 }
@@ -74,20 +75,25 @@ pub struct DrawList {
     pub items: Vec<Item>,
     /// The instances of every batch so far.
     pub instance_data: Vec<InstanceData>,
+    /// `poses` in deform.wgsl.
+    pub poses: Vec<[f32; 4]>,
 }
 
 impl DrawList {
     pub fn rebuild(&mut self, frame: &Frame, assets: &Assets, picture_height: u32) {
         self.items.clear();
         self.instance_data.clear();
+        self.poses.clear();
         let shadows = if frame.shadow_light().is_some() { feature::SHADOWED } else { 0 };
         let environment = frame.settings.baked_environment.map_or(0, |_| feature::BAKED_ENVIRONMENT);
         let error_per_metre =
             frame.settings.render.lod_error * 2.0 * frame.camera.half_view(1.0).y / picture_height as f32;
         for instance in &frame.instances {
-            for part in assets.models.get(instance.model as usize).into_iter().flatten() {
-                let mut item =
-                    item(instance, part, &assets.meshes[part.mesh].layout, frame.camera.eye, error_per_metre);
+            let Some(model) = assets.models.get(instance.model as usize) else { continue };
+            let mut poser = Poser::new(model, instance, &mut self.poses);
+            for part in &model.parts {
+                let mesh = &assets.meshes[part.mesh].layout;
+                let mut item = item(instance, part, mesh, poser.place(part, mesh), frame.camera.eye, error_per_metre);
                 item.drawing.variant.features |= shadows | environment;
                 self.items.extend(item.bounds.is_valid().then_some(item));
             }
@@ -115,9 +121,15 @@ impl DrawList {
 }
 
 /// `error_per_metre` is how far a LOD may stray for each metre of distance from the eye.
-fn item(instance: &Instance, part: &Part, mesh: &MeshLayout, eye: Vec3, error_per_metre: f32) -> Item {
-    let transform = instance.transform * part.transform;
-    let bounds = mesh.bounds.transformed(&transform);
+fn item(
+    instance: &Instance,
+    part: &Part,
+    mesh: &MeshLayout,
+    placement: Placement,
+    eye: Vec3,
+    error_per_metre: f32,
+) -> Item {
+    let Placement { transform, bounds, is_mirrored, features, pose } = placement;
     let axes = transform.matrix3;
     let magnification = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
     let allowed_error = eye.distance(eye.max(bounds.min()).min(bounds.max())) * error_per_metre;
@@ -126,17 +138,17 @@ fn item(instance: &Instance, part: &Part, mesh: &MeshLayout, eye: Vec3, error_pe
     let dequantise = mesh.positions.map_or(Affine3A::IDENTITY, |grid| {
         Affine3A::from_translation(grid.offset.into()) * Affine3A::from_scale(Vec3::splat(grid.scale))
     });
-    let [row0, row1, row2, _] = Mat4::from(transform * dequantise).transpose().to_cols_array_2d();
     let surface = Surface::resolve(&part.material, &instance.material, mesh);
     let variant = Variant {
-        features: surface.features,
+        features: surface.features | features,
         has_float_positions: mesh.positions.is_none(),
         has_float_uvs: mesh.uvs.is_none(),
-        is_mirrored: axes.determinant() < 0.0,
+        is_mirrored,
         is_double_sided: surface.double_sided,
     };
     let data = InstanceData {
-        rows: [row0, row1, row2],
+        rows: rows(transform * dequantise),
+        pose,
         color: surface.color,
         emissive: surface.emissive,
         surface: [surface.metallic, surface.roughness, surface.alpha_cutoff],

@@ -1,8 +1,10 @@
 //! Everything that one picture depends on, besides the bundle's assets.
 
-use bloss_bundle::components::Material;
-use bloss_bundle::configs::{Environment, Render};
+use bloss_bundle::components::{DirLight, Material, ParticleSystem, Text};
+use bloss_bundle::configs::{Canvas, Environment, Glow, Lights, PostPass, Render};
+use bloss_bundle::rig::Posture;
 use bloss_bundle::stage::{ShadowPlan, Stage};
+use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Affine3A, Mat4, Vec2, Vec3};
 
@@ -12,6 +14,8 @@ pub struct Frame {
     pub camera: Camera,
     pub instances: Vec<Instance>,
     pub lights: Vec<Light>,
+    pub emitters: Vec<Emitter>,
+    pub labels: Vec<Label>,
 }
 
 #[derive(Clone, Debug)]
@@ -20,12 +24,22 @@ pub struct Settings {
     pub environment: Environment,
     /// An environment of the bundle, or `None` for the flat colour.
     pub baked_environment: Option<u32>,
+    /// Multiplies the light of the environment, but not the background.
+    pub ambient_tint: [f32; 3],
     pub shadows: Option<ShadowPlan>,
+    pub glow: Option<Glow>,
+    pub passes: Vec<PostPass>,
+    pub canvas: Canvas,
 }
 
 impl Settings {
     pub fn of(stage: &Stage) -> Self {
+        let sun = stage.components::<DirLight>().next().filter(|_| stage.config::<Lights>().tint_environment);
         Self {
+            ambient_tint: sun.map_or([1.0; 3], |(_, sun)| sun.color),
+            glow: Glow::of(stage),
+            passes: PostPass::of(stage),
+            canvas: stage.config(),
             render: stage.config(),
             environment: stage.config(),
             baked_environment: stage.environment,
@@ -66,6 +80,34 @@ pub struct Instance {
     pub transform: Affine3A,
     /// Overrides the model's materials.
     pub material: Material,
+    pub posture: Posture,
+}
+
+#[derive(Clone, Debug)]
+pub struct Emitter {
+    pub settings: ParticleSystem,
+    /// A texture of the bundle.
+    pub texture: Option<u32>,
+    pub particles: Vec<Particle>,
+}
+
+/// `Particle` in particles.wgsl.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Particle {
+    pub position: [f32; 3],
+    pub radius: f32,
+    /// Radiance and opacity.
+    pub color: [f32; 4],
+    /// In radians.
+    pub roll: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// A font of the bundle.
+    pub font: u32,
+    pub text: Text,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +119,19 @@ pub enum Light {
 }
 
 impl Frame {
+    /// The distances at which the fog pass starts and hides everything, if it runs.
+    pub(crate) fn fog(&self) -> Option<[f32; 2]> {
+        self.settings.passes.iter().find_map(|pass| match pass {
+            PostPass::Fog(fog) => {
+                let (far, start) = (self.camera.far, fog.min.unwrap_or(0.0));
+                // What is left out gives way to what is written.
+                let max = fog.max.unwrap_or(if start < far / 2.0 { far / 2.0 } else { far.max(start) });
+                Some([fog.min.unwrap_or(if far / 3.0 < max { far / 3.0 } else { 0.0 }), max])
+            }
+            _ => None,
+        })
+    }
+
     /// The direction of the light that casts shadows, and how it does.
     pub(crate) fn shadow_light(&self) -> Option<(Vec3, &ShadowPlan)> {
         let direction = self.lights.iter().find_map(|light| match *light {

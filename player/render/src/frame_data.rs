@@ -34,7 +34,9 @@ struct FrameUniform {
     environment_tint: [f32; 3],
     last_specular_mip: f32,
     to_shadow_light: [f32; 4],
-    environment_turn: [f32; 4],
+    environment_turn: [f32; 2],
+    fog: [f32; 2],
+    sky_tint: [f32; 4],
     cascades: [CascadeUniform; MAX_CASCADES],
 }
 
@@ -61,13 +63,17 @@ pub struct FrameData {
     uniform: wgpu::Buffer,
     lights: wgpu::Buffer,
     shadow_sampler: wgpu::Sampler,
-    linear_sampler: wgpu::Sampler,
+    /// It clamps to the edge.
+    pub linear_sampler: wgpu::Sampler,
+    /// The joints and morph weights of every instance.
+    pub poses: wgpu::Buffer,
 }
 
 impl FrameData {
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
-        use bindings::{COMPARISON_SAMPLER, CUBE, DEPTH_ARRAY, SAMPLER, STORAGE, TEXTURE, UNIFORM};
-        let types = [UNIFORM, STORAGE, DEPTH_ARRAY, COMPARISON_SAMPLER, CUBE, CUBE, CUBE, TEXTURE, SAMPLER];
+        use bindings::{COMPARISON_SAMPLER, CUBE, DEPTH_ARRAY, SAMPLER, STORAGE, TEXTURE, UNIFORM, VERTEX_STORAGE};
+        let types =
+            [UNIFORM, STORAGE, DEPTH_ARRAY, COMPARISON_SAMPLER, CUBE, CUBE, CUBE, TEXTURE, SAMPLER, VERTEX_STORAGE];
         let bilinear = wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -78,6 +84,7 @@ impl FrameData {
             layout: bindings::layout(&gpu.device, "frame", &types),
             uniform: gpu.buffer("frame", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM)?,
             lights: gpu.buffer("lights", size_of::<LightData>(), wgpu::BufferUsages::STORAGE)?,
+            poses: gpu.buffer("poses", size_of::<[f32; 4]>(), wgpu::BufferUsages::STORAGE)?,
             shadow_sampler: gpu.device.create_sampler(&comparing),
             linear_sampler: gpu
                 .device
@@ -102,6 +109,7 @@ impl FrameData {
         let (half_view, (sin, cos)) = (camera.half_view(aspect), config.rotation.to_radians().sin_cos());
         let (light_direction, shadow_softness) =
             frame.shadow_light().map_or((Vec3::ZERO, 0.0), |(direction, plan)| (direction, plan.softness));
+        let sky_tint = Vec3::from(baked.map_or(config.color, |baked| [baked.scale; 3])) * config.intensity;
         let mut uniform = FrameUniform {
             view_projection: camera.view_projection(aspect).to_cols_array(),
             eye: camera.eye.into(),
@@ -112,10 +120,12 @@ impl FrameData {
             cascade_count: cascades.len() as u32,
             up: (camera.up * half_view.y).into(),
             shadow_softness,
-            environment_tint: baked.map_or(config.color, |baked| [baked.scale; 3]).map(|part| part * config.intensity),
+            environment_tint: (sky_tint * Vec3::from(frame.settings.ambient_tint)).into(),
             last_specular_mip: (specular.texture().mip_level_count() - 1) as f32,
             to_shadow_light: (-light_direction).extend(0.0).into(),
-            environment_turn: [cos, sin, 0.0, 0.0],
+            environment_turn: [cos, sin],
+            fog: frame.fog().map_or([0.0; 2], |[min, max]| [max, 1.0 / (max - min).max(1e-6)]),
+            sky_tint: sky_tint.extend(0.0).into(),
             cascades: Zeroable::zeroed(),
         };
         for (slot, &Cascade { matrix, fade_start, end, texel }) in uniform.cascades.iter_mut().zip(cascades) {
@@ -135,6 +145,7 @@ impl FrameData {
             TextureView(irradiance),
             TextureView(&assets.brdf_table),
             Sampler(&self.linear_sampler),
+            self.poses.as_entire_binding(),
         ];
         Ok(bindings::group(&gpu.device, &self.layout, resources))
     }

@@ -3,10 +3,13 @@
 use crate::assets::Assets;
 use crate::cascades::{self, Cascade};
 use crate::draw_list::{Batch, DrawList, Drawing, Frustum};
+use crate::finish::Finisher;
 use crate::frame::{Frame, Settings};
 use crate::frame_data::FrameData;
-use crate::passes::{forward::ForwardPass, meshes::Geometry, shadow::ShadowPass, sky::SkyPass, tone_map::ToneMapPass};
-use crate::targets::Targets;
+use crate::passes::{
+    forward::ForwardPass, meshes::Geometry, particles::ParticlePass, shadow::ShadowPass, sky::SkyPass,
+};
+use crate::targets::{SceneFormat, Targets};
 use crate::{Gpu, RenderError};
 use bloss_bundle::Bundle;
 
@@ -14,7 +17,8 @@ const MSAA_SAMPLES: u32 = 4;
 /// `BRIGHTEST` in frame.wgsl.
 const BRIGHTEST: f32 = 60000.0;
 
-/// What one frame drew. An instance here is one mesh of one entity.
+/// What one frame drew. An instance here is one mesh of one entity. Draw calls and triangles count
+/// meshes, particles and text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStats {
@@ -22,6 +26,8 @@ pub struct FrameStats {
     pub instances: usize,
     pub culled: usize,
     pub triangles: usize,
+    pub particles: usize,
+    pub glyphs: usize,
     pub shadow_draw_calls: usize,
     pub shadow_triangles: usize,
 }
@@ -37,7 +43,8 @@ pub struct Renderer {
     shadow: ShadowPass,
     forward: ForwardPass,
     sky: SkyPass,
-    tone_map: ToneMapPass,
+    particles: ParticlePass,
+    finisher: Finisher,
 }
 
 impl Renderer {
@@ -48,10 +55,11 @@ impl Renderer {
             list: DrawList::default(),
             instances: gpu.buffer("instances", 0, wgpu::BufferUsages::VERTEX)?,
             targets: None,
-            shadow: ShadowPass::new(gpu, &assets.map_layout)?,
-            forward: ForwardPass::new(gpu, &frame_data.layout, &assets.map_layout),
+            shadow: ShadowPass::new(gpu, &assets)?,
+            forward: ForwardPass::new(gpu, &frame_data.layout, &assets),
             sky: SkyPass::new(gpu, &frame_data.layout),
-            tone_map: ToneMapPass::new(gpu),
+            particles: ParticlePass::new(gpu, &frame_data.layout)?,
+            finisher: Finisher::new(gpu, &frame_data.linear_sampler)?,
             assets,
             frame_data,
         };
@@ -67,12 +75,13 @@ impl Renderer {
     /// Submits the drawing of `frame` into `target`, which needs a colour format of 8 or 10 bits.
     pub fn render(&mut self, frame: &Frame, target: &wgpu::Texture) -> Result<FrameStats, RenderError> {
         let samples = if frame.settings.render.msaa { MSAA_SAMPLES } else { 1 };
+        let format = SceneFormat { samples, has_fog: frame.fog().is_some() };
         let aspect = target.width() as f32 / target.height() as f32;
         self.list.rebuild(frame, &self.assets, target.height());
         let (cascades, casters) = self.prepare_shadows(frame, aspect);
         // Pipelines are made for hidden items too, so that turning the camera never waits for one.
         for same in self.list.items.chunk_by(|a, b| a.drawing.variant == b.drawing.variant) {
-            self.forward.prepare(&self.gpu, same[0].drawing.variant, samples);
+            self.forward.prepare(&self.gpu, same[0].drawing.variant, format);
         }
         let view = Frustum::new(frame.camera.view_projection(aspect));
         let [solid, blended] = [false, true].map(|blended| {
@@ -81,11 +90,13 @@ impl Renderer {
 
         let gpu = &self.gpu;
         gpu.refill(&mut self.instances, "instances", bytemuck::cast_slice(&self.list.instance_data))?;
+        gpu.refill(&mut self.frame_data.poses, "poses", bytemuck::cast_slice(&self.list.poses))?;
+        self.particles.prepare(gpu, &self.assets, frame, &view, format)?;
         let frame_group = self.frame_data.bind(gpu, &self.assets, frame, aspect, &cascades, &self.shadow.maps)?;
-        let shape = [target.width(), target.height(), samples];
+        let shape = ([target.width(), target.height()], format);
         self.targets.take_if(|targets| targets.shape != shape);
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, shape));
-        let geometry = Geometry { assets: &self.assets, instances: &self.instances };
+        let geometry = Geometry { assets: &self.assets, instances: &self.instances, poses: &self.frame_data.poses };
         let background = plain_background(&frame.settings);
         gpu.check()?;
 
@@ -93,23 +104,29 @@ impl Renderer {
         self.shadow.draw(gpu, &mut encoder, geometry, &cascades, &casters);
         let mut pass = targets.begin(&mut encoder, background.unwrap_or_default());
         pass.set_bind_group(0, &frame_group, &[]);
-        self.forward.draw(&mut pass, geometry, &solid, samples);
+        self.forward.draw(&mut pass, geometry, &solid, format);
+        self.particles.draw(&mut pass, true);
         if background.is_none() {
-            self.sky.draw(gpu, &mut pass, samples);
+            self.sky.draw(gpu, &mut pass, format);
         }
-        self.forward.draw(&mut pass, geometry, &blended, samples);
+        self.forward.draw(&mut pass, geometry, &blended, format);
+        self.particles.draw(&mut pass, false);
         drop(pass);
-        self.tone_map.draw(gpu, &mut encoder, frame.settings.render.tone_map, &targets.light, target);
+        let target = target.create_view(&Default::default());
+        let (text_calls, glyphs) = self.finisher.draw(gpu, &mut encoder, (&self.assets, frame), targets, &target)?;
         gpu.queue.submit([encoder.finish()]);
         gpu.check()?;
 
         let (draw_calls, instances, triangles) = self.count(solid.iter().chain(&blended));
         let (shadow_draw_calls, _, shadow_triangles) = self.count(casters.iter().flatten());
+        let (particle_calls, particles, particle_triangles) = self.particles.count();
         Ok(FrameStats {
-            draw_calls,
+            draw_calls: draw_calls + particle_calls + text_calls,
             instances,
             culled: self.list.items.len() - instances,
-            triangles,
+            triangles: triangles + particle_triangles + 2 * glyphs,
+            particles,
+            glyphs,
             shadow_draw_calls,
             shadow_triangles,
         })

@@ -20,6 +20,10 @@ pub mod feature {
     pub const UNLIT: u32 = 2048;
     pub const SHADOWED: u32 = 4096;
     pub const BAKED_ENVIRONMENT: u32 = 8192;
+    pub const SKINNED: u32 = 16384;
+    pub const MORPHED: u32 = 32768;
+    /// Any of these gives a surface holes that its shadow must have too.
+    pub const HOLES: u32 = MASKED | BLENDED | ALPHA_MAP | VERTEX_ALPHA;
 }
 
 /// A blended surface casts a shadow where it is at least this opaque.

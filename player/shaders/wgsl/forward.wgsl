@@ -21,17 +21,23 @@ fn unfold_octahedron(flat: vec2f) -> vec3f {
 
 @vertex
 fn vertex_main(vertex: Vertex, instance: Instance) -> Fragment {
+    let placed = place(vertex, instance);
     // Only directions matter here, so the rows are brought near unit size to avoid underflow.
-    let largest = max(length(instance.row0.xyz), max(length(instance.row1.xyz), length(instance.row2.xyz)));
-    let rows = mat3x3f(instance.row0.xyz, instance.row1.xyz, instance.row2.xyz) * (1.0 / max(largest, 1e-18));
+    let largest = max(length(placed.rows[0]), max(length(placed.rows[1]), length(placed.rows[2])));
+    let rows = placed.rows * (1.0 / max(largest, 1e-18));
     // The cofactors are the inverse transpose times the determinant, and exist at zero scale too.
     let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
     let handedness = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
 
+    var normal = unfold_octahedron(vertex.octahedral_normal);
+    if has(MORPHED) {
+        normal = normalize(normal) + placed.normal_offset;
+    }
+
     var out: Fragment;
-    out.position = world_position(vertex, instance);
+    out.position = placed.position;
     out.clip = frame.view_projection * vec4f(out.position, 1.0);
-    out.normal = safe_normalize(unfold_octahedron(vertex.octahedral_normal) * cofactors * handedness, vec3f(0.0, 1.0, 0.0));
+    out.normal = safe_normalize(normal * cofactors * handedness, vec3f(0.0, 1.0, 0.0));
     out.tangent = vec4f(safe_normalize(vertex.tangent.xyz * rows, vec3f(0.0)), vertex.tangent.w * handedness);
     out.uvs = both_uv_sets(vertex, instance);
     out.vertex_color = vertex.color;
@@ -87,7 +93,7 @@ fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
 }
 
 @fragment
-fn fragment_main(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+fn fragment_main(in: Fragment, @builtin(front_facing) is_front: bool) -> Lit {
     let color = base_color(in.color * vertex_tint(in.vertex_color), in.uvs);
     var radiance = color.rgb;
     if !has(UNLIT) {
@@ -97,5 +103,6 @@ fn fragment_main(in: Fragment, @builtin(front_facing) is_front: bool) -> @locati
     if has(MASKED) && color.a < in.surface.z {
         discard;
     }
-    return vec4f(exposed(radiance), select(1.0, saturate(color.a), has(BLENDED)));
+    let alpha = select(1.0, saturate(color.a), has(BLENDED));
+    return Lit(vec4f(exposed(radiance), alpha), vec4f(vec3f(clearness(in.position)), alpha));
 }

@@ -30,6 +30,10 @@ struct Frame {
     to_shadow_light: vec3f,
     // The cosine and sine of the environment's turn about +Y.
     environment_turn: vec2f,
+    // Where the fog hides everything, and one over its depth.
+    fog: vec2f,
+    // Like `environment_tint`, but for the background.
+    sky_tint: vec3f,
     cascades: array<Cascade, 8>,
 }
 
@@ -49,6 +53,18 @@ struct Light {
 @group(0) @binding(6) var irradiance_cube: texture_cube<f32>;
 @group(0) @binding(7) var brdf_table: texture_2d<f32>;
 @group(0) @binding(8) var linear_sampler: sampler;
+@group(0) @binding(9) var<storage> poses: array<vec4f>;
+
+// What is drawn into the scene's targets. The second is there only for the fog pass.
+struct Lit {
+    @location(0) light: vec4f,
+    @location(1) clearness: vec4f,
+}
+
+// 1 in front of the fog, and 0 where it hides everything.
+fn clearness(position: vec3f) -> f32 {
+    return saturate((frame.fog.x - distance(position, frame.eye)) * frame.fog.y);
+}
 
 fn to_environment(direction: vec3f) -> vec3f {
     let turn = frame.environment_turn;

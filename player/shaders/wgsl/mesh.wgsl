@@ -16,12 +16,15 @@ const BLENDED: u32 = 1024u;
 const UNLIT: u32 = 2048u;
 const SHADOWED: u32 = 4096u;
 const BAKED_ENVIRONMENT: u32 = 8192u;
+const SKINNED: u32 = 16384u;
+const MORPHED: u32 = 32768u;
 
 fn has(features: u32) -> bool {
     return (FEATURES & features) != 0u;
 }
 
 struct Vertex {
+    @builtin(vertex_index) index: u32,
     @location(0) position: vec3f,
     @location(1) octahedral_normal: vec2f,
     @location(2) tangent: vec4f,
@@ -41,6 +44,8 @@ struct Instance {
     @location(11) surface: vec3f,
     // The offset and the scale that undo the quantisation of UVs.
     @location(12) uv_grid: vec3f,
+    // Where its joints and its morph weights start in `poses`.
+    @location(13) pose: vec2u,
 }
 
 struct MapPlacement {
@@ -67,11 +72,6 @@ struct Material {
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
-
-fn world_position(vertex: Vertex, instance: Instance) -> vec3f {
-    let local = vec4f(vertex.position, 1.0);
-    return vec3f(dot(instance.row0, local), dot(instance.row1, local), dot(instance.row2, local));
-}
 
 fn both_uv_sets(vertex: Vertex, instance: Instance) -> vec4f {
     return vec4f(vertex.uv0, vertex.uv1) * instance.uv_grid.z + instance.uv_grid.xyxy;

@@ -1,6 +1,7 @@
 // Depth from the sun, for one cascade.
 
 @group(0) @binding(0) var<uniform> cascade_matrix: mat4x4f;
+@group(0) @binding(1) var<storage> poses: array<vec4f>;
 
 struct Caster {
     @builtin(position) clip: vec4f,
@@ -11,7 +12,7 @@ struct Caster {
 
 @vertex
 fn vertex_main(vertex: Vertex, instance: Instance) -> Caster {
-    let clip = cascade_matrix * vec4f(world_position(vertex, instance), 1.0);
+    let clip = cascade_matrix * vec4f(place(vertex, instance).position, 1.0);
     return Caster(clip, both_uv_sets(vertex, instance), instance.color.a * vertex_tint(vertex.color).a, instance.surface.z);
 }
 

@@ -2,10 +2,24 @@
 
 // 0 none, 1 Reinhard, 2 ACES, 3 AgX, 4 PBR Neutral.
 override CURVE: u32 = 0u;
-// False for an sRGB target, which encodes by itself.
-override ENCODES_SRGB: bool = true;
+// Such a target encodes by itself.
+override TARGET_IS_SRGB: bool = false;
+override HAS_GAMMA: bool = false;
+override HAS_GLOW: bool = false;
+override HAS_FOG: bool = false;
 
-@group(0) @binding(0) var light: texture_2d<f32>;
+struct Look {
+    inverse_gamma: f32,
+    glow_intensity: f32,
+    padding: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> look: Look;
+@group(0) @binding(1) var light: texture_2d<f32>;
+// Half the size.
+@group(0) @binding(2) var halo: texture_2d<f32>;
+@group(0) @binding(3) var clearness: texture_2d<f32>;
+@group(0) @binding(4) var bilinear: sampler;
 
 // Narkowicz's rational fit to the ACES film curve, at the original's exposure.
 fn aces(color: vec3f) -> vec3f {
@@ -48,7 +62,20 @@ fn curve(color: vec3f) -> vec3f {
 
 @fragment
 fn fragment_main(screen: Screen) -> @location(0) vec4f {
-    let color = saturate(curve(textureLoad(light, vec2u(screen.pixel.xy), 0).rgb));
-    let encoded = select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
-    return vec4f(select(color, encoded, ENCODES_SRGB), 1.0);
+    var exposed = textureLoad(light, vec2u(screen.pixel.xy), 0).rgb;
+    if HAS_GLOW {
+        let place = screen.pixel.xy * 0.5 / vec2f(textureDimensions(halo));
+        exposed += textureSampleLevel(halo, bilinear, place, 0.0).rgb * look.glow_intensity;
+    }
+    let color = saturate(curve(exposed));
+    // The passes carry the fog's share along in alpha.
+    var alpha = 1.0;
+    if HAS_FOG {
+        alpha = textureLoad(clearness, vec2u(screen.pixel.xy), 0).r;
+    }
+    if HAS_GAMMA {
+        let encoded = select(pow(color, vec3f(look.inverse_gamma)), vec3f(0.0), color <= vec3f(0.0));
+        return vec4f(select(encoded, decode_srgb(encoded), TARGET_IS_SRGB), alpha);
+    }
+    return vec4f(select(encode_srgb(color), color, TARGET_IS_SRGB), alpha);
 }

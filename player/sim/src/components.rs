@@ -1,9 +1,10 @@
 //! What the world holds for each entity.
 
-use bloss_bundle::orientation::Look;
+use bloss_bundle::components::{Camera, Transform};
+use bloss_bundle::orientation::{self, Look};
 use bloss_bundle::schema::Declared;
 use glam::{Quat, Vec3};
-use rapier3d::prelude::RigidBodyHandle;
+use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 use shipyard::{Component, track};
 use std::ops::Deref;
 
@@ -34,6 +35,13 @@ pub struct Pose {
     pub scale: Vec3,
 }
 
+impl Pose {
+    pub fn of(transform: &Transform, camera: Option<&Camera>) -> Self {
+        let rotation = orientation::rotation(transform, camera);
+        Self { position: transform.position.into(), rotation, scale: transform.scale.into() }
+    }
+}
+
 /// The pose one tick ago, kept for entities that can move.
 #[derive(Component)]
 pub struct PreviousPose(pub Pose);
@@ -52,7 +60,12 @@ pub struct Heading {
 pub struct Appearance {
     pub model: u32,
     pub scale: Vec3,
+    pub is_raw: bool,
 }
+
+/// The baked font of an entity's `text`.
+#[derive(Component)]
+pub struct Font(pub u32);
 
 /// The unit vector along which a `dir_light` travels.
 #[derive(Component)]
@@ -61,6 +74,25 @@ pub struct LightDirection {
     pub casts_shadows: bool,
 }
 
-/// A rigid body that rapier moves, or that a controller carries.
+/// A rigid body that rapier moves, or that a controller or keys carry.
 #[derive(Component)]
-pub struct Body(pub RigidBodyHandle);
+pub struct Body {
+    pub handle: RigidBodyHandle,
+    /// Otherwise it stays square to the world, however its entity is turned.
+    pub turns_with_entity: bool,
+}
+
+/// A body that forces move.
+#[derive(Component)]
+pub struct Dynamics {
+    pub mass: f32,
+    /// Its acceleration in free fall.
+    pub gravity: Vec3,
+    pub drag: f32,
+    pub terminal: Option<Vec3>,
+    /// Acts during the next step only.
+    pub force: Vec3,
+}
+
+#[derive(Component)]
+pub struct Solid(pub ColliderHandle);

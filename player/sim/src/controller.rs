@@ -1,8 +1,8 @@
-//! The fly camera.
+//! `camera_controller`: it flies an entity, or pushes its body.
 
 use crate::Input;
-use crate::components::{Body, Data, Heading, Pose};
-use crate::physics::{Physics, isometry};
+use crate::components::{Body, Data, Dynamics, Heading, Pose};
+use crate::physics::Physics;
 use bloss_bundle::components::CameraController;
 use bloss_bundle::input::names::{self, LOOK_RIGHT, LOOK_UP, MOVE_FORWARD, MOVE_RIGHT, MOVE_UP, TURN_RIGHT, TURN_UP};
 use glam::Vec3;
@@ -12,44 +12,49 @@ const STEEPEST_PITCH: f32 = 89.0;
 const BOOST: f32 = 4.0;
 /// How fast the `turn` axes turn, in pixels of mouse movement per second.
 const TURN_SPEED: f32 = 600.0;
+const USUAL_DEGREES_PER_PIXEL: f32 = 0.15;
+/// In metres per second, and metres per second squared.
+const USUAL_FLIGHT_SPEED: f32 = 5.0;
+const USUAL_ACCELERATION: f32 = 15.0;
 
-pub fn fly(
+pub fn steer(
     (input, timestep): (&Input, f32),
     controllers: View<Data<CameraController>>,
     mut headings: ViewMut<Heading>,
     mut poses: ViewMut<Pose>,
     bodies: View<Body>,
+    mut dynamics: ViewMut<Dynamics>,
     mut physics: UniqueViewMut<Physics>,
 ) {
     let movement = Vec3::from([MOVE_RIGHT, MOVE_UP, MOVE_FORWARD].map(|axis| input.value(axis).clamp(-1.0, 1.0)));
     let [right, up] = [(LOOK_RIGHT, TURN_RIGHT), (LOOK_UP, TURN_UP)]
         .map(|(look, turn)| input.value(look) + input.value(turn) * TURN_SPEED * timestep);
-    let is_moving = movement != Vec3::ZERO;
-    if !is_moving && [right, up] == [0.0; 2] {
+    if movement == Vec3::ZERO && [right, up] == [0.0; 2] {
         return;
     }
     for (id, (controller, heading, pose)) in (&controllers, &mut headings, &mut poses).iter().with_id() {
+        let (body, dynamics) = (bodies.get(id).ok(), (&mut dynamics).get(id).ok());
+        let unit = if dynamics.is_some() { CameraController::SENSITIVITY_PER_DEGREE } else { 1.0 };
+        let degrees_per_pixel = controller.sensitivity.map_or(USUAL_DEGREES_PER_PIXEL, |written| written / unit);
         let look = &mut heading.look;
-        look.yaw += right * controller.sensitivity;
-        look.pitch = (look.pitch + up * controller.sensitivity).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
+        look.yaw += right * degrees_per_pixel;
+        look.pitch = (look.pitch + up * degrees_per_pixel).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
         let facing = look.rotation();
         pose.rotation = heading.roll * facing;
 
-        let speed = movement * Vec3::from(controller.speed) * if input.is_held(names::BOOST) { BOOST } else { 1.0 };
-        let velocity = facing * Vec3::new(-speed.x, 0.0, speed.z) + Vec3::Y * speed.y;
-        match bodies.get(id).map(|Body(handle)| &mut physics.0.bodies[*handle]) {
-            Ok(body) if body.is_dynamic() => {
-                body.set_rotation(pose.rotation, true);
-                if is_moving {
-                    body.set_linvel(velocity, true);
-                }
+        let speed = controller.speed.map(Vec3::from);
+        if let (Some(body), Some(mut dynamics)) = (body, dynamics) {
+            let usual = Vec3::splat(USUAL_ACCELERATION * dynamics.mass);
+            let push = movement * speed.map_or(usual, |speed| speed * CameraController::NEWTONS_PER_SPEED);
+            dynamics.force += (facing * Vec3::new(-push.x, 0.0, push.z)).with_y(push.y);
+            if body.turns_with_entity {
+                physics.0.bodies[body.handle].set_rotation(pose.rotation, true);
             }
-            carried => {
-                pose.position += velocity * timestep;
-                if let Ok(body) = carried {
-                    body.set_next_kinematic_position(isometry(pose));
-                }
-            }
+        } else {
+            let boost = if input.is_held(names::BOOST) { BOOST } else { 1.0 };
+            let speed = movement * speed.unwrap_or(Vec3::splat(USUAL_FLIGHT_SPEED)) * boost;
+            pose.position += (facing * Vec3::new(-speed.x, 0.0, speed.z) + Vec3::Y * speed.y) * timestep;
+            body.into_iter().for_each(|body| physics.carry(body, pose));
         }
     }
 }

@@ -2,18 +2,30 @@
 //!
 //! It has no GPU, window or clock. Its systems run one after another, over entities in file order.
 
+mod bodies;
+mod camera;
+mod clock;
 mod colliders;
 mod components;
+mod contacts;
 mod controller;
 mod hull;
 mod input;
+mod keyed;
+mod machine;
+mod parameters;
+mod particles;
 mod physics;
 mod simulation;
+mod sounds;
 mod spawn;
 mod state;
 mod visible;
 
+pub use camera::Viewpoint;
 pub use input::Input;
+pub use particles::VisibleParticle;
 pub use simulation::Simulation;
-pub use state::{EntityState, State};
-pub use visible::{Viewpoint, VisibleLight, VisibleModel};
+pub use sounds::{SoundCommand, Voice};
+pub use state::{AnimationState, EntityState, State};
+pub use visible::{VisibleLight, VisibleModel};

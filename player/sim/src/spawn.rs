@@ -1,77 +1,183 @@
 //! Fills a world from a stage's tables, one column at a time.
 
-use crate::components::{Appearance, Data, Heading, LightDirection, Name, Pose, PreviousPose};
-use crate::physics;
+use crate::bodies;
+use crate::camera::Pivot;
+use crate::clock::Clock;
+use crate::components::{Appearance, Data, Font, Heading, LightDirection, Name, Pose, PreviousPose};
+use crate::keyed::Keyed;
+use crate::machine::Machine;
+use crate::parameters::Parameters;
+use crate::particles::Emitter;
+use crate::sounds::{Source, Speaker};
 use bloss_bundle::Bundle;
 use bloss_bundle::components::{
-    Camera, CameraController, Collider, DirLight, Material, PhysicsObject, PointLight, Transform,
+    Camera, CameraController, DirLight, Hitpoints, Material, Parameter, ParticleSystem, PointLight, Sound, State,
+    StateMachine, Text, Timer, Transform, TransformAnimation, Transition,
 };
+use bloss_bundle::configs::Lights;
 use bloss_bundle::orientation::{self, Look};
+use bloss_bundle::rig::Rig;
 use bloss_bundle::schema::Declared;
-use bloss_bundle::stage::{Framing, Stage};
+use bloss_bundle::stage::{Drawable, Framing, Stage};
 use glam::{Quat, Vec3};
 use shipyard::{EntityId, World};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-pub fn world(bundle: &Bundle, stage: &Stage) -> World {
+struct Spawner<'a> {
+    world: World,
+    bundle: &'a Bundle,
+    stage: &'a Stage,
+    /// These two are by entity.
+    ids: Vec<EntityId>,
+    transforms: Vec<Transform>,
+}
+
+pub fn world(bundle: &Bundle, stage: &Stage, seed: u64, clock: Clock) -> World {
     let mut world = World::new();
+    world.add_unique(clock);
     let mut transforms = vec![Transform::default(); stage.entities.len()];
     for (entity, transform) in stage.components() {
         transforms[entity as usize] = transform;
     }
     let named = stage.entities.iter().zip(&transforms);
-    let ids: Vec<EntityId> =
-        named.map(|(name, transform)| world.add_entity((Name(name.clone()), pose(transform, None)))).collect();
+    let ids =
+        named.map(|(name, transform)| world.add_entity((Name(name.clone()), Pose::of(transform, None)))).collect();
 
-    add_column::<Material>(&mut world, stage, &ids);
-    add_column::<PointLight>(&mut world, stage, &ids);
-    add_column::<PhysicsObject>(&mut world, stage, &ids);
-    add_column::<Collider>(&mut world, stage, &ids);
-    add_column::<CameraController>(&mut world, stage, &ids);
-    for drawable in &stage.drawables {
-        world.add_component(
-            ids[drawable.entity as usize],
-            Appearance { model: drawable.model, scale: drawable.scale.into() },
-        );
-    }
-    for (entity, light) in stage.components::<DirLight>() {
-        let direction = orientation::light_direction(&transforms[entity as usize], &light);
-        let casts_shadows = stage.shadows.as_ref().is_some_and(|plan| plan.light == entity);
-        world.add_component(ids[entity as usize], (Data(light), LightDirection { direction, casts_shadows }));
-    }
-    for (entity, camera) in stage.components::<Camera>() {
-        add_camera(&mut world, ids[entity as usize], &transforms[entity as usize], camera);
-    }
-    if let Some(framing) = &stage.framing {
-        add_stand_in_camera(&mut world, framing);
-    }
-    physics::spawn(&mut world, bundle, stage, &ids);
-    world
+    let mut spawner = Spawner { world, bundle, stage, ids, transforms };
+    spawner.keyed_motion();
+    spawner.column::<Material>();
+    spawner.column::<CameraController>();
+    spawner.column::<Hitpoints>();
+    spawner.column::<Timer>();
+    spawner.looks();
+    spawner.lights();
+    spawner.cameras();
+    spawner.machines();
+    spawner.emitters(seed);
+    spawner.speakers(clock);
+    bodies::spawn(&mut spawner.world, bundle, stage, &spawner.ids);
+    spawner.world
 }
 
-fn add_column<T: Declared>(world: &mut World, stage: &Stage, ids: &[EntityId]) {
-    for (entity, component) in stage.components::<T>() {
-        world.add_component(ids[entity as usize], Data(component));
-    }
+/// The components of a kind that an entity can have several of.
+fn by_entity<T>(components: impl Iterator<Item = (u32, T)>) -> BTreeMap<u32, Vec<T>> {
+    let mut groups: BTreeMap<u32, Vec<T>> = BTreeMap::new();
+    components.for_each(|(entity, each)| groups.entry(entity).or_default().push(each));
+    groups
 }
 
-fn pose(transform: &Transform, camera: Option<&Camera>) -> Pose {
-    Pose {
-        position: transform.position.into(),
-        rotation: orientation::rotation(transform, camera),
-        scale: transform.scale.into(),
+impl Spawner<'_> {
+    fn add(&mut self, entity: u32, components: impl shipyard::sparse_set::TupleAddComponent) {
+        self.world.add_component(self.ids[entity as usize], components);
+    }
+
+    fn column<T: Declared>(&mut self) {
+        self.stage.components::<T>().for_each(|(entity, component)| self.add(entity, Data(component)));
+    }
+
+    /// A timer can start an entity partway along, so this comes before all that reads its transform.
+    fn keyed_motion(&mut self) {
+        let timers: HashMap<u32, Timer> = self.stage.components().collect();
+        for (entity, animation) in self.stage.components::<TransformAnimation>() {
+            let transform = &mut self.transforms[entity as usize];
+            let keyed = Keyed::new(&animation, transform.clone(), timers.get(&entity).map_or(0.0, |timer| timer.time));
+            *transform = keyed.at(0.0);
+            let pose = Pose::of(transform, None);
+            self.add(entity, (keyed, pose, PreviousPose(pose)));
+        }
+    }
+
+    fn looks(&mut self) {
+        for &Drawable { entity, model, scale, is_raw } in &self.stage.drawables {
+            self.add(entity, Appearance { model, scale: scale.into(), is_raw });
+        }
+        for (entity, text, font) in self.stage.components_with_assets::<Text>() {
+            font.into_iter().for_each(|font| self.add(entity, (Data(text.clone()), Font(font))));
+        }
+    }
+
+    fn lights(&mut self) {
+        let units: Lights = self.stage.config();
+        for (entity, light) in self.stage.components::<PointLight>() {
+            self.add(entity, Data(PointLight { color: light.color.map(|part| part * units.point_scale), ..light }));
+        }
+        for (entity, light) in self.stage.components::<DirLight>() {
+            let transform = &self.transforms[entity as usize];
+            let direction = orientation::light_direction(transform, &light);
+            let length = Vec3::from(light.direction.unwrap_or(transform.rotation)).length();
+            let scale = units.dir_scale * if units.length_counts && length > 0.0 { length } else { 1.0 };
+            let casts_shadows = self.stage.shadows.as_ref().is_some_and(|plan| plan.light == entity);
+            let light = DirLight { color: light.color.map(|part| part * scale), ..light };
+            self.add(entity, (Data(light), LightDirection { direction, casts_shadows }));
+        }
+    }
+
+    fn cameras(&mut self) {
+        for (entity, camera) in self.stage.components::<Camera>() {
+            add_camera(&mut self.world, self.ids[entity as usize], &self.transforms[entity as usize], camera);
+        }
+        // A stage without a camera can still be seen, and flown through at a speed that suits its size.
+        if let Some(Framing { eye, target, fov, near, far }) = self.stage.framing {
+            let speed = Some([Vec3::from(eye).distance(target.into()) / 2.0; 3]);
+            let id = self.world.add_entity(Data(CameraController { speed, ..CameraController::default() }));
+            let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
+            add_camera(&mut self.world, id, &Transform { position: eye, ..Transform::default() }, camera);
+        }
+    }
+
+    fn machines(&mut self) {
+        let Self { bundle, stage, .. } = *self;
+        for (entity, parameters) in by_entity(stage.components::<Parameter>()) {
+            self.add(entity, Parameters(parameters.into_iter().map(|each| (each.name, each.value)).collect()));
+        }
+        let mut states =
+            by_entity(stage.components_with_assets::<State>().map(|(entity, state, clip)| (entity, (state, clip))));
+        let (mut transitions, mut rigs) = (by_entity(stage.components::<Transition>()), HashMap::new());
+        for (entity, settings, clip) in stage.components_with_assets::<StateMachine>() {
+            let Ok(index) = self.world.get::<&Appearance>(self.ids[entity as usize]).map(|shown| shown.model) else {
+                continue;
+            };
+            let model = &bundle.manifest().models[index as usize];
+            let rig = Arc::clone(rigs.entry(index).or_insert_with(|| Arc::new(Rig::new(bundle, model))));
+            let (states, transitions) = (states.remove(&entity), transitions.remove(&entity));
+            let machine = Machine::new(
+                (settings, clip),
+                states.unwrap_or_default(),
+                transitions.unwrap_or_default(),
+                &model.clips,
+                rig,
+            );
+            machine.into_iter().for_each(|machine| self.add(entity, machine));
+        }
+    }
+
+    /// An emitter's numbers follow from its name, so that they stay when other entities come and go.
+    fn emitters(&mut self, seed: u64) {
+        let mut namesakes: HashMap<&str, u64> = HashMap::new();
+        for (entity, settings, texture) in self.stage.components_with_assets::<ParticleSystem>() {
+            let name = self.stage.entities[entity as usize].as_str();
+            let occurrence = *namesakes.entry(name).and_modify(|count| *count += 1).or_default();
+            let numbers = [seed, settings.seed.into(), occurrence].map(u64::to_le_bytes).concat();
+            let hash = blake3::hash(&[&numbers, name.as_bytes()].concat());
+            self.add(entity, Emitter::new(settings, texture, u64::from_le_bytes(hash.as_bytes().as_chunks().0[0])));
+        }
+    }
+
+    fn speakers(&mut self, clock: Clock) {
+        let sources = self.stage.components_with_assets::<Sound>().filter_map(|(entity, settings, asset)| {
+            let length = self.bundle.manifest().sounds[asset? as usize].layout.seconds();
+            Some((entity, Source::new(settings, asset?, length, clock)))
+        });
+        for (entity, sources) in by_entity(sources) {
+            self.add(entity, Speaker { sources, position: Vec3::ZERO });
+        }
     }
 }
 
 fn add_camera(world: &mut World, id: EntityId, transform: &Transform, camera: Camera) {
-    let (look, pose) = (Look::of(transform, &camera), pose(transform, Some(&camera)));
+    let (look, pose) = (Look::of(transform, &camera), Pose::of(transform, Some(&camera)));
     let heading = Heading { look, previous: look, roll: Quat::from_rotation_z(transform.rotation[2].to_radians()) };
-    world.add_component(id, (pose, PreviousPose(pose), heading, Data(camera)));
-}
-
-/// Lets a stage without a camera be seen, and flown through at a speed that suits its size.
-fn add_stand_in_camera(world: &mut World, &Framing { eye, target, fov, near, far }: &Framing) {
-    let speed = [Vec3::from(eye).distance(target.into()) / 2.0; 3];
-    let id = world.add_entity(Data(CameraController { speed, ..CameraController::default() }));
-    let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
-    add_camera(world, id, &Transform { position: eye, ..Transform::default() }, camera);
+    let pivot = Pivot { now: pose.position, previous: pose.position };
+    world.add_component(id, (pose, PreviousPose(pose), heading, pivot, Data(camera)));
 }

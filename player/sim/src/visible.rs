@@ -2,38 +2,21 @@
 //! tick and 1 at the later.
 
 use crate::Simulation;
-use crate::components::{Appearance, Data, Heading, LightDirection, Name, Pose, PreviousPose};
-use bloss_bundle::components::{Camera, DirLight, Material, PointLight, Transform};
-use bloss_bundle::orientation::Look;
-use bloss_bundle::stage::Framing;
-use glam::{Affine3A, FloatExt, Vec3};
-use shipyard::{EntityId, Get, IntoIter, View};
-
-/// A camera, placed in the world.
-#[derive(Clone, Copy, Debug)]
-pub struct Viewpoint {
-    pub eye: Vec3,
-    /// Unit vectors at right angles.
-    pub forward: Vec3,
-    pub up: Vec3,
-    /// Vertical, in degrees.
-    pub fov: f32,
-    pub near: f32,
-    pub far: f32,
-}
-
-impl From<Framing> for Viewpoint {
-    fn from(Framing { eye, target, fov, near, far }: Framing) -> Self {
-        let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
-        view_of(&camera, eye.into(), Look::of(&Transform { position: eye, ..Transform::default() }, &camera))
-    }
-}
+use crate::clock::Clock;
+use crate::components::{Appearance, Data, Font, LightDirection, Pose, PreviousPose};
+use crate::machine::Machine;
+use crate::particles::{Emitter, VisibleParticle};
+use bloss_bundle::components::{DirLight, Material, ParticleSystem, PointLight, Text};
+use bloss_bundle::rig::Posture;
+use glam::{Affine3A, Vec3};
+use shipyard::{EntityId, Get, IntoIter, UniqueView, View};
 
 #[derive(Clone, Debug)]
 pub struct VisibleModel {
     pub model: u32,
     pub transform: Affine3A,
     pub material: Material,
+    pub posture: Posture,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,37 +30,18 @@ fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32)
         Ok(PreviousPose(previous)) if blend < 1.0 => Pose {
             position: previous.position.lerp(pose.position, blend),
             rotation: previous.rotation.slerp(pose.rotation, blend),
-            scale: pose.scale,
+            scale: previous.scale.lerp(pose.scale, blend),
         },
         _ => *pose,
     }
 }
 
 impl Simulation {
-    /// The view from the first camera.
-    pub fn viewpoint(&self, blend: f32) -> Viewpoint {
-        let from_origin = || view_of(&Camera::default(), Vec3::ZERO, Look { pitch: 0.0, yaw: 0.0 });
-        self.view_from(None, blend).unwrap_or_else(from_origin)
-    }
-
-    /// The view from the first camera of the name, or of any name.
-    pub fn view_from(&self, name: Option<&str>, blend: f32) -> Option<Viewpoint> {
-        let is_wanted = |id| name.is_none_or(|name| self.world.get::<&Name>(id).is_ok_and(|found| found.0 == name));
-        self.world.run(
-            |cameras: View<Data<Camera>>, headings: View<Heading>, poses: View<Pose>, previous: View<PreviousPose>| {
-                let (id, (camera, heading, pose)) =
-                    (&cameras, &headings, &poses).iter().with_id().find(|(id, _)| is_wanted(*id))?;
-                let (from, to) = (heading.previous, heading.look);
-                let look = Look { pitch: from.pitch.lerp(to.pitch, blend), yaw: from.yaw.lerp(to.yaw, blend) };
-                Some(view_of(camera, blended(id, pose, &previous, blend).position, look))
-            },
-        )
-    }
-
     pub fn for_each_model(&self, blend: f32, mut visit: impl FnMut(VisibleModel)) {
         self.world.run(
             |shown: View<Appearance>,
              materials: View<Data<Material>>,
+             machines: View<Machine>,
              poses: View<Pose>,
              previous: View<PreviousPose>| {
                 for (id, (appearance, pose)) in (&shown, &poses).iter().with_id() {
@@ -90,7 +54,41 @@ impl Simulation {
                             position,
                         ),
                         material: materials.get(id).map_or_else(|_| Material::default(), |material| material.0.clone()),
+                        posture: match machines.get(id) {
+                            Ok(machine) => Posture::Posed(machine.pose(blend)),
+                            Err(_) if appearance.is_raw => Posture::Raw,
+                            Err(_) => Posture::Rest,
+                        },
                     });
+                }
+            },
+        );
+    }
+
+    /// Visits each emitter's settings, its baked texture and its living particles.
+    pub fn for_each_emitter(
+        &self,
+        blend: f32,
+        mut visit: impl FnMut(&ParticleSystem, Option<u32>, &mut dyn Iterator<Item = VisibleParticle>),
+    ) {
+        self.world.run(|clock: UniqueView<Clock>, emitters: View<Emitter>| {
+            for emitter in emitters.iter() {
+                visit(&emitter.settings, emitter.texture, &mut emitter.visible(*clock, blend));
+            }
+        });
+    }
+
+    /// Visits each text's baked font, and the text with its position and scale filled in.
+    pub fn for_each_text(&self, blend: f32, mut visit: impl FnMut(u32, Text)) {
+        self.world.run(
+            |texts: View<Data<Text>>, fonts: View<Font>, poses: View<Pose>, previous: View<PreviousPose>| {
+                for (id, (text, Font(font), pose)) in (&texts, &fonts, &poses).iter().with_id() {
+                    let pose = Some(blended(id, pose, &previous, blend)).filter(|_| text.position.is_none());
+                    let position = text.position.or(pose.map(|pose| pose.position.into()));
+                    visit(
+                        *font,
+                        Text { position, scale: text.scale.or(pose.map(|pose| pose.scale.x)), ..text.0.clone() },
+                    );
                 }
             },
         );
@@ -111,16 +109,6 @@ impl Simulation {
             }
         });
     }
-}
-
-fn view_of(camera: &Camera, position: Vec3, look: Look) -> Viewpoint {
-    let forward = look.rotation() * Vec3::Z;
-    let right = forward.cross(Vec3::from(camera.world_up).normalize_or_zero());
-    // Looking along the up direction leaves only the yaw to say which way is right.
-    let right = if right.length() > 1e-4 { right.normalize() } else { look.rotation() * Vec3::NEG_X };
-    let up = right.cross(forward).normalize();
-    let eye = position + right * camera.offset[0] + up * camera.offset[1] - forward * camera.offset[2];
-    Viewpoint { eye, forward, up, fov: camera.fov, near: camera.near, far: camera.far }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod brdf;
 mod cube;
 mod daylight;
 mod encode;
+mod night;
 mod panorama;
 mod prefilter;
 #[cfg(test)]
@@ -31,6 +32,7 @@ pub(crate) enum EnvironmentSource {
     /// An encoded image.
     Panorama(Vec<u8>),
     Daylight(Daylight),
+    Night,
 }
 
 pub(crate) struct EnvironmentStep {
@@ -54,6 +56,7 @@ impl Step for EnvironmentStep {
         match &self.source {
             EnvironmentSource::Panorama(bytes) => Key::new("panorama 1", &self.quality, &[bytes]),
             EnvironmentSource::Daylight(daylight) => Key::new("daylight 1", &(self.quality, daylight), &[]),
+            EnvironmentSource::Night => Key::new("night 1", &self.quality, &[]),
         }
     }
 
@@ -66,6 +69,10 @@ impl Step for EnvironmentStep {
                 let sunless = (!daylight.sun_lights_scene).then(|| daylight.panorama(width, false));
                 bake(&daylight.panorama(width, true), sunless.as_ref(), self.quality)
             }
+            EnvironmentSource::Night => {
+                let width = if self.quality == Quality::Draft { 1024 } else { 2048 };
+                bake(&night::panorama(width), Some(&night::panorama(512)), self.quality)
+            }
         })
     }
 
@@ -74,7 +81,7 @@ impl Step for EnvironmentStep {
             EnvironmentSource::Panorama(bytes) => {
                 Panorama::decode(bytes).map(|found| shape_warnings((found.width, found.height)))
             }
-            EnvironmentSource::Daylight(_) => Ok(Vec::new()),
+            EnvironmentSource::Daylight(_) | EnvironmentSource::Night => Ok(Vec::new()),
         }
     }
 

@@ -1,9 +1,11 @@
 //! Decodes images, telling their format by their content.
 
 use super::damaged;
+use crate::model::{GreyMap, Pixels};
 use bloss_scene::{Code, Problem};
 use image::codecs::hdr::HdrDecoder;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits};
+use image::imageops::FilterType;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Limits, RgbaImage};
 use std::io::Cursor;
 
 /// 16384 × 16384, which a small file can claim to be but which still fits in memory.
@@ -20,6 +22,39 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Problem> {
     limits.max_alloc = Some(MOST_PIXELS * 8);
     reader.limits(limits);
     pixels(reader.into_decoder().map_err(explain)?)
+}
+
+/// Lays the files together, at the size of the largest.
+pub fn compose(pixels: &Pixels) -> Result<RgbaImage, Problem> {
+    let images: Vec<DynamicImage> = pixels.files().map(decode).collect::<Result<_, _>>()?;
+    let sizes = images.iter().map(|image| (image.width(), image.height()));
+    let (width, height) = sizes.max_by_key(|&(width, height)| u64::from(width) * u64::from(height)).unwrap_or((1, 1));
+    let mut images = images.into_iter().map(|image| {
+        let fits = (image.width(), image.height()) == (width, height);
+        if fits { image } else { image.resize_exact(width, height, FilterType::Triangle) }.into_rgba8()
+    });
+    let base = pixels.base.as_ref().and_then(|_| images.next());
+    let mut composed = base.unwrap_or_else(|| RgbaImage::from_pixel(width, height, [255; 4].into()));
+    for ((map, _), grey) in pixels.channels.iter().zip(images) {
+        let has_alpha = grey.pixels().any(|texel| texel[3] < 255);
+        for (texel, grey) in composed.pixels_mut().zip(grey.pixels()) {
+            match map {
+                GreyMap::Roughness => texel[1] = grey[1],
+                GreyMap::Metalness => texel[2] = grey[1],
+                _ if has_alpha => texel[3] = grey[3],
+                GreyMap::Opacity => texel[3] = grey[1],
+                GreyMap::Transparency => texel[3] = 255 - grey[1],
+            }
+        }
+    }
+    Ok(composed)
+}
+
+/// Whether an image's alpha only cuts holes, with little between, as in leaves and fences.
+pub fn is_cut_out(pixels: &Pixels) -> Result<bool, Problem> {
+    let image = compose(pixels)?;
+    let count = |range: std::ops::RangeInclusive<u8>| image.pixels().filter(|texel| range.contains(&texel[3])).count();
+    Ok(count(16..=239) <= count(240..=255) / 2)
 }
 
 fn pixels(decoder: impl ImageDecoder) -> Result<DynamicImage, Problem> {

@@ -15,7 +15,7 @@ const ATTRIBUTE_WEIGHTS: [f32; 11] = [0.5, 0.5, 0.5, 1.0, 1.0, 1.0, 1.0, 0.5, 0.
 /// The indices of every level, finest first and each in cache order, and where each level lies.
 pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplifies: bool) -> (Vec<u32>, Vec<Lod>) {
     let positions = adapter(vertices);
-    let weighted = |vertex| &bytemuck::cast_ref::<Vertex, [f32; 18]>(vertex)[3..][..ATTRIBUTE_WEIGHTS.len()];
+    let weighted = |vertex| &bytemuck::cast_ref::<Vertex, [f32; 19]>(vertex)[3..][..ATTRIBUTE_WEIGHTS.len()];
     let attributes: Vec<f32> = vertices.iter().flat_map(weighted).copied().collect();
     let unlocked = vec![false; vertices.len()];
     let size = meshopt::simplify_scale(&positions);

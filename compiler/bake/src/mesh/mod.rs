@@ -1,10 +1,13 @@
 //! Bakes one primitive: complete its vertices, weld, simplify, reorder, quantise.
 
+mod deformation;
 mod lod;
 mod quantise;
 #[cfg(test)]
 mod tests;
 mod vertices;
+
+pub use deformation::derive_morph_normals;
 
 use crate::Quality;
 use crate::cache::Key;
@@ -31,6 +34,8 @@ struct Settings {
     /// The most that any map magnifies the UVs, and with them their rounding.
     uv_tiling: f32,
     has_lods: bool,
+    /// Of the skin of the mesh's node. The joint after the last moves the vertices that have none.
+    joint_count: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,13 +46,15 @@ pub struct BakedMesh {
 }
 
 impl MeshStep {
-    pub fn new(geometry: &Arc<Geometry>, material: &Material, quality: Quality) -> Self {
+    pub fn new(geometry: &Arc<Geometry>, material: &Material, joint_count: Option<usize>, quality: Quality) -> Self {
         let tilings = material.maps.iter().flat_map(|map| map.uv_transform).map(|[u, v, _]| u.abs() + v.abs());
         let settings = Settings {
             tangent_uv_set: material.map(Slot::Normal).map(|map| map.uv_set as usize),
             uv_sets: material.maps.iter().map(|map| map.uv_set as usize + 1).max().unwrap_or(1),
             uv_tiling: tilings.reduce(f32::max).unwrap_or(1.0),
-            has_lods: quality != Quality::Draft,
+            // What looks the same at rest may not once it bends.
+            has_lods: quality != Quality::Draft && joint_count.is_none() && geometry.morph_targets.is_empty(),
+            joint_count,
         };
         Self { geometry: Arc::clone(geometry), settings }
     }
@@ -57,7 +64,8 @@ impl Step for MeshStep {
     type Output = BakedMesh;
 
     fn key(&self) -> Key {
-        let Geometry { indices, positions, normals, tangents, uvs, colors, .. } = &*self.geometry;
+        let Geometry { indices, positions, normals, tangents, uvs, colors, influences, morph_targets } =
+            &*self.geometry;
         let inputs = [
             cast_slice(indices),
             cast_slice(positions),
@@ -67,11 +75,16 @@ impl Step for MeshStep {
             cast_slice(&uvs[1]),
             cast_slice(colors),
         ];
-        Key::new("mesh 1", &self.settings, &inputs)
+        let joints = influences.iter().flat_map(|set| [cast_slice(&set.joints), cast_slice(&set.weights)]);
+        let morphs = morph_targets.iter().flat_map(|to| [cast_slice(&to.positions), cast_slice(&to.normals)]);
+        let inputs: Vec<&[u8]> = inputs.into_iter().chain(joints).chain(morphs).collect();
+        Key::new("mesh 2", &(&self.settings, influences.len()), &inputs)
     }
 
     fn run(&self) -> Result<BakedMesh, Problem> {
-        let (vertices, indices) = vertices::complete(&self.geometry, &self.settings);
+        let geometry = deformation::with_normals_to_morph(&self.geometry);
+        let deformers = deformation::Deformers::of(&geometry, self.settings.joint_count);
+        let (vertices, indices) = vertices::complete(&geometry, &self.settings, deformers.as_ref());
         let (count, remap) = meshopt::generate_vertex_remap(&vertices, Some(&indices));
         let indices = meshopt::remap_index_buffer(Some(&indices), count, &remap);
         let vertices = meshopt::remap_vertex_buffer(&vertices, count, &remap);
@@ -79,6 +92,6 @@ impl Step for MeshStep {
         let (mut indices, lods) = lod::chain(&vertices, indices, self.settings.has_lods);
         // Fetch order follows the indices, so it comes after they are in cache order.
         let vertices = meshopt::optimize_vertex_fetch(&mut indices, &vertices);
-        Ok(quantise::pack(&vertices, &indices, lods, &self.settings))
+        Ok(quantise::pack(&vertices, &indices, lods, &self.settings, deformers.map(|each| each.stream(&vertices))))
     }
 }

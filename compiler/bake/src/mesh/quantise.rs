@@ -3,6 +3,7 @@
 use super::vertices::{Vertex, adapter};
 use super::{BakedMesh, Settings};
 use bloss_bundle::Bounds;
+use bloss_bundle::deformation::Deformation;
 use bloss_bundle::mesh::{Lod, MeshLayout, Quantisation, TangentFrame};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bytemuck::Pod;
@@ -12,19 +13,27 @@ const STEPS: f32 = u16::MAX as f32;
 /// About a quarter of a millimetre, which 16 bits stretch over 16 metres.
 const COARSEST_POSITION_STEP: f32 = 1.0 / 4096.0;
 
-pub(super) fn pack(vertices: &[Vertex], indices: &[u32], lods: Vec<Lod>, settings: &Settings) -> BakedMesh {
+pub(super) fn pack(
+    vertices: &[Vertex],
+    indices: &[u32],
+    lods: Vec<Lod>,
+    settings: &Settings,
+    deformation: Option<(Deformation, Vec<u32>)>,
+) -> BakedMesh {
+    let (deformation, deformation_words) = deformation.unzip();
     let uv_sets = &[0, 1][..settings.uv_sets];
     let layout = MeshLayout {
         vertex_count: vertices.len() as u32,
         index_count: indices.len() as u32,
         bounds: Bounds::around(vertices.iter().map(|vertex| vertex.position.into())).unwrap_or_default(),
-        positions: position_grid(vertices, &indices[..lods[0].index_count as usize]),
+        positions: position_grid(vertices, &indices[..lods[0].index_count as usize]).filter(|_| deformation.is_none()),
         // Rounding to the nearest step stays under half a texel of the largest texture.
         uvs: Some(grid(vertices.iter().flat_map(|vertex| uv_sets.iter().map(|&set| vertex.uvs[set]))))
             .filter(|grid| grid.scale / STEPS * settings.uv_tiling <= 1.0 / MAX_TEXTURE_SIDE as f32),
         uv_sets: uv_sets.len() as u32,
         has_colors: vertices.iter().any(|vertex| vertex.color != [1.0; 4]),
         lods,
+        deformation,
     };
 
     let mut bytes = Vec::with_capacity(layout.streams().indices.end);
@@ -47,6 +56,7 @@ pub(super) fn pack(vertices: &[Vertex], indices: &[u32], lods: Vec<Lod>, setting
             vertices.iter().map(|vertex| vertex.color.map(|part| meshopt::quantize_unorm(part, 16) as u16)),
         );
     }
+    append(&mut bytes, deformation_words.into_iter().flatten());
     if layout.has_wide_indices() {
         append(&mut bytes, indices.iter().copied());
     } else {

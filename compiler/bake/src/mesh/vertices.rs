@@ -1,6 +1,7 @@
 //! Gives every vertex all its attributes, computing the normals and tangents that are missing.
 
 use super::Settings;
+use super::deformation::Deformers;
 use crate::model::Geometry;
 use bevy_mikktspace::TangentSpace;
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +15,8 @@ pub struct Vertex {
     pub uvs: [[f32; 2]; 2],
     pub color: [f32; 4],
     pub tangent: [f32; 4],
+    /// Vertices that move alike share this, and only they are welded.
+    pub motion: u32,
 }
 
 pub fn adapter(vertices: &[Vertex]) -> meshopt::VertexDataAdapter<'_> {
@@ -22,7 +25,11 @@ pub fn adapter(vertices: &[Vertex]) -> meshopt::VertexDataAdapter<'_> {
 }
 
 /// Attributes that the material does not use are left zero, so that they do not stop welding.
-pub(super) fn complete(geometry: &Geometry, settings: &Settings) -> (Vec<Vertex>, Vec<u32>) {
+pub(super) fn complete(
+    geometry: &Geometry,
+    settings: &Settings,
+    deformers: Option<&Deformers>,
+) -> (Vec<Vertex>, Vec<u32>) {
     let vertex = |index: usize| Vertex {
         position: geometry.positions[index],
         normal: geometry.normals.get(index).map_or(Vec3::ZERO, |&normal| Vec3::from(normal).normalize_or_zero()).into(),
@@ -30,6 +37,7 @@ pub(super) fn complete(geometry: &Geometry, settings: &Settings) -> (Vec<Vertex>
             .map(|set| geometry.uvs[set].get(index).filter(|_| set < settings.uv_sets).copied().unwrap_or_default()),
         color: geometry.colors.get(index).copied().unwrap_or([1.0; 4]),
         tangent: settings.tangent_uv_set.and(geometry.tangents.get(index)).copied().unwrap_or_default(),
+        motion: deformers.map_or(0, |deformers| deformers.motion_of(index)),
     };
     let mut vertices: Vec<Vertex> = (0..geometry.positions.len()).map(vertex).collect();
     let mut indices = geometry.indices.clone();
@@ -48,7 +56,9 @@ pub(super) fn complete(geometry: &Geometry, settings: &Settings) -> (Vec<Vertex>
         }
     }
     // Welding compares bytes, and adding zero turns -0 into 0.
-    bytemuck::cast_slice_mut::<_, f32>(&mut vertices).iter_mut().for_each(|number| *number += 0.0);
+    for [floats @ .., _motion] in bytemuck::cast_slice_mut::<_, [f32; 19]>(&mut vertices) {
+        floats.iter_mut().for_each(|number| *number += 0.0);
+    }
     (vertices, indices)
 }
 

@@ -11,13 +11,13 @@ use crate::Quality;
 use crate::cache::Key;
 use crate::import;
 use crate::jobs::Step;
+use crate::model::Pixels;
 use bloss_bundle::assets::{Material, Slot};
 use bloss_bundle::components::AlphaMode;
 use bloss_bundle::texture::{MAX_TEXTURE_SIDE, TextureFormat, TextureLayout};
 use bloss_scene::{Code, Problem};
-use image::{GenericImageView, RgbaImage};
+use image::RgbaImage;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 /// Up to this many texels, an uncompressed texture is too small to be worth a warning.
 const NEGLIGIBLE_TEXELS: u32 = 64 * 64;
@@ -66,7 +66,7 @@ impl Usage {
 }
 
 pub struct TextureStep {
-    pub image: Arc<Vec<u8>>,
+    pub pixels: Pixels,
     pub usage: Usage,
     pub quality: Quality,
 }
@@ -88,16 +88,17 @@ impl Step for TextureStep {
     type Output = BakedMap;
 
     fn key(&self) -> Key {
-        Key::new("texture 1", &(self.usage, self.quality), &[&self.image])
+        let channels: Vec<_> = self.pixels.channels.iter().map(|(channel, _)| *channel).collect();
+        Key::new("texture 1", &(self.usage, self.quality, channels), &self.pixels.files().collect::<Vec<_>>())
     }
 
     fn run(&self) -> Result<BakedMap, Problem> {
-        let image = import::image::decode(&self.image)?.into_rgba8();
+        let image = import::image::compose(&self.pixels)?;
         Ok(BakedMap { source_size: image.dimensions(), texture: bake(image, self.usage, self.quality) })
     }
 
     fn verify(&self) -> Result<Vec<Problem>, Problem> {
-        Ok(size_warnings(import::image::decode(&self.image)?.dimensions()))
+        Ok(size_warnings(import::image::compose(&self.pixels)?.dimensions()))
     }
 
     fn warnings(output: &BakedMap) -> Vec<Problem> {

@@ -1,12 +1,13 @@
-//! A baked model as glTF: one file for each level of detail, all sharing one buffer.
+//! A baked model as glTF: one file for each level of detail, all sharing one buffer. Skins and
+//! morphs are frozen at rest.
 
 use super::Output;
 use super::images::MapFiles;
 use super::vertices::Vertices;
 use crate::Failure;
 use crate::file_name::Unique;
-use bloss_bundle::assets::{Map, Material, Model, Slot, Wrap};
-use bloss_bundle::mesh::Mesh;
+use bloss_bundle::assets::{Map, Material, Model, Node, Slot, Wrap};
+use bloss_bundle::mesh::{Mesh, MeshLayout};
 use bloss_bundle::{Bounds, Bundle};
 use bytemuck::Pod;
 use glam::{Affine3A, Mat4, Vec2, Vec3};
@@ -41,6 +42,15 @@ struct Primitive {
     lods: Vec<usize>,
 }
 
+/// A mesh of the bundle, and the node that deforms it if one does.
+type Shape = (u32, Option<usize>);
+
+/// What a node draws, each with its material.
+fn shapes(index: usize, node: &Node) -> Vec<(Shape, u32)> {
+    let deformer = (node.skin.is_some() || node.morph_weights.iter().any(|&weight| weight != 0.0)).then_some(index);
+    node.parts.iter().map(|part| ((part.mesh, deformer), part.material)).collect()
+}
+
 pub fn write(
     bundle: &Bundle,
     model: &Model,
@@ -51,9 +61,19 @@ pub fn write(
 ) -> Result<(), Failure> {
     let mut document = Document::default();
     let mut primitives = BTreeMap::new();
-    for part in model.nodes.iter().flat_map(|node| &node.parts) {
-        let mesh = &bundle.manifest().meshes[part.mesh as usize];
-        primitives.entry(part.mesh).or_insert_with(|| document.primitive(mesh, bundle.section(mesh.section)));
+    let transforms = model.node_transforms();
+    for (index, node) in model.nodes.iter().enumerate() {
+        let skin = node.skin.iter().flat_map(|&skin| model.skins[skin as usize].matrices(&transforms));
+        let joints: Vec<Affine3A> = skin.collect();
+        for (shape @ (mesh, _), _) in shapes(index, node) {
+            let Mesh { layout, section } = &bundle.manifest().meshes[mesh as usize];
+            primitives.entry(shape).or_insert_with(|| {
+                let (section, mut vertices) =
+                    (bundle.section(*section), Vertices::read(layout, bundle.section(*section)));
+                vertices.deform(layout, section, &node.morph_weights, &joints);
+                document.primitive(vertices, layout, section)
+            });
+        }
     }
     for material in &model.materials {
         let material = document.material(material, maps);
@@ -65,7 +85,7 @@ pub fn write(
         output.write(format!("{name}.bin"), &document.buffer)?;
     }
     for level in 0..primitives.values().map(|primitive| primitive.lods.len()).fold(1, usize::max) {
-        let drawn = |&(mesh, material): &(u32, u32)| {
+        let drawn = |&(mesh, material): &(Shape, u32)| {
             let Primitive { attributes, lods } = &primitives[&mesh];
             json!({"attributes": attributes, "indices": lods[level.min(lods.len() - 1)], "material": material})
         };
@@ -102,8 +122,8 @@ impl Document {
         json!({"bufferView": self.add("bufferViews", view), "componentType": component, "count": values.len(), "type": kind})
     }
 
-    fn primitive(&mut self, mesh: &Mesh, section: &[u8]) -> Primitive {
-        let Vertices { positions, normals, tangents, uvs, colors } = Vertices::read(&mesh.layout, section);
+    fn primitive(&mut self, vertices: Vertices, layout: &MeshLayout, section: &[u8]) -> Primitive {
+        let Vertices { positions, normals, tangents, uvs, colors } = vertices;
         let Bounds(min, max) = Bounds::around(positions.iter().copied().map(Vec3::from)).unwrap_or_default();
         let mut position = self.accessor(&positions, FLOAT, ARRAY_BUFFER);
         (position["min"], position["max"]) = (json!(min), json!(max));
@@ -117,8 +137,8 @@ impl Document {
         ];
         let attributes =
             accessors.into_iter().flatten().map(|(name, accessor)| (name, self.add("accessors", accessor))).collect();
-        let indices: Vec<u32> = mesh.layout.indices(section).collect();
-        let lods = mesh.layout.lods.iter().map(|lod| {
+        let indices: Vec<u32> = layout.indices(section).collect();
+        let lods = layout.lods.iter().map(|lod| {
             let run = &indices[lod.first_index as usize..][..lod.index_count as usize];
             let accessor = self.accessor(run, UNSIGNED_INT, ELEMENT_ARRAY_BUFFER);
             self.add("accessors", accessor)
@@ -127,13 +147,14 @@ impl Document {
     }
 
     /// Adds the nodes and the scene, and returns the meshes and materials of each distinct mesh.
-    fn nodes(&mut self, model: &Model) -> Vec<Vec<(u32, u32)>> {
+    fn nodes(&mut self, model: &Model) -> Vec<Vec<(Shape, u32)>> {
         let mut children = vec![Vec::new(); model.nodes.len() + 1];
         for (index, node) in model.nodes.iter().enumerate() {
             children[node.parent.map_or(model.nodes.len(), |parent| parent as usize)].push(index);
         }
         let (mut meshes, mut index_of) = (Vec::new(), BTreeMap::new());
-        for (node, children) in model.nodes.iter().zip(&children) {
+        let mut skinned = Vec::new();
+        for (index, (node, children)) in model.nodes.iter().zip(&children).enumerate() {
             let mut written = json!({"name": node.name});
             let matrix = Mat4::from(Affine3A::from_cols_array(&node.transform));
             if matrix != Mat4::IDENTITY {
@@ -142,16 +163,22 @@ impl Document {
             if !children.is_empty() {
                 written["children"] = json!(children);
             }
-            let parts: Vec<(u32, u32)> = node.parts.iter().map(|part| (part.mesh, part.material)).collect();
+            let parts = shapes(index, node);
             if !parts.is_empty() {
-                written["mesh"] = json!(*index_of.entry(parts.clone()).or_insert_with(|| {
+                let mesh = *index_of.entry(parts.clone()).or_insert_with(|| {
                     meshes.push(parts);
                     meshes.len() - 1
-                }));
+                });
+                // Joints have placed a skinned mesh in the model's space already.
+                match node.skin {
+                    Some(_) => skinned.push(json!({"name": node.name, "mesh": mesh})),
+                    None => written["mesh"] = json!(mesh),
+                }
             }
             self.add("nodes", written);
         }
-        let roots = &children[model.nodes.len()];
+        let mut roots = children.pop().unwrap_or_default();
+        roots.extend(skinned.into_iter().map(|node| self.add("nodes", node)));
         self.add("scenes", if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
         meshes
     }

@@ -1,6 +1,7 @@
 //! Textures as PNG files, and environments as Radiance files.
 
 use super::{Output, short_name};
+use crate::facts::assets::particle_textures;
 use crate::file_name::Unique;
 use crate::{Failure, texels};
 use bloss_bundle::Bundle;
@@ -16,19 +17,34 @@ pub type MapFiles = HashMap<(u32, Slot), String>;
 pub fn write_maps(bundle: &Bundle, output: &mut Output) -> Result<MapFiles, Failure> {
     let manifest = bundle.manifest();
     let (mut files, mut names) = (MapFiles::new(), Unique::default());
-    for map in manifest.models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps) {
-        if files.contains_key(&(map.texture, map.slot)) {
+    let maps = manifest.models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps);
+    let particles = particle_textures(bundle).map(|texture| (texture, Slot::Color));
+    for (index, slot) in maps.map(|map| (map.texture, map.slot)).chain(particles) {
+        if files.contains_key(&(index, slot)) {
             continue;
         }
-        let texture = &manifest.textures[map.texture as usize];
+        let texture = &manifest.textures[index as usize];
         let name = names.name(&short_name(&texture.source));
         for (mip, level) in texture.layout.levels().enumerate() {
-            let image = as_gltf_expects(texels::decode(bundle, texture, &level), map.slot);
+            let image = as_gltf_expects(texels::decode(bundle, texture, &level), slot);
             output.write(format!("textures/{name}/mip{mip}.png"), &texels::encode(&image, ImageFormat::Png))?;
         }
-        files.insert((map.texture, map.slot), format!("textures/{name}/mip0.png"));
+        files.insert((index, slot), format!("textures/{name}/mip0.png"));
     }
     Ok(files)
+}
+
+pub fn write_atlases(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
+    let mut names = Unique::default();
+    for font in &bundle.manifest().fonts {
+        let (texture, name) =
+            (&bundle.manifest().textures[font.texture as usize], names.name(&short_name(&font.source)));
+        for level in texture.layout.levels().take(1) {
+            let image = texels::decode(bundle, texture, &level);
+            output.write(format!("fonts/{name}.png"), &texels::encode(&image, ImageFormat::Png))?;
+        }
+    }
+    Ok(())
 }
 
 /// Two slots are baked as two channels.

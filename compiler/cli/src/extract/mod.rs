@@ -5,7 +5,9 @@ mod images;
 mod vertices;
 
 use crate::file_name::Unique;
+use crate::wav::Wav;
 use crate::{Failure, open_bundle, report};
+use bloss_bundle::sound::{Frames, Sound};
 use bloss_bundle::{Bundle, write_atomically};
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -72,7 +74,20 @@ fn write_all(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
     for (model, name) in models.iter().zip(&model_names) {
         gltf::write(bundle, model, name, &mut names, &maps, output)?;
     }
-    write_colliders(bundle, output)
+    write_colliders(bundle, output)?;
+    images::write_atlases(bundle, output)?;
+    write_sounds(bundle, output)
+}
+
+fn write_sounds(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
+    let mut names = Unique::default();
+    bundle.manifest().sounds.iter().try_for_each(|Sound { source, layout, section }| {
+        let frames = Frames::new(*layout, bundle.shared_section(*section));
+        let samples = frames.flat_map(|frame| frame.into_iter().take(layout.channels as usize));
+        let samples = samples.map(|sample| (sample * 32768.0).round() as i16).collect();
+        let wav = Wav { sample_rate: layout.sample_rate, channels: layout.channels as u16, samples };
+        output.write(format!("sounds/{}.wav", names.name(&short_name(source))), &wav.encode())
+    })
 }
 
 /// Each collision mesh is named for the first entity that has it.

@@ -2,7 +2,7 @@
 
 use bloss_bundle::mesh::{MeshLayout, Quantisation, TangentFrame};
 use bytemuck::pod_collect_to_vec;
-use glam::{Vec2, Vec2Swizzles, Vec3};
+use glam::{Affine3A, Vec2, Vec2Swizzles, Vec3};
 
 pub struct Vertices {
     pub positions: Vec<[f32; 3]>,
@@ -47,6 +47,21 @@ impl Vertices {
             tangents: frames.iter().map(tangent).collect(),
             uvs: streams.uvs.map(|stream| points::<2, 2>(&section[stream], layout.uvs)),
             colors: colors.iter().map(|color| color.map(fraction)).collect(),
+        }
+    }
+
+    /// Morphs and skins them, as the player does.
+    pub fn deform(&mut self, layout: &MeshLayout, section: &[u8], weights: &[f32], joints: &[Affine3A]) {
+        let Some(deformation) = &layout.deformation else { return };
+        let words: Vec<u32> = pod_collect_to_vec(&section[layout.streams().deformation]);
+        for vertex in 0..self.positions.len() {
+            let (moved, turned, skin) = deformation.evaluate(&words, vertex, weights, joints);
+            let (skin, [x, y, z, sign]) = (skin.unwrap_or_default(), self.tangents[vertex]);
+            self.positions[vertex] = skin.transform_point3(Vec3::from(self.positions[vertex]) + moved).into();
+            let normal = skin.matrix3.inverse().transpose() * (Vec3::from(self.normals[vertex]) + turned);
+            self.normals[vertex] = normal.normalize_or(Vec3::Z).into();
+            self.tangents[vertex] =
+                skin.transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X).extend(sign).into();
         }
     }
 }

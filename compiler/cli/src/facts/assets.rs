@@ -1,4 +1,4 @@
-//! A bundle's models, textures and environments, as facts.
+//! A bundle's models, textures, environments, fonts and sounds, as facts.
 
 use super::Fact;
 use super::bundle::Detail;
@@ -7,6 +7,8 @@ use crate::texels;
 use bloss_bake::{Outline, short_hash};
 use bloss_bundle::Bundle;
 use bloss_bundle::assets::{Manifest, Material, Model, Slot};
+use bloss_bundle::components::ParticleSystem;
+use bloss_bundle::sound::{Frames, Sound};
 use bloss_bundle::texture::{Texture, TextureFormat};
 use std::collections::BTreeSet;
 
@@ -16,7 +18,7 @@ struct Describer<'a> {
     detail: Detail<'a>,
 }
 
-pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 4] {
+pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 6] {
     Describer { bundle, manifest: bundle.manifest(), detail }.assets()
 }
 
@@ -76,13 +78,13 @@ impl Describer<'_> {
         [self.bytes_field(sections), ("data", self.if_baked(|| Fact::text(short_hash(data).unwrap_or_default())))]
     }
 
-    fn assets(&self) -> [(&'static str, Option<Fact>); 4] {
+    fn assets(&self) -> [(&'static str, Option<Fact>); 6] {
         let manifest = self.manifest;
         let models = |are_shapes: bool| {
             let chosen = manifest.models.iter().enumerate().filter(|(_, model)| model.is_shape == are_shapes);
             Fact::map(chosen.map(|(index, model)| (model.source.as_str(), self.model(index, model))))
         };
-        let textures = model_textures(manifest).map(|texture| (texture.source.as_str(), self.texture(texture)));
+        let textures = surface_textures(self.bundle).map(|texture| (texture.source.as_str(), self.texture(texture)));
         let environments = manifest.environments.iter().map(|environment| {
             let cubes = [environment.sky, environment.specular, environment.irradiance]
                 .map(|cube| &manifest.textures[cube as usize]);
@@ -92,12 +94,30 @@ impl Describer<'_> {
                 [("radiance", Some(radiance))].into_iter().chain(self.baked_fields(&cubes.map(|cube| cube.section)));
             (cubes[0].source.as_str(), Fact::record(fields))
         });
+        let fonts = manifest.fonts.iter().map(|font| {
+            let fields = [("glyphs", Some(Fact::Number(font.metrics.glyph_count.into())))].into_iter();
+            let sections = [font.section, manifest.textures[font.texture as usize].section];
+            (font.source.as_str(), Fact::record(fields.chain(self.baked_fields(&sections))))
+        });
         [
             ("models", Some(models(false))),
             ("shapes", self.if_baked(|| models(true))),
             ("textures", Some(Fact::map(textures))),
             ("environments", Some(Fact::map(environments))),
+            ("fonts", Some(Fact::map(fonts))),
+            ("sounds", Some(Fact::map(manifest.sounds.iter().map(|sound| (sound.source.as_str(), self.sound(sound)))))),
         ]
+    }
+
+    fn sound(&self, Sound { layout, section, .. }: &Sound) -> Fact {
+        let samples = Frames::new(*layout, self.bundle.shared_section(*section)).flatten();
+        let fields = [
+            ("seconds", Some(Fact::round(layout.seconds(), 3))),
+            ("sample_rate", Some(Fact::Number(layout.sample_rate.into()))),
+            ("channels", Some(Fact::Number(layout.channels.into()))),
+            ("peak", Some(Fact::round(samples.map(f32::abs).fold(0.0, f32::max).into(), 2))),
+        ];
+        Fact::record(fields.into_iter().chain(self.baked_fields(&[*section])))
     }
 
     fn model(&self, index: usize, model: &Model) -> Fact {
@@ -142,8 +162,17 @@ impl Describer<'_> {
     }
 }
 
-/// The textures that materials use, each once.
-pub fn model_textures(manifest: &Manifest) -> impl Iterator<Item = &Texture> {
-    let maps = manifest.models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps);
-    maps.map(|map| map.texture).collect::<BTreeSet<u32>>().into_iter().map(|index| &manifest.textures[index as usize])
+/// The textures that materials and particles use, each once.
+pub fn surface_textures(bundle: &Bundle) -> impl Iterator<Item = &Texture> {
+    let maps = bundle.manifest().models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps);
+    let all: BTreeSet<u32> = maps.map(|map| map.texture).chain(particle_textures(bundle)).collect();
+    all.into_iter().map(|index| &bundle.manifest().textures[index as usize])
+}
+
+pub fn particle_textures(bundle: &Bundle) -> impl Iterator<Item = u32> {
+    bundle
+        .stages()
+        .iter()
+        .flat_map(|stage| stage.components_with_assets::<ParticleSystem>())
+        .filter_map(|(.., texture)| texture)
 }

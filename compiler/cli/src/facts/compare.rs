@@ -6,7 +6,7 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt;
 
 /// The maps that hold named things, and what one of those is called.
-const COLLECTIONS: [(&str, &str); 14] = [
+const COLLECTIONS: [(&str, &str); 16] = [
     ("stages", "stage"),
     ("configs", "config"),
     ("inputs", "input"),
@@ -20,6 +20,8 @@ const COLLECTIONS: [(&str, &str); 14] = [
     ("clips", "clip"),
     ("textures", "texture"),
     ("environments", "environment"),
+    ("fonts", "font"),
+    ("sounds", "sound"),
     ("ticks", "tick"),
 ];
 const LONGEST_VALUE: usize = 120;
@@ -122,7 +124,7 @@ fn is_near(before: &Fact, after: &Fact, field: &str, rules: &Rules) -> bool {
 }
 
 /// The name that `crate#2` shares with `crate`.
-fn family(key: &str) -> &str {
+pub(super) fn family(key: &str) -> &str {
     key.rsplit_once('#').filter(|(_, number)| number.parse::<usize>().is_ok()).map_or(key, |(name, _)| name)
 }
 

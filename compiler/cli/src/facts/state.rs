@@ -11,6 +11,7 @@ fn default(field: &str) -> Option<Fact> {
     match field {
         "rotation" => Some(Fact::floats(&[0.0, 0.0, 0.0, 1.0])),
         "velocity" | "angular_velocity" => Some(Fact::floats(&[0.0; 3])),
+        "weight" => Some(Fact::Number(1.0)),
         "seed" => Some(Fact::Number(0.0)),
         _ => None,
     }
@@ -18,6 +19,10 @@ fn default(field: &str) -> Option<Fact> {
 
 fn unless_default(field: &'static str, fact: Option<Fact>) -> (&'static str, Option<Fact>) {
     (field, fact.filter(|fact| Some(fact) != default(field).as_ref()))
+}
+
+fn number(value: f32) -> Fact {
+    Fact::round(value.into(), PLACES)
 }
 
 /// The states of one run, in order.
@@ -29,6 +34,19 @@ pub fn of(states: &[State]) -> Fact {
                 ("rotation", Some(Fact::rounded(entity.rotation, PLACES))),
                 ("velocity", entity.velocity.map(|velocity| Fact::rounded(velocity, PLACES))),
                 ("angular_velocity", entity.angular_velocity.map(|velocity| Fact::rounded(velocity, PLACES))),
+                ("scale", entity.scale.map(|scale| Fact::rounded(scale, PLACES))),
+                ("eye", entity.eye.map(|eye| Fact::rounded(eye, PLACES))),
+                ("hitpoints", entity.hitpoints.map(number)),
+                ("timer", entity.timer.map(number)),
+                (
+                    "parameters",
+                    Some(Fact::map(entity.parameters.iter().map(|(name, value)| (name.as_str(), number(*value))))),
+                ),
+                ("state", entity.animation.as_ref().map(|animation| Fact::text(&animation.state))),
+                ("clip_time", entity.animation.as_ref().map(|animation| number(animation.time))),
+                ("weight", entity.animation.as_ref().map(|animation| number(animation.weight))),
+                ("particles", entity.particles.map(|count| Fact::Number(count.into()))),
+                ("playing", (!entity.sounds.is_empty()).then(|| Fact::text(entity.sounds.join(", ")))),
             ];
             (entity.name.as_str(), Fact::record(fields.map(|(field, fact)| unless_default(field, fact))))
         });

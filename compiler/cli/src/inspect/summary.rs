@@ -1,9 +1,8 @@
 //! The facts about a bundle, in the shape of `inspect --json`.
 
-use bloss_bundle::assets::Clip;
 use bloss_bundle::container::{self, ENTRY_BYTES, FORMAT_VERSION, HEADER_BYTES};
 use bloss_bundle::input::Bindings;
-use bloss_bundle::schema::Value;
+use bloss_bundle::schema::{Registry, Repetition, Value};
 use bloss_bundle::stage::{self, ShadowPlan, Table};
 use bloss_bundle::texture::TextureFormat;
 use bloss_bundle::{Bounds, Bundle};
@@ -19,7 +18,24 @@ impl<T: Serialize> Serialize for Object<'_, T> {
     }
 }
 
-type Records<'a> = Object<'a, Object<'a, &'a Value>>;
+type Fields<'a> = Object<'a, &'a Value>;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Component<'a> {
+    One(Fields<'a>),
+    /// Of a kind that an entity can have several of.
+    Several(Vec<Fields<'a>>),
+}
+
+#[derive(Serialize)]
+pub struct Config<'a> {
+    #[serde(flatten)]
+    fields: Fields<'a>,
+    /// In order, each as an object with its name for the only key.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    statements: Vec<Object<'a, Fields<'a>>>,
+}
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
@@ -32,13 +48,15 @@ pub struct Summary<'a> {
     pub shapes: Vec<Model<'a>>,
     pub textures: Vec<Texture<'a>>,
     pub meshes: Vec<Mesh>,
+    pub fonts: Vec<Font<'a>>,
+    pub sounds: Vec<Sound<'a>>,
 }
 
 #[derive(Serialize)]
 pub struct Stage<'a> {
     pub name: &'a str,
     pub bytes: usize,
-    pub configs: Records<'a>,
+    pub configs: Object<'a, Config<'a>>,
     pub shadows: Option<&'a ShadowPlan>,
     pub bindings: &'a Bindings,
     pub entities: Vec<Entity<'a>>,
@@ -47,7 +65,7 @@ pub struct Stage<'a> {
 #[derive(Serialize)]
 pub struct Entity<'a> {
     pub name: &'a str,
-    pub components: Records<'a>,
+    pub components: Object<'a, Component<'a>>,
 }
 
 #[derive(Serialize)]
@@ -55,11 +73,41 @@ pub struct Model<'a> {
     pub source: &'a str,
     pub triangles: u64,
     pub bounds: Bounds,
-    pub clips: &'a [Clip],
+    pub clips: Vec<Clip<'a>>,
     pub nodes: usize,
+    pub joints: usize,
     pub materials: Vec<&'a str>,
     /// Indices into the summary's meshes, which models can share.
     pub meshes: BTreeSet<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Clip<'a> {
+    pub name: &'a str,
+    pub seconds: f32,
+    pub bytes: usize,
+    /// The file that it is borrowed from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Font<'a> {
+    pub source: &'a str,
+    pub glyphs: u32,
+    /// Without its atlas, which is among the textures.
+    pub bytes: usize,
+}
+
+#[derive(Serialize)]
+pub struct Sound<'a> {
+    pub source: &'a str,
+    pub seconds: f64,
+    pub sample_rate: u32,
+    pub channels: u32,
+    /// It is decoded as it plays.
+    pub compressed: bool,
+    pub bytes: usize,
 }
 
 #[derive(Serialize)]
@@ -91,7 +139,19 @@ impl<'a> Summary<'a> {
                     source: &model.source,
                     triangles: model.triangles,
                     bounds: model.bounds,
-                    clips: &model.clips,
+                    clips: Vec::from_iter(model.clips.iter().map(|clip| Clip {
+                        name: &clip.name,
+                        seconds: clip.seconds,
+                        bytes: clip.section.map_or(0, |section| bundle.section(section).len()),
+                        source: clip.source.as_deref(),
+                    })),
+                    joints: model
+                        .skins
+                        .iter()
+                        .flat_map(|skin| &skin.joints)
+                        .map(|(node, _)| node)
+                        .collect::<BTreeSet<_>>()
+                        .len(),
                     nodes: model.nodes.len(),
                     materials: model.materials.iter().map(|material| material.name.as_str()).collect(),
                     meshes: model.nodes.iter().flat_map(|node| &node.parts).map(|part| part.mesh as usize).collect(),
@@ -115,6 +175,19 @@ impl<'a> Summary<'a> {
             lods: mesh.layout.lods.iter().map(|lod| lod.index_count / 3).collect(),
             bytes: bundle.section(mesh.section).len(),
         });
+        let fonts = manifest.fonts.iter().map(|font| Font {
+            source: &font.source,
+            glyphs: font.metrics.glyph_count,
+            bytes: bundle.section(font.section).len(),
+        });
+        let sounds = manifest.sounds.iter().map(|sound| Sound {
+            source: &sound.source,
+            seconds: sound.layout.seconds(),
+            sample_rate: sound.layout.sample_rate,
+            channels: sound.layout.channels,
+            compressed: sound.layout.is_compressed,
+            bytes: bundle.section(sound.section).len(),
+        });
         let stages = bundle.stages().iter().zip(&manifest.stages);
         Self {
             format_version: FORMAT_VERSION,
@@ -125,6 +198,8 @@ impl<'a> Summary<'a> {
             shapes: models(true),
             textures: textures.collect(),
             meshes: meshes.collect(),
+            fonts: fonts.collect(),
+            sounds: sounds.collect(),
         }
     }
 }
@@ -132,8 +207,8 @@ impl<'a> Summary<'a> {
 pub fn bytes_by_kind(bundle: &Bundle) -> Vec<(&'static str, usize)> {
     let sections = bundle.sections();
     let table_end = HEADER_BYTES + sections.len() * ENTRY_BYTES;
-    let mut totals = ["manifest", "stages", "meshes", "textures", "collision", "unknown"].map(|name| (name, 0));
-    let kinds = [container::MANIFEST, container::STAGE, container::MESH, container::TEXTURE, container::COLLISION];
+    let names = ["manifest", "stages", "meshes", "textures", "collision", "clips", "fonts", "sounds", "unknown"];
+    let (mut totals, kinds) = (names.map(|name| (name, 0)), container::KNOWN_KINDS);
     let (mut padding, mut end) = (0, table_end);
     for section in sections {
         totals[kinds.iter().position(|&kind| kind == section.kind).unwrap_or(kinds.len())].1 += section.range.len();
@@ -144,7 +219,7 @@ pub fn bytes_by_kind(bundle: &Bundle) -> Vec<(&'static str, usize)> {
 }
 
 /// A row's fields, less the optional ones that were left out.
-fn fields<'a>(table: &'a Table, row: &'a [Value]) -> Object<'a, &'a Value> {
+fn fields<'a>(table: &'a Table, row: &'a [Value]) -> Fields<'a> {
     Object(table.fields.iter().map(String::as_str).zip(row).filter(|(_, value)| **value != Value::Unset).collect())
 }
 
@@ -152,13 +227,23 @@ impl<'a> Stage<'a> {
     fn of(stage: &'a stage::Stage, bytes: usize) -> Self {
         let mut entities: Vec<Entity> =
             stage.entities.iter().map(|name| Entity { name, components: Object(Vec::new()) }).collect();
+        let registry = Registry::built_in();
         for table in &stage.components {
+            let repeats = registry.get(&table.name).is_some_and(|declared| declared.repetition != Repetition::Replaces);
             for (&entity, row) in table.entities.iter().zip(&table.rows) {
-                entities[entity as usize].components.0.push((&table.name, fields(table, row)));
+                let (components, fields) = (&mut entities[entity as usize].components.0, fields(table, row));
+                match components.last_mut() {
+                    Some((name, Component::Several(all))) if *name == table.name => all.push(fields),
+                    _ if repeats => components.push((&table.name, Component::Several(vec![fields]))),
+                    _ => components.push((&table.name, Component::One(fields))),
+                }
             }
         }
-        let configs =
-            stage.configs.iter().filter_map(|table| Some((table.name.as_str(), fields(table, table.rows.first()?))));
+        let named = |table: &'a Table| Some((table.name.as_str(), fields(table, table.rows.first()?)));
+        let configs = stage.configs.iter().filter_map(|table| {
+            let statements = table.statements.iter().filter_map(named).map(|statement| Object(vec![statement]));
+            named(table).map(|(name, fields)| (name, Config { fields, statements: statements.collect() }))
+        });
         Self {
             name: &stage.name,
             bytes,

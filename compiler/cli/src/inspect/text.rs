@@ -50,6 +50,19 @@ pub fn render(summary: &Summary) -> String {
     let models = |title, models: &[Model]| {
         table([title, "Triangles", "Meshes", "LODs", "Clips", "Size", "Bytes"], models.iter().map(model))
     };
+    let clips = summary.models.iter().flat_map(|model| {
+        model.clips.iter().map(|clip| {
+            [format!("{}: {}", model.source, clip.name), format!("{:.3}", clip.seconds), clip.bytes.to_string()]
+        })
+    });
+    let fonts =
+        summary.fonts.iter().map(|font| [font.source.to_owned(), font.glyphs.to_string(), font.bytes.to_string()]);
+    let sounds = summary.sounds.iter().map(|sound| {
+        let stored = if sound.compressed { "compressed" } else { "16-bit" };
+        let format =
+            format!("{} Hz {} {stored}", sound.sample_rate, if sound.channels == 1 { "mono" } else { "stereo" });
+        [sound.source.to_owned(), format, format!("{:.3}", sound.seconds), sound.bytes.to_string()]
+    });
     let parts = [
         Some(format!("bloss bundle, format version {}", summary.format_version)),
         table(["Part", "Bytes", "Share"], kinds),
@@ -57,6 +70,9 @@ pub fn render(summary: &Summary) -> String {
         models("Model", &summary.models),
         models("Shape", &summary.shapes),
         table(["Texture", "Format", "Size", "Mips", "Bytes"], textures),
+        table(["Clip", "Seconds", "Bytes"], clips),
+        table(["Font", "Glyphs", "Bytes"], fonts),
+        table(["Sound", "Format", "Seconds", "Bytes"], sounds),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }

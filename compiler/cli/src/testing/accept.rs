@@ -80,6 +80,8 @@ fn is_snapshot(mismatch: &Mismatch) -> bool {
     baselines::is_snapshot_name(&mismatch.file)
         && if mismatch.is_picture() {
             super::pictures::decode(bytes).is_ok()
+        } else if mismatch.is_sound() {
+            super::sound::decode(bytes).is_ok()
         } else {
             baselines::check_version(bytes).is_ok() && baselines::parse::<Fact>(bytes).is_ok()
         }
@@ -89,5 +91,5 @@ fn inputs_hash(arguments: &Arguments, subject: &Subject, case: &Case) -> Option<
     let options = Options { takes_fingerprints: true, ..arguments.build.options() };
     let compilation = bloss_bake::compile(&subject.inputs, Goal::Check, &options, &());
     let test = compilation.stages.first()?.tests.iter().find(|test| test.name == case.test)?;
-    Some(judge::origin(&judge::files_read(&compilation, test), &subject.file, options.quality).inputs)
+    Some(judge::origin(&judge::files_read(&compilation, test), &subject.file, &options).inputs)
 }

@@ -15,6 +15,7 @@ pub const FORMAT_VERSION: u32 = 1;
 pub const ORIGINS_FILE: &str = "origins.ron";
 pub const BUNDLE_FILE: &str = "bundle.ron";
 pub const CLIPS_FILE: &str = "clips.ron";
+pub const SOUND_FILE: &str = "sound.wav";
 pub const STATE_FILE: &str = "state.ron";
 
 /// What a baseline was made with. None of it is compared; it explains a failure.
@@ -84,7 +85,8 @@ fn ron_options() -> ron::Options {
 
 /// Whether bloss could have given a snapshot this name.
 pub fn is_snapshot_name(name: &str) -> bool {
-    [BUNDLE_FILE, CLIPS_FILE, STATE_FILE].contains(&name) || name.strip_suffix(".png").is_some_and(file_name::is_plain)
+    [BUNDLE_FILE, CLIPS_FILE, SOUND_FILE, STATE_FILE].contains(&name)
+        || name.strip_suffix(".png").is_some_and(file_name::is_plain)
 }
 
 fn refuse_link(path: &Path) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! Holds a bundle to a test's `budget`.
 
-use crate::facts::assets::model_textures;
+use crate::facts::assets::surface_textures;
 use bloss_bundle::Bundle;
 use bloss_scene::testing::Budget;
 use bloss_scene::{Record, Span};
@@ -23,7 +23,7 @@ pub fn excesses(record: &Record, bundle: &Bundle) -> Vec<(Span, String)> {
         let largest = largest.map(|model| format!("; `{}` has {}", model.source, model.triangles)).unwrap_or_default();
         over("triangles", format!("there are {triangles} triangles, over the budget of {limit}{largest}"));
     }
-    for texture in model_textures(manifest) {
+    for texture in surface_textures(bundle) {
         let (width, height) = (texture.layout.width, texture.layout.height);
         if let Some(limit) = budget.texture_size.filter(|&limit| width.max(height) > limit) {
             over(
@@ -32,7 +32,7 @@ pub fn excesses(record: &Record, bundle: &Bundle) -> Vec<(Span, String)> {
             );
         }
     }
-    let bytes = model_textures(manifest).map(|texture| texture.layout.byte_length()).sum();
+    let bytes = surface_textures(bundle).map(|texture| texture.layout.byte_length()).sum();
     if let Some(limit) = budget.texture_megabytes.filter(|limit| is_over(bytes, limit)) {
         over(
             "texture_megabytes",

@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 /// Applies to every scene and model in its folder and below.
 const RULES_FILE: &str = "tests.bcfg";
 const SNAPSHOTS: &str = "snapshots";
-/// Models in formats that bloss does not read fail, where leaving them out would pass for tested.
 const TESTED_EXTENSIONS: [&str; 5] = ["bloss", "gltf", "glb", "fbx", "obj"];
 
 /// A scene or a model.
@@ -93,7 +92,7 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
             search(&input, arguments, &mut files, &mut found)?;
             if files.is_empty() {
                 let message = format!(
-                    "there is no scene or model in {}; name a folder that has .bloss, .gltf or .glb files",
+                    "there is no scene or model in {}; name a folder that has .bloss, .gltf, .glb, .fbx or .obj files",
                     shown(&input)
                 );
                 return Err(Failure::Message(message));

@@ -16,6 +16,7 @@ struct Sight {
     tick: u64,
     value: Vec<f32>,
     is_resting: bool,
+    state: String,
     /// How far the value is from what is expected, and 0 if it is as expected.
     miss: f32,
     holds: bool,
@@ -70,6 +71,10 @@ impl<'a> Watch<'a> {
             Some(Quantity::Velocity) => velocity.to_array().into(),
             Some(Quantity::AngularVelocity) => now.angular_velocity.unwrap_or(turned.into()).into(),
             Some(Quantity::Speed) => vec![velocity.length()],
+            Some(Quantity::Contacts) => vec![now.contacts.len() as f32],
+            Some(Quantity::Hitpoints) => vec![now.hitpoints.unwrap_or(f32::NAN)],
+            Some(Quantity::Timer) => vec![now.timer.unwrap_or(f32::NAN)],
+            Some(Quantity::Particles) => vec![now.particles.unwrap_or(0) as f32],
         };
         let value: Vec<f32> = axis.map_or(value.clone(), |axis| vec![value[axis]]);
         // A quaternion and its negative are the same rotation.
@@ -80,12 +85,14 @@ impl<'a> Watch<'a> {
         let off = signs.iter().map(off_by).fold(f32::INFINITY, f32::min) - rule.within;
         let past = [rule.below.map(|limit| value[0] - limit), rule.above.map(|limit| limit - value[0])];
         let is_resting = self.still_for >= RESTING_TICKS;
+        let playing = now.animation.as_ref().map(|animation| animation.state.clone()).unwrap_or_default();
         let holds = off <= 0.0
+            && rule.state.as_ref().is_none_or(|wanted| *wanted == playing)
             && value.iter().all(|number| number.is_finite())
             && past.iter().flatten().all(|&past| past < 0.0)
             && rule.resting.is_none_or(|wanted| wanted == is_resting);
         let miss = past.into_iter().flatten().fold(off.max(0.0), f32::max);
-        let sight = Sight { tick: state.tick, value, is_resting, miss, holds };
+        let sight = Sight { tick: state.tick, value, is_resting, state: playing, miss, holds };
 
         let is_telling = match (&self.telling, rule.by) {
             (None, by) => by.is_some() || !holds,
@@ -110,10 +117,12 @@ impl<'a> Watch<'a> {
             (!rule.equals.is_empty())
                 .then(|| format!("within {} of {}", rule.within, shown(Fact::floats(&rule.equals)))),
             rule.resting.map(rest),
+            rule.state.as_ref().map(|state| format!("in state `{state}`")),
         ];
         let found = [
             (!sight.value.is_empty()).then(|| shown(Fact::rounded(sight.value, 4))),
             rule.resting.map(|_| rest(sight.is_resting)),
+            rule.state.as_ref().map(|_| format!("in state `{}`", sight.state)),
         ];
         let join = |parts: &[Option<String>]| parts.iter().flatten().cloned().collect::<Vec<_>>().join(" and ");
         let (found, tick, (first, last)) = (join(&found), sight.tick, self.ticks.into_inner());

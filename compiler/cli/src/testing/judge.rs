@@ -5,7 +5,7 @@ use super::discover::path_from;
 use super::outcome::{Mismatch, Outcome};
 use super::passes::fingerprint_now;
 use crate::facts::{Difference, Fact};
-use bloss_bake::{Compilation, Fingerprints, Quality, fingerprint};
+use bloss_bake::{Compilation, Fingerprints, Options, fingerprint};
 use bloss_bundle::stage::Framing;
 use bloss_scene::testing::Test;
 use std::collections::BTreeSet;
@@ -24,11 +24,12 @@ pub fn files_read(compilation: &Compilation, test: &Test) -> Fingerprints {
 }
 
 /// What all the snapshots of a test of `subject` are made with. Where the project lies does not count.
-pub fn origin(files: &Fingerprints, subject: &Path, quality: Quality) -> Origin {
+pub fn origin(files: &Fingerprints, subject: &Path, Options { quality, preset, .. }: &Options) -> Origin {
     let folder = subject.parent().unwrap_or(subject);
     let named =
         files.iter().filter_map(|(path, found)| Some(format!("{}\n{}\n", path_from(folder, path), found.as_ref()?)));
-    let contents: String = named.collect::<BTreeSet<_>>().into_iter().collect();
+    let contents: String =
+        named.collect::<BTreeSet<_>>().into_iter().chain(preset.map(|preset| preset.word().to_owned())).collect();
     Origin {
         bloss: env!("CARGO_PKG_VERSION").to_owned(),
         inputs: blake3::hash(contents.as_bytes()).to_hex()[..16].to_owned(),
@@ -106,6 +107,10 @@ impl<'a> Judge<'a> {
         self.baselines.origin(file)?.camera
     }
 
+    pub fn origin(&self) -> Origin {
+        self.origin.clone()
+    }
+
     pub fn picture_origin(&self) -> Origin {
         Origin { adapter: self.outcome.adapter.clone(), ..self.origin.clone() }
     }
@@ -163,7 +168,7 @@ impl<'a> Judge<'a> {
     /// Adds the notes on what has changed, and returns the names of all snapshots.
     pub fn finish(mut self) -> Vec<String> {
         // Causes read before their effects.
-        self.outcome.mismatches.sort_by_key(Mismatch::is_picture);
+        self.outcome.mismatches.sort_by_key(|each| (each.is_sound(), each.is_picture()));
         let known = self.outcome.mismatches.iter().filter(|each| !each.is_new && !each.summary.starts_with(UNREADABLE));
         let notes: Vec<String> =
             known.flat_map(|each| Some(blame(self.baselines.origin(&each.file)?, &each.origin))).flatten().collect();

@@ -13,6 +13,7 @@ mod pictures;
 mod report;
 mod run;
 mod session;
+mod sound;
 mod studio;
 mod unused;
 

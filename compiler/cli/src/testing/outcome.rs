@@ -1,6 +1,6 @@
 //! What a run of tests found. It is saved with the report, for `--accept` and `merge-reports`.
 
-use super::baselines::Origin;
+use super::baselines::{Origin, SOUND_FILE};
 use crate::Failure;
 use crate::facts::Difference;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -89,7 +89,7 @@ pub struct Mismatch {
     pub differences: Vec<Difference>,
     pub more_differences: usize,
     pub actual: Bytes,
-    /// Pictures only.
+    /// Of a picture or a sound.
     pub expected: Option<Bytes>,
     pub heat_map: Option<Bytes>,
     /// The picture from a camera fitted to the scene as it now is, if the baseline's no longer fits.
@@ -116,6 +116,10 @@ impl Mismatch {
 
     pub fn new_baseline(&self) -> &[u8] {
         &self.reframed.as_ref().unwrap_or(&self.actual).0
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.file == SOUND_FILE
     }
 
     pub fn is_picture(&self) -> bool {

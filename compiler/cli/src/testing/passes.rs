@@ -3,7 +3,7 @@
 use super::cases::Case;
 use super::discover::Subject;
 use crate::arguments::Build;
-use bloss_bake::{Fingerprints, fingerprint, project_root};
+use bloss_bake::{Fingerprints, Options, fingerprint, project_root};
 use bloss_scene::testing::normalised;
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -45,7 +45,8 @@ impl<'a> Passes<'a> {
         let places =
             subject.inputs.iter().flat_map(|input| [input.clone(), project_root(input, self.build.root.as_deref())]);
         let places: Vec<PathBuf> = places.map(|path| normalised(&path)).collect();
-        let all = (&self.program, places, &case.test, adapter, self.build.options().quality, self.build.deny_warnings);
+        let Options { quality, preset, .. } = self.build.options();
+        let all = (&self.program, places, &case.test, adapter, quality, preset, self.build.deny_warnings);
         blake3::hash(format!("{all:?}").as_bytes()).to_hex().to_string()
     }
 

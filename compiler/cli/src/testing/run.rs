@@ -1,19 +1,19 @@
 //! Plays one test from its first tick to its last.
 
 use super::baselines::{BUNDLE_FILE, STATE_FILE};
-use super::budget;
 use super::expectations::Watch;
 use super::judge::{Judge, Trace};
 use super::pictures::Shoot;
 use super::session::Built;
 use super::studio::Studio;
+use super::{budget, sound};
 use crate::facts::{self, bundle::Detail};
-use bloss_player::{Input, Replay};
+use bloss_player::{Input, Mixdown, Replay};
 use bloss_scene::Stage;
 use bloss_scene::testing::{SnapshotKind, Test, USUAL_TICKS};
 
 pub struct Run<'a, 'j> {
-    pub built: &'a Built<'a>,
+    pub built: &'a Built,
     pub stage: &'a Stage,
     pub test: &'a Test,
     pub studio: &'a mut Studio,
@@ -83,6 +83,13 @@ impl Run<'_, '_> {
         let mut watches: Vec<Watch> = test.expectations.iter().map(|each| Watch::new(each, last)).collect();
         let mut trace = Trace::new(test.settings.state_tolerance == 0.0);
         let (mut states, mut divergence) = (Vec::new(), None);
+        let mut mixdown = test.compares(SnapshotKind::Sound).then(|| (Mixdown::new(self.studio.player()), Vec::new()));
+        if mixdown.is_some() && last as f64 * f64::from(self.studio.player().timestep()) > sound::LONGEST_SECONDS {
+            let most = sound::LONGEST_SECONDS;
+            return Err(format!(
+                "a test can compare {most} s of sound at most; lower `ticks`, or leave `sound` out of `compare`"
+            ));
+        }
 
         for tick in 0..=last {
             let input = replay.map_or_else(|| self.scripted_input(tick), |replay| replay.input_at(tick).clone());
@@ -102,6 +109,7 @@ impl Run<'_, '_> {
             }
             if tick < last {
                 self.studio.player().step(&input);
+                mixdown.iter_mut().for_each(|(mixdown, samples)| samples.extend(mixdown.follow(self.studio.player())));
             }
         }
 
@@ -117,6 +125,9 @@ impl Run<'_, '_> {
         if test.compares(SnapshotKind::State) {
             let compare = |before: &_, after: &_| facts::state::compare(before, after, test.settings.state_tolerance);
             self.judge.text(STATE_FILE, facts::state::of(&states), Some(trace), compare)?;
+        }
+        if let Some((_, samples)) = mixdown {
+            sound::compare(samples, test.settings.tolerance, self.judge)?;
         }
         shoot.pixels(self.studio, self.judge)?;
         if test.compares(SnapshotKind::Picture) {

@@ -12,7 +12,7 @@ use super::unused;
 use crate::arguments::Test as Arguments;
 use crate::progress::Bar;
 use crate::report;
-use bloss_bake::{ClipTime, Compilation, Goal, Options};
+use bloss_bake::{Compilation, Goal, Options};
 use bloss_scene::Span;
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,21 +21,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 /// A subject that has compiled.
-pub struct Built<'a> {
+pub struct Built {
     pub compilation: Compilation,
     pub bundle: Arc<[u8]>,
-    subject: &'a Subject,
     options: Options,
 }
 
-impl Built<'_> {
-    /// The bundle again, with the model frozen at a moment of a clip.
-    pub fn posed(&self, pose: ClipTime) -> Result<Arc<[u8]>, String> {
-        let options = Options { pose: Some(pose), takes_fingerprints: false, ..self.options.clone() };
-        let mut compilation = bloss_bake::compile(&self.subject.inputs, Goal::Bundle, &options, &());
-        compilation.bundle.take().map(Arc::from).ok_or_else(|| rendered(&compilation, false))
-    }
-
+impl Built {
     /// `file:line:column`.
     pub fn place(&self, span: Span) -> String {
         let source = self.compilation.sources.get(span.file);
@@ -91,11 +83,11 @@ impl<'a> Session<'a> {
     }
 
     /// Returns the names of all the test's snapshots, if it got far enough to know them.
-    fn run_case<'s>(
+    fn run_case(
         &mut self,
-        subject: &'s Subject,
+        subject: &Subject,
         case: &Case,
-        built: &mut Option<Result<Built<'s>, String>>,
+        built: &mut Option<Result<Built, String>>,
         outcome: &mut Outcome,
     ) -> Result<Option<Vec<String>>, String> {
         if case.is_skipped {
@@ -126,7 +118,7 @@ impl<'a> Session<'a> {
 
         let mut baselines = Baselines::open(&case.folder, &subject.snapshots)?;
         let mut files = judge::files_read(&built.compilation, test);
-        let origin = judge::origin(&files, &subject.file, built.options.quality);
+        let origin = judge::origin(&files, &subject.file, &built.options);
         let origins = baselines.path(ORIGINS_FILE);
         files.insert(origins.clone(), fingerprint_now(&origins));
         let mut judge = Judge::new(&baselines, origin, outcome, &mut files);
@@ -152,7 +144,7 @@ impl<'a> Session<'a> {
         Ok(Some(snapshots))
     }
 
-    fn build<'s>(&mut self, subject: &'s Subject) -> Result<Built<'s>, String> {
+    fn build(&mut self, subject: &Subject) -> Result<Built, String> {
         let options = Options { takes_fingerprints: true, ..self.arguments.build.options() };
         let mut compilation = bloss_bake::compile(&subject.inputs, Goal::Bundle, &options, &Bar::new());
         let is_denied = self.arguments.build.deny_warnings && !compilation.diagnostics.is_empty();
@@ -165,6 +157,6 @@ impl<'a> Session<'a> {
                 report::to_stderr(&warning);
             }
         }
-        Ok(Built { compilation, bundle: bundle.into(), subject, options })
+        Ok(Built { compilation, bundle: bundle.into(), options })
     }
 }

@@ -6,7 +6,7 @@ use super::fields::width;
 use crate::reference::signature;
 use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Record};
-use bloss_bundle::schema::{Declaration, FieldType, Form, Value};
+use bloss_bundle::schema::{Declaration, FieldType, Form, FormKind, Value};
 use bloss_grammar::tree::{Argument, Name, Statement};
 use std::sync::Arc;
 
@@ -93,28 +93,30 @@ impl Checker<'_> {
     /// The index of the form that the arguments follow: by their first word, or by their count.
     fn form(&self, record: &Record, atoms: &[Atom], named: &[Argument]) -> Option<usize> {
         let Declaration { forms, fields, .. } = &*record.declaration;
-        if forms.iter().all(|form| form.variant.is_none()) {
-            let older = |form: &Form| {
-                form.is_older && older_widths(&record.declaration, form).iter().sum::<usize>() == atoms.len()
-            };
-            return forms.iter().position(older).or(forms.iter().position(|form| !form.is_older));
-        }
-        let by_name = named.iter().find(|each| each.name.as_ref().is_some_and(|name| name.text == fields[0].name));
-        let word = match atoms.first().map(|atom| &atom.scalar) {
-            Some(Scalar::Word(word) | Scalar::Quoted(word)) => word.as_str(),
-            Some(Scalar::Number(_)) => return None,
-            None => self.text[by_name?.value.span.clone()].trim_matches(['"', '~']),
+        let value_of = |field: usize| {
+            named.iter().find(|each| each.name.as_ref().is_some_and(|name| name.text == fields[field].name))
         };
-        forms.iter().position(|form| form.variant.as_deref() == Some(word))
+        let variant = match atoms.first().map(|atom| &atom.scalar) {
+            _ if forms.iter().all(|form| form.variant.is_none()) => None,
+            Some(Scalar::Word(word) | Scalar::Quoted(word)) => Some(word.as_str()),
+            Some(Scalar::Number(_)) => return None,
+            None => Some(self.text[value_of(0)?.value.span.clone()].trim_matches(['"', '~'])),
+        };
+        let has_exact_count = |form: &Form| widths(&record.declaration, form).iter().sum::<usize>() == atoms.len();
+        let is_special = |form: &Form| match form.kind {
+            FormKind::Usual => false,
+            FormKind::Older => named.is_empty() && has_exact_count(form),
+            FormKind::Short => form.fields.iter().all(|&field| value_of(field).is_none()) && has_exact_count(form),
+        };
+        let find = |is_wanted: &dyn Fn(&Form) -> bool| {
+            forms.iter().position(|form| form.variant.as_deref() == variant && is_wanted(form))
+        };
+        find(&is_special).or_else(|| find(&|form| form.kind == FormKind::Usual))
     }
 
     fn bind_positional(&mut self, record: &mut Record, form: &Form, atoms: &[Atom]) {
         let declaration = Arc::clone(&record.declaration);
-        let widths = if form.is_older {
-            older_widths(&declaration, form)
-        } else {
-            form.fields.iter().map(|&field| width(&declaration.fields[field])).collect()
-        };
+        let widths = widths(&declaration, form);
         let mut rest = atoms;
         let mut groups = Vec::new();
         for (&field, &width) in form.fields.iter().zip(&widths) {
@@ -134,15 +136,10 @@ impl Checker<'_> {
         for (field, _, group) in groups {
             self.set_field(record, field, group);
         }
-        if form.is_older && !record.has_errors {
-            let named = form
-                .fields
-                .iter()
-                .map(|&field| format!("{} = {}", declaration.fields[field].name, record.values[field]));
-            let help = format!("today it is written `{}: {};`", declaration.name, named.collect::<Vec<_>>().join(", "));
-            let message = format!("this is an older form of `{}`", declaration.name);
-            self.report(Diagnostic::new(Code::OlderForm, record.span, message).help(help));
+        for (field, value) in &form.implied {
+            record.values[*field] = value.clone();
         }
+        record.is_older = form.kind == FormKind::Older;
     }
 
     /// Looks a field up among the `allowed` ones, reporting a name that is not there.
@@ -182,8 +179,9 @@ impl Checker<'_> {
 }
 
 /// An older form that lists the same fields as today's differs by giving one number per field.
-fn older_widths(declaration: &Declaration, form: &Form) -> Vec<usize> {
-    let same_fields = declaration.forms.iter().any(|today| !today.is_older && today.fields == form.fields);
+fn widths(declaration: &Declaration, form: &Form) -> Vec<usize> {
+    let is_twin = |today: &Form| today.kind == FormKind::Usual && today.fields == form.fields;
+    let same_fields = form.kind == FormKind::Older && declaration.forms.iter().any(is_twin);
     form.fields.iter().map(|&field| if same_fields { 1 } else { width(&declaration.fields[field]) }).collect()
 }
 

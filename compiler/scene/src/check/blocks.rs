@@ -1,6 +1,6 @@
 //! Entities and configs: which statements they may hold.
 
-use super::{Checker, Contents, input, rules};
+use super::{Checker, Contents, effects, input, older, rules};
 use crate::suggest::{list, suggestion};
 use crate::testing::{self, Block};
 use crate::{Code, Diagnostic, Entity, Record, Span};
@@ -9,15 +9,7 @@ use bloss_grammar::tree::{Definition, Item, ItemKind, Name, Statement};
 use std::sync::Arc;
 
 /// Names that belong to the language but have no declaration, and so no meaning, in this version.
-const RESERVED: [(Role, &str); 7] = [
-    (Role::Component, "particle_system"),
-    (Role::Component, "sound"),
-    (Role::Component, "state_machine"),
-    (Role::Component, "text"),
-    (Role::Component, "transform_animation"),
-    (Role::Config, "global_illumination"),
-    (Role::Config, "post_processing"),
-];
+const RESERVED: [(Role, &str); 1] = [(Role::Config, "global_illumination")];
 
 impl Checker<'_> {
     pub(super) fn file(mut self) -> Contents {
@@ -81,14 +73,9 @@ impl Checker<'_> {
     fn declaration(&mut self, role: Role, name: &Name) -> Option<Arc<Declaration>> {
         let (span, text) = (self.span(&name.span), name.text.as_str());
         let noun = if role == Role::Component { "component" } else { "config" };
-        let no_effect =
-            |reason: &str| Diagnostic::new(Code::NoEffect, span, format!("`{text}` has no effect")).help(reason);
         let unknown = Diagnostic::new(Code::UnknownName, span, format!("unknown {noun} `{}`", self.excerpt(span)));
         match self.registry.get(text) {
-            Some(declaration) if declaration.role == role => {
-                self.diagnostics.extend(declaration.no_effect.as_deref().map(no_effect));
-                return Some(Arc::clone(declaration));
-            }
+            Some(declaration) if declaration.role == role => return Some(Arc::clone(declaration)),
             Some(_) if role == Role::Config => {
                 self.report(unknown.help(format!("it is a component: write `[name] {{ {text}: …; }}`")));
             }
@@ -96,15 +83,19 @@ impl Checker<'_> {
                 self.report(unknown.help(format!("it is a config: write `<{text}> {{ … }}` outside the entity")))
             }
             None if RESERVED.contains(&(role, text)) => {
-                self.report(no_effect("this version of bloss knows the name, and leaves it out of the bundle"));
+                let idle = Diagnostic::new(Code::NoEffect, span, format!("`{text}` has no effect"));
+                self.report(idle.help("this version of bloss knows the name, and leaves it out of the bundle"));
             }
             // The parser has reported it.
             None if text.is_empty() => {}
             None => {
                 let names: Vec<&str> = self.registry.with_role(role).map(|each| each.name.as_str()).collect();
                 let owner = self.registry.with_role(role).find(|each| each.field_index(text).is_some());
-                let help = match owner {
-                    Some(owner) if role == Role::Component => {
+                let holds_it = |config: &&Arc<Declaration>| config.statements.iter().any(|each| each.name == text);
+                let config = self.registry.with_role(Role::Config).find(holds_it);
+                let help = match (config, owner) {
+                    (Some(config), _) => format!("it belongs in a config: `<{}> {{ {text}: …; }}`", config.name),
+                    (_, Some(owner)) if role == Role::Component => {
                         format!("it is an argument, as in `{}: {text} = …;`", owner.name)
                     }
                     _ => suggestion(text, &format!("{noun}s"), names),
@@ -127,16 +118,16 @@ impl Checker<'_> {
         let mut is_complete = is_well_formed && definition.bases.is_empty();
         for statement in self.statements(&definition.body) {
             let Some(declaration) = self.declaration(Role::Component, &statement.name) else {
-                is_complete &= RESERVED.contains(&(Role::Component, statement.name.text.as_str()));
+                is_complete = false;
                 continue;
             };
-            let record = self.component(&declaration, statement);
-            if let Some(earlier) = entity.components.iter().position(|each| each.name() == record.name()) {
-                let earlier = entity.components.remove(earlier);
-                self.report(replaced(record.name(), record.span, earlier.span));
-            }
-            entity.components.push(record);
+            let mut record = self.component(&declaration, statement);
+            effects::complete(&mut record);
+            let span = record.span;
+            self.diagnostics
+                .extend(record.join(&mut entity.components).map(|earlier| replaced(&declaration.name, span, earlier)));
         }
+        older::upgrade(&mut entity, self.diagnostics);
         rules::entity(&entity, is_complete, self.diagnostics);
         entity
     }
@@ -165,7 +156,11 @@ impl Checker<'_> {
         for statement in self.statements(body) {
             let (key, span) = (&statement.name.text, self.span(&statement.name.span));
             if let Some(kind) = declaration.statements.iter().find(|kind| kind.name == *key) {
-                record.statements.push(self.component(kind, statement));
+                let statement = self.component(kind, statement);
+                self.diagnostics.extend(older::warning(&statement));
+                effects::pass(&statement, self.diagnostics);
+                self.diagnostics
+                    .extend(statement.join(&mut record.statements).map(|earlier| replaced(key, span, earlier)));
                 continue;
             }
             let all_fields: Vec<usize> = (0..declaration.fields.len()).collect();

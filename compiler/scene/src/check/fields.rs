@@ -54,7 +54,8 @@ impl Checker<'_> {
     ) -> Result<Value, Reported> {
         let (name, atom) = (&field.name, &atoms[0]);
         let is_list = matches!(field_type, FieldType::List(_));
-        if !is_list && atoms.len() != width(field) && !(atoms.len() == 1 && field.allows_uniform) {
+        let is_flat = field.allows_flat && atoms.len() + 1 == width(field);
+        if !is_list && !is_flat && atoms.len() != width(field) && !(atoms.len() == 1 && field.allows_uniform) {
             let (expected, help) = match field.field_type {
                 FieldType::Vector(2) => ("2 numbers", "write it as `(1, 2)`"),
                 FieldType::Vector(3) => ("3 numbers", "write it as `(1, 2, 3)`, with `.` for decimals"),
@@ -82,7 +83,7 @@ impl Checker<'_> {
             },
             FieldType::Vector(length) => {
                 let numbers = atoms.iter().map(|atom| self.number(field, atom).map(|number| number as f32));
-                let numbers = numbers.collect::<Result<Vec<f32>, _>>()?;
+                let numbers = numbers.chain(is_flat.then_some(Ok(0.0))).collect::<Result<Vec<f32>, _>>()?;
                 if field.is_direction && numbers.iter().all(|&number| number == 0.0) {
                     let message = format!("`{name}` is a direction, so it cannot be zero");
                     return self.fail(

@@ -1,13 +1,18 @@
 //! Checks each input file, then assembles the files into stages.
 
 mod arguments;
+pub(crate) mod behaviour;
 mod blocks;
+mod bodies;
+mod effects;
 mod evaluate;
 mod fields;
 mod input;
+mod older;
 mod rules;
 mod syntax;
 
+use crate::presets::{self, Preset};
 use crate::testing::{self, Block};
 use crate::{Code, Diagnostic, Entity, FileId, Problem, Record, Sources, Span, Stage};
 use bloss_bundle::components::Model;
@@ -75,8 +80,10 @@ impl Checker<'_> {
 /// The built-in declarations, with those that only the compiler reads.
 pub fn registry() -> Registry {
     let mut registry = Registry::built_in();
-    let is_new = registry.add(testing::Settings::declaration());
-    debug_assert!(is_new);
+    for declaration in [presets::Choice::declaration(), testing::Settings::declaration()] {
+        let is_new = registry.add(declaration);
+        debug_assert!(is_new);
+    }
     registry
 }
 
@@ -85,17 +92,21 @@ pub fn registry() -> Registry {
 pub fn check(
     sources: &Sources,
     inputs: &[Input],
+    preset: Option<Preset>,
     registry: &Registry,
     assets: Option<&dyn Assets>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Stage> {
     let mut for_all = Vec::new();
     let mut layered: Vec<(Input, Vec<Contents>)> = Vec::new();
-    for &input in inputs {
-        let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
+    let read = |file: FileId, diagnostics: &mut Vec<Diagnostic>| {
         let source = sources.get(file);
         let text = source.text.as_deref().unwrap_or(MODEL_STAGE);
-        let mut contents = Checker { registry, assets, file, path: &source.path, text, diagnostics }.file();
+        Checker { registry, assets, file, path: &source.path, text, diagnostics }.file()
+    };
+    for &input in inputs {
+        let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
+        let mut contents = read(file, diagnostics);
         match (input, layered.last_mut()) {
             (Input::Config(_), Some((_, layers))) => layers.push(contents),
             (Input::Config(_), None) => {
@@ -108,7 +119,12 @@ pub fn check(
         }
     }
     let mut stages: Vec<Stage> = Vec::new();
-    for (input, layers) in layered {
+    for (input, mut layers) in layered {
+        let blocks = layers.iter().flat_map(|layer| &layer.configs).filter(|each| each.name() == presets::Choice::NAME);
+        if let Some(preset) = blocks.rev().find_map(|block| block.read::<presets::Choice>().name).or(preset) {
+            let above_model_stage = usize::from(matches!(input, Input::Model(_)));
+            layers.insert(above_model_stage, read(Sources::of_preset(preset), diagnostics));
+        }
         let stage = new_stage(input, layers, sources, registry, diagnostics);
         rules::stage(&stage, diagnostics);
         if stages.iter().any(|earlier| earlier.name == stage.name) {
@@ -130,7 +146,8 @@ fn new_stage(
 ) -> Stage {
     let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
     let (span, path) = (file.span(&(0..0)), &sources.get(file).path);
-    let configs = registry.with_role(Role::Config).filter(|config| config.name != testing::Settings::NAME);
+    let is_for_compiler = |name: &str| [presets::Choice::NAME, testing::Settings::NAME].contains(&name);
+    let configs = registry.with_role(Role::Config).filter(|config| !is_for_compiler(&config.name));
     let mut stage = Stage {
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         span,

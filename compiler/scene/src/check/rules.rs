@@ -1,23 +1,23 @@
 //! Rules that span several fields, components or entities.
 
+use super::{behaviour, bodies, effects};
 use crate::suggest::list;
 use crate::{Code, Diagnostic, Entity, Record, Stage};
-use bloss_bundle::components::{
-    AlphaMode, Camera, Collider, ColliderKind, DirLight, Material, Model, PhysicsObject, Shape, Transform,
-};
-use bloss_bundle::configs::{Environment, Shadows};
+use bloss_bundle::components::{AlphaMode, Camera, DirLight, Material, Model, Shape, Transform};
+use bloss_bundle::configs::{Environment, Shadows, SkyKind};
 use bloss_bundle::schema::Declared;
+use bloss_bundle::stage::MAX_CASCADES;
 
 /// A component as its struct, unless an error has made its values unreliable.
-fn sound<T: Declared>(entity: &Entity) -> Option<(&Record, T)> {
-    entity.record::<T>().filter(|record| !record.has_errors).map(|record| (record, record.read()))
+pub(super) fn reliable<T: Declared>(entity: &Entity) -> Option<(&Record, T)> {
+    entity.all().next()
 }
 
-fn is_visible(entity: &Entity) -> bool {
+pub(super) fn is_visible(entity: &Entity) -> bool {
     entity.record::<Model>().or(entity.record::<Shape>()).is_some()
 }
 
-fn no_effect(record: &Record, field: &str, reason: &str) -> Option<Diagnostic> {
+pub(super) fn no_effect(record: &Record, field: &str, reason: &str) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::NoEffect, record.origin(field)?, format!("`{field}` has no effect")).help(reason))
 }
 
@@ -25,15 +25,17 @@ fn no_effect(record: &Record, field: &str, reason: &str) -> Option<Diagnostic> {
 pub(super) fn entity(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
     companions(entity, is_complete, found);
     camera(entity, found);
-    collider(entity, is_complete, found);
-    if let Some((record, Transform { scale, .. })) = sound(entity)
+    bodies::check(entity, is_complete, found);
+    behaviour::check(entity, is_complete, found);
+    effects::check(entity, found);
+    if let Some((record, Transform { scale, .. })) = reliable(entity)
         && scale.contains(&0.0)
         && is_visible(entity)
     {
         let flat = Diagnostic::new(Code::Suspicious, record.span_of("scale"), "a scale of zero flattens the entity");
         found.push(flat.help("the order is position, rotation, scale, and the natural scale is (1, 1, 1)"));
     }
-    if let Some((record, Material { alpha_mode: Some(mode), .. })) = sound(entity) {
+    if let Some((record, Material { alpha_mode: Some(mode), .. })) = reliable(entity) {
         found.extend(
             no_effect(record, "alpha", "an `opaque` material ignores it").filter(|_| mode == AlphaMode::Opaque),
         );
@@ -66,7 +68,7 @@ fn companions(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
 }
 
 fn camera(entity: &Entity, found: &mut Vec<Diagnostic>) {
-    let Some((record, Camera { near, far, look_at, .. })) = sound(entity) else { return };
+    let Some((record, Camera { near, far, look_at, .. })) = reliable(entity) else { return };
     if near >= far {
         let span = record.origin("far").unwrap_or(record.span_of("near"));
         let message = format!("`far` ({far}) must be greater than `near` ({near})");
@@ -80,31 +82,10 @@ fn camera(entity: &Entity, found: &mut Vec<Diagnostic>) {
     }
 }
 
-fn collider(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
-    let Some((record, Collider { kind, immovable, .. })) = sound(entity) else { return };
-    let span = record.span_of("kind");
-    if matches!(kind, ColliderKind::Convex | ColliderKind::Mesh) && is_complete && !is_visible(entity) {
-        let message = format!("a {} `collider` needs a `model` or `shape` on the same entity", kind.word());
-        found.push(
-            Diagnostic::new(Code::MissingCompanion, span, message)
-                .help("add one, or use a `box`, `sphere` or `capsule`"),
-        );
-    }
-    let Some((body, PhysicsObject { velocity, force, .. })) = sound(entity) else { return };
-    if immovable {
-        let moving = [("velocity", velocity), ("force", force)].into_iter().filter(|(_, value)| *value != [0.0; 3]);
-        found.extend(moving.filter_map(|(field, _)| no_effect(body, field, "the collider is `immovable`")));
-    } else if kind == ColliderKind::Mesh {
-        let hollow = Diagnostic::new(
-            Code::Suspicious,
-            span,
-            "a moving `mesh` collider is hollow, and can sink through other meshes",
-        );
-        found.push(hollow.help("use `convex` for bodies that move"));
-    }
-}
-
 pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
+    behaviour::check_parameters(stage, found);
+    effects::check_buses(stage, found);
+    shadow_splits(stage, found);
     let expects_camera = !stage.is_bare_model;
     let is_tested = |name: &str| {
         stage.tests.iter().flat_map(|test| &test.cameras).any(|used| used.position.is_none() && used.name == name)
@@ -123,7 +104,7 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
     }
 
     let casts = |(_, light): &(&Record, DirLight)| light.shadows && stage.config::<Shadows>().enabled;
-    let mut suns = stage.entities.iter().filter_map(sound::<DirLight>).filter(casts);
+    let mut suns = stage.entities.iter().filter_map(reliable::<DirLight>).filter(casts);
     if let Some((first, _)) = suns.next() {
         found.extend(suns.map(|(sun, _)| {
             Diagnostic::new(Code::NoEffect, sun.span, "this light casts no shadows")
@@ -134,13 +115,24 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
 
     if let Some(record) = stage.config_record::<Environment>().filter(|record| !record.has_errors && expects_camera) {
         let Environment { map, sky, .. } = record.read();
-        if sky.is_none() {
+        if sky != Some(SkyKind::Daylight) {
             found.extend(
                 ["haze", "ground"].iter().filter_map(|field| no_effect(record, field, "only `sky: daylight;` uses it")),
             );
             found.extend(
-                no_effect(record, "rotation", "a flat colour is the same from every side").filter(|_| map.is_none()),
+                no_effect(record, "rotation", "a flat colour is the same from every side")
+                    .filter(|_| map.is_none() && sky.is_none()),
             );
         }
+    }
+}
+
+fn shadow_splits(stage: &Stage, found: &mut Vec<Diagnostic>) {
+    let Some(record) = stage.config_record::<Shadows>() else { return };
+    let Shadows { splits, .. } = record.read();
+    if splits.len() >= MAX_CASCADES || !splits.is_sorted_by(|a, b| a < b) {
+        let message = format!("`splits` takes up to {} numbers, each above the last", MAX_CASCADES - 1);
+        let wrong = Diagnostic::new(Code::OutOfRange, record.span_of("splits"), message);
+        found.push(wrong.help("write it as in `splits: 0.05, 0.2, 0.5;`"));
     }
 }

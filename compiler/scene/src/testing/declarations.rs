@@ -9,7 +9,7 @@ const LAST_TICK: u32 = 10_000_000;
 
 choice! {
     /// What a test can keep a baseline of.
-    SnapshotKind { Bundle = "bundle", State = "state", Picture = "picture", Nothing = "nothing" }
+    SnapshotKind { Bundle = "bundle", State = "state", Picture = "picture", Sound = "sound", Nothing = "nothing" }
 
     /// The sides that a stage can be framed from.
     Side {
@@ -44,12 +44,12 @@ declare! {
         /// How many pictures to take of each clip, at the middles of equal spans. Without it, 3
         /// if `clips` is given and else none.
         clip_samples: Option<u32> = None => .between(0, 100);
-        /// The run's seed, which the state snapshot records. Without it, the replay's, or 0.
+        /// The run's seed, which particles are drawn from. Without it, the replay's, or 0.
         seed: Option<u32> = None;
         /// A [replay](input.md#replays) to take the input from. The run must match its hashes.
         replay: Option<AssetPath> = None => .unread_by_builds();
-        /// Multiplies the [difference allowed](testing.md#comparing-pictures) between pictures. 0
-        /// asks for the same bytes.
+        /// Multiplies the [difference allowed](testing.md#comparing-pictures) between pictures, and
+        /// between sounds. 0 asks for the same bytes.
         tolerance: f32 = 1.0 => .non_negative();
         /// How far each number of the state may be from its baseline. At 0, every tick must also
         /// have the hash that it had, captured or not.
@@ -91,8 +91,9 @@ declare! {
     /// Something that must be true of the state. Without `at`, `by`, `from` or `until`, it must
     /// be true at the last tick.
     Statement "expect" as Expect {
-        /// An entity and its `position`, `rotation`, `velocity`, `angular_velocity` or `speed`,
-        /// and perhaps an axis: `ball.position.y`. The second `ball` is `ball#2`.
+        /// An entity and its `position`, `rotation`, `velocity`, `angular_velocity`, `speed`,
+        /// `contacts`, `hitpoints`, `timer` or `particles`, and perhaps an axis: `ball.position.y`.
+        /// The second `ball` is `ball#2`.
         value: String = String::new() => .required();
         /// The value is less than this.
         below: Option<f32> = None;
@@ -105,6 +106,8 @@ declare! {
         /// Whether the entity has moved less than 1 cm/s and turned less than 3°/s for the last
         /// ten ticks.
         resting: Option<bool> = None;
+        /// The state that the entity's `state_machine` is in.
+        state: Option<String> = None;
         /// It is true at this tick.
         at: Option<u32> = None => .between(0, LAST_TICK);
         /// It is true at this tick or an earlier one.
@@ -135,9 +138,9 @@ declare! {
         megabytes: Option<f32> = None => .non_negative();
         /// Of all models and shapes, with each mesh counted once.
         triangles: Option<u32> = None;
-        /// The longest side of any model's texture as baked, in texels.
+        /// The longest side of any model's or particle's texture as baked, in texels.
         texture_size: Option<u32> = None;
-        /// All models' textures as baked, in millions of bytes.
+        /// All those textures as baked, in millions of bytes.
         texture_megabytes: Option<f32> = None => .non_negative();
     };
 }

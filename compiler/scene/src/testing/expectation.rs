@@ -1,8 +1,10 @@
 //! Checks an `expect` against the stage that it is about.
 
 use super::Expect;
+use crate::check::behaviour::require;
 use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Problem, Record, Span, Stage, closest};
+use bloss_bundle::components::{Measure, ParticleSystem};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,15 +14,23 @@ pub enum Quantity {
     Velocity,
     AngularVelocity,
     Speed,
+    Contacts,
+    Hitpoints,
+    Timer,
+    Particles,
 }
 
 /// Each quantity's name, and how many numbers it has.
-const QUANTITIES: [(&str, Quantity, usize); 5] = [
+const QUANTITIES: [(&str, Quantity, usize); 9] = [
     ("position", Quantity::Position, 3),
     ("rotation", Quantity::Rotation, 4),
     ("velocity", Quantity::Velocity, 3),
     ("angular_velocity", Quantity::AngularVelocity, 3),
     ("speed", Quantity::Speed, 1),
+    ("contacts", Quantity::Contacts, 1),
+    ("hitpoints", Quantity::Hitpoints, 1),
+    ("timer", Quantity::Timer, 1),
+    ("particles", Quantity::Particles, 1),
 ];
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -30,7 +40,7 @@ pub struct Expectation {
     pub span: Span,
     /// An index into the stage's entities.
     pub entity: usize,
-    /// `None` for the entity alone, of which only `resting` can be asked.
+    /// `None` for the entity alone, of which only `resting` and `state` can be asked.
     pub quantity: Option<Quantity>,
     pub axis: Option<usize>,
 }
@@ -109,8 +119,28 @@ pub(super) fn check(record: &Record, stage: &Stage) -> Result<Expectation, Box<D
     let (value, has_bound) = (&rule.value, rule.below.or(rule.above).is_some());
     let compares = has_bound || !rule.equals.is_empty();
 
-    if !compares && (quantity.is_some() || rule.resting.is_none()) {
-        let help = "add `below`, `above` or `equals`; of an entity alone, ask `resting = true`";
+    let subject = &stage.entities[entity];
+    let measure = match quantity {
+        Some(Quantity::Contacts) => Some(Measure::Contacts),
+        Some(Quantity::Hitpoints) => Some(Measure::Hitpoints),
+        Some(Quantity::Timer) => Some(Measure::Timer),
+        _ => None,
+    };
+    measure.map_or(Ok(()), |measure| require(measure, subject)).map_err(|problem| problem.at(span))?;
+    if quantity == Some(Quantity::Particles) && subject.record::<ParticleSystem>().is_none() {
+        let message = format!("`{}` has no `particle_system`", subject.name);
+        return fail("value", Code::MissingCompanion, &message, "name an entity that has one");
+    }
+    let states = subject.state_names();
+    if let Some(state) = rule.state.as_ref().filter(|state| !states.contains(state)) {
+        let help = match &states[..] {
+            [] => "give it a `state_machine` that names its state or clip".to_owned(),
+            states => suggestion(state, "states", states.iter().map(String::as_str)),
+        };
+        return fail("state", Code::BadReference, &format!("`{}` has no state `{state}`", subject.name), &help);
+    }
+    if !compares && (quantity.is_some() || rule.resting.is_none() && rule.state.is_none()) {
+        let help = "add `below`, `above` or `equals`; of an entity alone, ask `resting` or `state`";
         return fail("value", Code::MissingArgument, &format!("nothing is expected of `{value}`"), help);
     }
     if compares && quantity.is_none() {

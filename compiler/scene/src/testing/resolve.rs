@@ -101,14 +101,20 @@ impl Resolver<'_> {
     }
 
     fn choose_snapshots(&mut self, test: &mut Test) {
-        use SnapshotKind::{Bundle, Nothing, Picture, State};
+        use SnapshotKind::{Bundle, Nothing, Picture, Sound, State};
         let (settings, is_model) = (&mut test.settings, self.stage.is_bare_model);
         let asserts = !self.record.statements.iter().all(|each| [Camera::NAME, Hold::NAME].contains(&each.name()));
         let asks_to_see = !(settings.capture.is_empty() && settings.views.is_empty() && test.cameras.is_empty())
             || settings.clip_samples > Some(0);
         if settings.compare.is_empty() {
             let captures = test.name.is_empty() || asks_to_see || !asserts;
-            let usual = [(Bundle, test.name.is_empty()), (State, captures && !is_model), (Picture, captures)];
+            let has_sound = self.stage.entities.iter().any(|entity| entity.record::<components::Sound>().is_some());
+            let usual = [
+                (Bundle, test.name.is_empty()),
+                (State, captures && !is_model),
+                (Picture, captures),
+                (Sound, test.name.is_empty() && has_sound && settings.ticks != Some(0)),
+            ];
             settings.compare = usual.into_iter().filter_map(|(kind, is_kept)| is_kept.then_some(kind)).collect();
         } else if settings.compare.contains(&Nothing) && settings.compare.len() > 1 {
             self.error(Code::Conflict, self.record.span_of("compare"), "`nothing` must stand alone", "remove it");
@@ -196,7 +202,7 @@ fn warn_of_unused(test: &Test, own: &Record, stage: &Stage, found: &mut Vec<Diag
     let unused = [
         ("size", !test.draws(), no_picture),
         ("views", !test.draws(), no_picture),
-        ("tolerance", !picture, no_picture),
+        ("tolerance", !picture && !test.compares(SnapshotKind::Sound), no_picture),
         ("capture", !state && !picture, no_picture),
         ("state_tolerance", !state && !stage.is_bare_model, "this test compares no state; add `compare: state;`"),
         ("clips", is_in_scene("clips") || !picture, "only pictures of a bare model show clips"),

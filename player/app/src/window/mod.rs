@@ -7,6 +7,7 @@ mod screen;
 
 pub use controls::CONTROLS;
 
+use crate::audio::Speakers;
 use crate::output::Stats;
 use crate::tape::Tape;
 use crate::{Error, Player};
@@ -38,6 +39,7 @@ struct App<'a> {
     screen: Option<Screen>,
     controls: Controls,
     gamepads: Gamepads,
+    speakers: Option<Speakers>,
     clock: Clock,
     /// `None` until the first frame, which compiles shaders, has been shown.
     last_frame: Option<Instant>,
@@ -65,6 +67,7 @@ pub fn run(
         last_tick: ticks.unwrap_or(u64::MAX),
         stats,
         screen: None,
+        speakers: None,
         last_frame: None,
         failure: None,
     };
@@ -104,6 +107,7 @@ impl App<'_> {
         let due = u64::from(self.clock.advance(elapsed)).min(self.last_tick - self.player.tick());
         for ticks_left in (1..=due as u32).rev() {
             self.tape.step(self.player, &self.controls.next_input(ticks_left));
+            self.speakers.iter_mut().for_each(|speakers| speakers.follow(self.player));
         }
         self.stats.simulating += started.elapsed();
     }
@@ -121,7 +125,11 @@ impl App<'_> {
         } else {
             std::thread::sleep(HIDDEN_REST);
         }
-        self.last_frame.get_or_insert_with(Instant::now);
+        // Sound starts with the clock, and so does not run ahead while shaders compile.
+        if self.last_frame.is_none() {
+            self.speakers = Speakers::open(self.player);
+            self.last_frame = Some(Instant::now());
+        }
         Ok(())
     }
 

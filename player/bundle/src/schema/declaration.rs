@@ -18,8 +18,27 @@ pub struct Form {
     pub variant: Option<String>,
     /// Indices into the declaration's fields.
     pub fields: Vec<usize>,
-    /// An outdated order, recognised only by its exact count of values.
-    pub is_older: bool,
+    pub kind: FormKind,
+    /// Values that the form gives without their being written, by the field's index.
+    pub implied: Vec<(usize, Value)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormKind {
+    Usual,
+    /// An outdated order, recognised by its exact count of values, none of them named.
+    Older,
+    /// A shorter order, recognised by its exact count of values, unless one of its fields is named.
+    Short,
+}
+
+/// What a second statement of the same kind does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    Replaces,
+    /// It replaces one that has the same value in this field, and is otherwise added.
+    ReplacesNamesake(usize),
+    Adds,
 }
 
 #[derive(Clone, Debug)]
@@ -37,8 +56,7 @@ pub struct Declaration {
     pub conflicts_with: Vec<String>,
     /// Fields of which only one can be set. A later config block unsets the others.
     pub exclusive_fields: Vec<usize>,
-    /// Why this changes nothing, though it is checked and stored.
-    pub no_effect: Option<String>,
+    pub repetition: Repetition,
 }
 
 impl Declaration {
@@ -53,7 +71,7 @@ impl Declaration {
             needs_one_of: Vec::new(),
             conflicts_with: Vec::new(),
             exclusive_fields: Vec::new(),
-            no_effect: None,
+            repetition: if role == Role::Statement { Repetition::Adds } else { Repetition::Replaces },
         }
     }
 
@@ -71,21 +89,49 @@ impl Declaration {
         names.split_whitespace().map(index_of).collect()
     }
 
-    fn with_form(mut self, variant: Option<&str>, fields: &str, is_older: bool) -> Self {
-        self.forms.push(Form { variant: variant.map(str::to_owned), fields: self.indices(fields), is_older });
+    fn with_form(mut self, variant: Option<&str>, fields: &str, kind: FormKind) -> Self {
+        let fields = self.indices(fields);
+        self.forms.push(Form { variant: variant.map(str::to_owned), fields, kind, implied: Vec::new() });
         self
     }
 
     pub fn positional(self, fields: &str) -> Self {
-        self.with_form(None, fields, false)
+        self.with_form(None, fields, FormKind::Usual)
     }
 
     pub fn variant(self, word: &str, fields: &str) -> Self {
-        self.with_form(Some(word), fields, false)
+        self.with_form(Some(word), fields, FormKind::Usual)
     }
 
     pub fn older(self, fields: &str) -> Self {
-        self.with_form(None, fields, true)
+        self.with_form(None, fields, FormKind::Older)
+    }
+
+    pub fn older_variant(self, word: &str, fields: &str) -> Self {
+        self.with_form(Some(word), fields, FormKind::Older)
+    }
+
+    pub fn shorthand(self, fields: &str) -> Self {
+        self.with_form(None, fields, FormKind::Short)
+    }
+
+    /// Refines the form before it.
+    pub fn implying(mut self, field: &str, value: Value) -> Self {
+        let field = self.indices(field)[0];
+        self.forms.last_mut().expect("a form comes first").implied.push((field, value));
+        self
+    }
+
+    pub fn repeatable(self) -> Self {
+        Self { repetition: Repetition::Adds, ..self }
+    }
+
+    pub fn only_once(self) -> Self {
+        Self { repetition: Repetition::Replaces, ..self }
+    }
+
+    pub fn one_for_each(self, field: &str) -> Self {
+        Self { repetition: Repetition::ReplacesNamesake(self.indices(field)[0]), ..self }
     }
 
     pub fn statement(mut self, statement: Declaration) -> Self {
@@ -104,10 +150,6 @@ impl Declaration {
 
     pub fn exclusive(self, fields: &str) -> Self {
         Self { exclusive_fields: self.indices(fields), ..self }
-    }
-
-    pub fn without_effect(self, reason: &str) -> Self {
-        Self { no_effect: Some(reason.to_owned()), ..self }
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Field {
     pub is_required: bool,
     /// One number, given by name, stands for the whole vector.
     pub allows_uniform: bool,
+    /// Given by name, a vector may leave out its last number, which is then 0.
+    pub allows_flat: bool,
     /// A direction, which cannot be all zeros.
     pub is_direction: bool,
     /// A path that a build does not read, so that a missing file is only a warning.
@@ -75,6 +77,7 @@ impl Field {
             limits: Limits { min, max, excludes_min: false },
             is_required: false,
             allows_uniform: false,
+            allows_flat: false,
             is_direction: false,
             may_be_missing: false,
             no_effect: None,
@@ -99,6 +102,10 @@ impl Field {
 
     pub fn uniform(self) -> Self {
         Self { allows_uniform: true, ..self }
+    }
+
+    pub fn flat(self) -> Self {
+        Self { allows_flat: true, ..self }
     }
 
     pub fn direction(self) -> Self {

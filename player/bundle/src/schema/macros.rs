@@ -59,6 +59,12 @@ macro_rules! choice {
         }
 
         impl $rust {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|each| each.word() == word)
+            }
+
             pub fn word(self) -> &'static str {
                 match self {
                     $(Self::$variant => $word,)+
@@ -77,7 +83,7 @@ macro_rules! choice {
 
             fn from_value(value: &$crate::schema::Value) -> Option<Self> {
                 match value {
-                    $($crate::schema::Value::Text(word) if word == $word => Some(Self::$variant),)+
+                    $crate::schema::Value::Text(word) => Self::from_word(word),
                     _ => None,
                 }
             }

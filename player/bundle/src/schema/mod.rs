@@ -8,7 +8,7 @@ mod macros;
 mod registry;
 mod value;
 
-pub use declaration::{Declaration, Declared, Form, Role};
+pub use declaration::{Declaration, Declared, Form, FormKind, Repetition, Role};
 pub use field::{Field, Limits};
 pub use registry::Registry;
 pub use value::{AssetPath, FieldType, FieldValue, Value};

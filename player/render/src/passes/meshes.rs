@@ -20,7 +20,7 @@ pub fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, state: PipelineS
         &single(3, uv_format),
         &single(4, uv_format),
         &single(5, Unorm16x4),
-        &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x3, 11 => Float32x3, 12 => Float32x3],
+        &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x3, 11 => Float32x3, 12 => Float32x3, 13 => Uint32x2],
     ];
     let buffers = (0..).zip(streams).map(|(slot, attributes)| {
         let (array_stride, step_mode) = match slot {
@@ -43,6 +43,7 @@ pub fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, state: PipelineS
 pub struct Geometry<'a> {
     pub assets: &'a Assets,
     pub instances: &'a wgpu::Buffer,
+    pub poses: &'a wgpu::Buffer,
 }
 
 pub fn draw<'a>(
@@ -67,6 +68,7 @@ pub fn draw<'a>(
         pass.set_index_buffer(slice(&streams.indices), index_format);
         pass.set_pipeline(pipeline_for(drawing.variant));
         pass.set_bind_group(1, &geometry.assets.map_groups[drawing.maps], &[]);
+        pass.set_bind_group(2, &mesh.deformation, &[]);
         let lod = mesh.layout.lods[drawing.lod];
         pass.draw_indexed(lod.first_index..lod.first_index + lod.index_count, 0, instances.clone());
     }

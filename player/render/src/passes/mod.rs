@@ -1,9 +1,13 @@
-//! One file for each pass, in the order that they run: shadow, forward, sky, tone map.
+//! One file for each pass. They run as: shadow, forward, sky, particles, glow, tone map, text, post.
 
 pub mod forward;
+pub mod glow;
 pub mod meshes;
+pub mod particles;
+pub mod post;
 pub mod shadow;
 pub mod sky;
+pub mod text;
 pub mod tone_map;
 
 use crate::targets::DEPTH_FORMAT;
@@ -58,6 +62,47 @@ impl Program {
             cache: None,
         })
     }
+}
+
+/// Starts a pass with one colour target, which keeps what it holds if the pass blends into it.
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    view: &wgpu::TextureView,
+    blends: bool,
+) -> wgpu::RenderPass<'a> {
+    let load = if blends { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::BLACK) };
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })],
+        ..Default::default()
+    })
+}
+
+/// Runs a pipeline over every pixel of the pass's target.
+fn cover(mut pass: wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[]);
+    pass.draw(0..3, 0..1);
+}
+
+/// Stands for a `bool` among a pipeline's constants.
+fn flag(is_on: bool) -> f64 {
+    is_on.into()
+}
+
+fn instances<T>(attributes: &[wgpu::VertexAttribute]) -> Option<wgpu::VertexBufferLayout<'_>> {
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes,
+    })
 }
 
 fn depth_test(compare: wgpu::CompareFunction, writes: bool) -> wgpu::DepthStencilState {

@@ -2,8 +2,10 @@
 
 use super::meshes::{self, Geometry};
 use super::{PipelineState, Program, depth_test};
+use crate::assets::Assets;
 use crate::cascades::Cascade;
 use crate::draw_list::{Batch, Variant};
+use crate::surface::feature;
 use crate::targets::{DEPTH_FORMAT, attachment, cleared_depth};
 use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::stage::MAX_CASCADES;
@@ -13,7 +15,8 @@ pub struct ShadowPass {
     program: Program,
     pipelines: HashMap<Variant, wgpu::RenderPipeline>,
     /// Each cascade's matrix.
-    uniforms: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
+    uniforms: Vec<wgpu::Buffer>,
+    layout: wgpu::BindGroupLayout,
     pub maps: wgpu::TextureView,
 }
 
@@ -29,15 +32,13 @@ fn maps(gpu: &Gpu, resolution: u32, cascades: usize) -> wgpu::TextureView {
 }
 
 impl ShadowPass {
-    pub fn new(gpu: &Gpu, map_layout: &wgpu::BindGroupLayout) -> Result<Self, RenderError> {
-        let layout = bindings::layout(&gpu.device, "cascade", &[bindings::UNIFORM]);
-        let uniform = |_| {
-            let buffer = gpu.buffer("cascade", size_of::<[f32; 16]>(), wgpu::BufferUsages::UNIFORM)?;
-            let group = bindings::group(&gpu.device, &layout, [buffer.as_entire_binding()]);
-            Ok((buffer, group))
-        };
+    pub fn new(gpu: &Gpu, assets: &Assets) -> Result<Self, RenderError> {
+        let layout = bindings::layout(&gpu.device, "cascade", &[bindings::UNIFORM, bindings::VERTEX_STORAGE]);
+        let uniform = |_| gpu.buffer("cascade", size_of::<[f32; 16]>(), wgpu::BufferUsages::UNIFORM);
+        let layouts = [&layout, &assets.map_layout, &assets.deformation_layout];
         Ok(Self {
-            program: Program::new(gpu, "shadow", bloss_shaders::SHADOW, &[&layout, map_layout]),
+            program: Program::new(gpu, "shadow", bloss_shaders::SHADOW, &layouts),
+            layout,
             pipelines: HashMap::new(),
             uniforms: (0..MAX_CASCADES).map(uniform).collect::<Result<_, RenderError>>()?,
             maps: maps(gpu, 1, 0),
@@ -55,7 +56,7 @@ impl ShadowPass {
         self.pipelines.entry(variant).or_insert_with(|| {
             let bias = wgpu::DepthBiasState { constant: 2, slope_scale: 1.0, clamp: 0.0 };
             let depth = wgpu::DepthStencilState { bias, ..depth_test(wgpu::CompareFunction::Less, true) };
-            let has_holes = variant.features != 0;
+            let has_holes = variant.features & feature::HOLES != 0;
             let state = PipelineState { depth: Some(depth), targets: has_holes.then_some(&[]), ..Default::default() };
             meshes::pipeline(gpu, &self.program, variant, state)
         });
@@ -69,9 +70,7 @@ impl ShadowPass {
         cascades: &[Cascade],
         casters: &[Vec<Batch>],
     ) {
-        for (layer, ((cascade, batches), (buffer, group))) in
-            (0..).zip(cascades.iter().zip(casters).zip(&self.uniforms))
-        {
+        for (layer, ((cascade, batches), buffer)) in (0..).zip(cascades.iter().zip(casters).zip(&self.uniforms)) {
             gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&cascade.matrix.to_cols_array()));
             let view = self.maps.texture().create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2),
@@ -85,7 +84,8 @@ impl ShadowPass {
                 depth_stencil_attachment,
                 ..Default::default()
             });
-            pass.set_bind_group(0, group, &[]);
+            let resources = [buffer, geometry.poses].map(wgpu::Buffer::as_entire_binding);
+            pass.set_bind_group(0, &bindings::group(&gpu.device, &self.layout, resources), &[]);
             meshes::draw(&mut pass, geometry, batches, |variant| &self.pipelines[&variant]);
         }
     }

@@ -2,13 +2,12 @@
 
 use super::{PipelineState, Program, depth_test};
 use crate::Gpu;
-use crate::targets::HDR_FORMAT;
+use crate::targets::SceneFormat;
 use std::collections::HashMap;
 
 pub struct SkyPass {
     program: Program,
-    /// By sample count.
-    pipelines: HashMap<u32, wgpu::RenderPipeline>,
+    pipelines: HashMap<SceneFormat, wgpu::RenderPipeline>,
 }
 
 impl SkyPass {
@@ -16,12 +15,13 @@ impl SkyPass {
         Self { program: Program::new(gpu, "sky", bloss_shaders::SKY, &[frame_layout]), pipelines: HashMap::new() }
     }
 
-    pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, samples: u32) {
-        pass.set_pipeline(self.pipelines.entry(samples).or_insert_with(|| {
+    pub fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, format: SceneFormat) {
+        pass.set_pipeline(self.pipelines.entry(format).or_insert_with(|| {
+            let targets = format.targets(None);
             let state = PipelineState {
                 depth: Some(depth_test(wgpu::CompareFunction::GreaterEqual, false)),
-                multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
-                targets: Some(&[Some(HDR_FORMAT.into())]),
+                multisample: format.multisample(),
+                targets: Some(&targets),
                 ..Default::default()
             };
             self.program.pipeline(gpu, state)

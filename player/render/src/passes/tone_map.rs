@@ -1,64 +1,74 @@
-//! Turns exposed light into the target's pixels.
+//! Turns exposed light into encoded pixels.
 
-use super::{PipelineState, Program};
-use crate::{Gpu, bindings};
+use super::{PipelineState, Program, begin, cover, flag};
+use crate::frame::Settings;
+use crate::targets::Targets;
+use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::configs::ToneMap;
 use std::collections::HashMap;
+use wgpu::BindingResource::{Sampler, TextureView};
 
 pub struct ToneMapPass {
     program: Program,
     layout: wgpu::BindGroupLayout,
-    pipelines: HashMap<(ToneMap, wgpu::TextureFormat), wgpu::RenderPipeline>,
+    uniform: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+    /// By curve, format, and whether there is gamma, glow and fog.
+    pipelines: HashMap<(ToneMap, wgpu::TextureFormat, [bool; 3]), wgpu::RenderPipeline>,
 }
 
 impl ToneMapPass {
-    pub fn new(gpu: &Gpu) -> Self {
-        let layout = bindings::layout(&gpu.device, "light", &[bindings::TEXTURE]);
-        Self {
+    pub fn new(gpu: &Gpu, sampler: &wgpu::Sampler) -> Result<Self, RenderError> {
+        use bindings::{SAMPLER, TEXTURE, UNIFORM};
+        let layout = bindings::layout(&gpu.device, "light", &[UNIFORM, TEXTURE, TEXTURE, TEXTURE, SAMPLER]);
+        Ok(Self {
             program: Program::new(gpu, "tone map", bloss_shaders::TONE_MAP, &[&layout]),
             layout,
+            uniform: gpu.buffer("look", size_of::<[f32; 4]>(), wgpu::BufferUsages::UNIFORM)?,
+            sampler: sampler.clone(),
             pipelines: HashMap::new(),
-        }
+        })
     }
 
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        curve: ToneMap,
-        light: &wgpu::TextureView,
-        target: &wgpu::Texture,
+        Settings { render, glow, .. }: &Settings,
+        (scene, halo): (&Targets, Option<&wgpu::TextureView>),
+        target: &wgpu::TextureView,
     ) {
-        let format = target.format();
-        let pipeline = self.pipelines.entry((curve, format)).or_insert_with(|| {
-            let curve = match curve {
+        let format = target.texture().format();
+        let extras @ [has_gamma, has_glow, has_fog] =
+            [render.gamma.is_some(), halo.is_some(), scene.clearness().is_some()];
+        let pipeline = self.pipelines.entry((render.tone_map, format, extras)).or_insert_with(|| {
+            let curve = match render.tone_map {
                 ToneMap::None => 0.0,
                 ToneMap::Reinhard => 1.0,
                 ToneMap::Aces => 2.0,
                 ToneMap::Agx => 3.0,
                 ToneMap::PbrNeutral => 4.0,
             };
-            let constants = &[("CURVE", curve), ("ENCODES_SRGB", f64::from(!format.is_srgb()))];
+            let constants = &[
+                ("CURVE", curve),
+                ("TARGET_IS_SRGB", flag(format.is_srgb())),
+                ("HAS_GAMMA", flag(has_gamma)),
+                ("HAS_GLOW", flag(has_glow)),
+                ("HAS_FOG", flag(has_fog)),
+            ];
             self.program
                 .pipeline(gpu, PipelineState { constants, targets: Some(&[Some(format.into())]), ..Default::default() })
         });
-        let view = &target.create_view(&Default::default());
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("tone map"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: Default::default(),
-            })],
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(
-            0,
-            &bindings::group(&gpu.device, &self.layout, [wgpu::BindingResource::TextureView(light)]),
-            &[],
+        let look = [1.0 / render.gamma.unwrap_or(1.0), glow.as_ref().map_or(0.0, |glow| glow.intensity)];
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&look));
+        // What is absent is not read, so any texture can fill its slot.
+        let [light, halo, clearness] =
+            [None, halo, scene.clearness()].map(|view| TextureView(view.unwrap_or(scene.light())));
+        let resources = [self.uniform.as_entire_binding(), light, halo, clearness, Sampler(&self.sampler)];
+        cover(
+            begin(encoder, "tone map", target, false),
+            pipeline,
+            &bindings::group(&gpu.device, &self.layout, resources),
         );
-        pass.draw(0..3, 0..1);
     }
 }

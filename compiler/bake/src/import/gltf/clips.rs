@@ -1,7 +1,8 @@
 //! Animations.
 
 use super::{Importer, damaged, get};
-use crate::animation::{Channel, Clip, Interpolation, Property};
+use crate::model::Clip;
+use bloss_bundle::clip::{Channel, Interpolation, Property};
 use bloss_scene::{Code, Problem};
 use gltf::json::animation as json;
 use gltf::json::validation::Checked::Valid;
@@ -14,7 +15,7 @@ impl Importer<'_> {
             let mut clip = Clip { name, seconds: 0.0, channels: Vec::new() };
             for sampler in &animation.samplers {
                 let times = self.resources.floats::<1>(sampler.input)?;
-                clip.seconds = times.iter().fold(clip.seconds, |latest, [time]| latest.max(*time));
+                clip.seconds = times.iter().fold(clip.seconds, |latest, [time]| latest.max(*time)).min(1e9);
             }
             for channel in &animation.channels {
                 // A node of another scene is not in the model.
@@ -50,7 +51,7 @@ impl Importer<'_> {
             _ => return Err(damaged("it has an unknown interpolation")),
         };
         let times = resources.floats::<1>(sampler.input)?.into_flattened();
-        Channel::new(node, property, interpolation, times, values)
+        Channel::new(node as u32, property, interpolation, times, values)
             .ok_or_else(|| damaged("its times are out of order, or do not match its values"))
     }
 }

@@ -9,7 +9,6 @@ use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{self, Index, Value};
 use serde::Deserialize;
-use std::sync::Arc;
 
 type Extensions = serde_json::Map<String, Value>;
 
@@ -152,7 +151,7 @@ impl Importer<'_> {
                 image.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image{index}"))
             ),
         };
-        self.model.images.push(Image { name, bytes: Arc::new(bytes) });
+        self.model.images.push(Image { name, pixels: bytes.into() });
         self.images.insert(index.value(), self.model.images.len() - 1);
         Ok(self.model.images.len() - 1)
     }

@@ -11,12 +11,12 @@ mod resources;
 #[cfg(test)]
 mod tests;
 
-use super::damaged;
+use super::{ReadFile, damaged};
 use crate::model::{LocalTransform, Mesh, Model, Node, Primitive, Skin};
 use bloss_scene::{Code, Problem};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index, Root, Value};
-use resources::{ReadFile, Resources};
+use resources::Resources;
 use std::collections::HashMap;
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! The bytes that a glTF file holds or points to.
 
-use super::{damaged, get};
+use super::{ReadFile, damaged, get};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 use bloss_scene::{Code, Problem};
@@ -12,9 +12,6 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     general_purpose::PAD.with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
-
-/// Reads a file by its path from the model's folder.
-pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, Problem>;
 
 pub struct Resources<'a> {
     pub root: &'a Root,

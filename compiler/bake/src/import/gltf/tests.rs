@@ -31,13 +31,12 @@ fn load(change: impl FnOnce(&mut Value)) -> Result<(Model, Vec<Problem>), Proble
     let (mut document, mut warnings) = (document(), Vec::new());
     change(&mut document);
     let read = |name: &str| if name == "a b.bin" { Ok(buffer()) } else { Err(damaged(format!("no {name}"))) };
-    let mut model = import(document.to_string().as_bytes(), &read, &mut warnings)?;
-    crate::rest_pose::freeze(&mut model);
+    let model = import(document.to_string().as_bytes(), &read, &mut warnings)?;
     Ok((model, warnings))
 }
 
 fn assert_bounds(change: impl FnOnce(&mut Value), min: [f32; 3], max: [f32; 3]) {
-    let found @ Bounds(low, high) = load(change).unwrap().0.bounds().unwrap();
+    let found @ Bounds(low, high) = crate::rest_pose::frozen(&load(change).unwrap().0).bounds().unwrap();
     assert!(
         Vec3::from(low).abs_diff_eq(min.into(), 1e-5) && Vec3::from(high).abs_diff_eq(max.into(), 1e-5),
         "{found:?}"
@@ -131,7 +130,7 @@ fn no_number_in_a_file_can_cause_a_panic() {
         let Ok(model) = import(changed.as_bytes(), &|_| Ok(buffer()), &mut Vec::new()) else { continue };
         for (_, geometry) in model.placed_geometry() {
             accepted += usize::from(
-                crate::mesh::MeshStep::new(&geometry, &model.materials[0], crate::Quality::Normal).run().is_ok(),
+                crate::mesh::MeshStep::new(&geometry, &model.materials[0], None, crate::Quality::Normal).run().is_ok(),
             );
         }
     }

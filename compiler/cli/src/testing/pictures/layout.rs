@@ -16,10 +16,14 @@ fn boxes(player: &Player) -> Vec<(usize, Bounds)> {
         stage.components::<Transform>().map(|(entity, each)| (entity, each.scale.into())).collect();
     let placed = stage.drawables.iter().map(|drawable| {
         let entity = &state.entities[drawable.entity as usize];
-        let scale = scales.get(&drawable.entity).unwrap_or(&Vec3::ONE) * Vec3::from(drawable.scale);
+        let written = scales.get(&drawable.entity).copied().unwrap_or(Vec3::ONE);
+        let scale = entity.scale.map_or(written, Vec3::from) * Vec3::from(drawable.scale);
         let transform =
             Affine3A::from_scale_rotation_translation(scale, Quat::from_array(entity.rotation), entity.position.into());
-        (drawable.entity as usize, bundle.manifest().models[drawable.model as usize].bounds.transformed(&transform))
+        (
+            drawable.entity as usize,
+            bundle.manifest().models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&transform),
+        )
     });
     placed.collect()
 }

@@ -12,7 +12,7 @@ use super::studio::Studio;
 use crate::facts::{self, Fact};
 use crate::file_name::{self, Unique};
 use crate::texels;
-use bloss_bake::{ClipTime, LFS_POINTER};
+use bloss_bake::LFS_POINTER;
 use bloss_bundle::configs::Window;
 use bloss_bundle::stage::Framing;
 use bloss_player::{Player, Viewpoint};
@@ -40,7 +40,7 @@ enum Placed {
 }
 
 pub struct Shoot<'a> {
-    built: &'a Built<'a>,
+    built: &'a Built,
     stage: &'a Stage,
     test: &'a Test,
     views: Vec<View<'a>>,
@@ -107,7 +107,7 @@ impl<'a> Shoot<'a> {
         })
     }
 
-    /// Compares samples of the model's clips, in the first view. It leaves another bundle loaded.
+    /// Compares samples of the model's clips, in the first view. It leaves the model posed.
     pub fn clips(&self, studio: &mut Studio, judge: &mut Judge) -> Result<(), String> {
         let (samples, patterns) = (self.test.settings.clip_samples.unwrap_or(0), &self.test.settings.clips);
         let model = studio.player().bundle().manifest().models.first().filter(|_| samples > 0);
@@ -139,7 +139,7 @@ impl<'a> Shoot<'a> {
             }
             for sample in 1..=samples {
                 let seconds = clip.seconds * (sample as f32 - 0.5) / samples as f32;
-                studio.load(&self.built.posed(ClipTime { clip: index, seconds })?, 0)?;
+                studio.player().hold_pose(0, index as u32, seconds);
                 self.compare(&format!("clip-{name}-{sample}"), self.views[0], studio, judge)?;
             }
         }

@@ -8,7 +8,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 /// The page may load nothing, so it works offline and tells nobody that it was opened.
-const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+const POLICY: &str =
+    "default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 /// More open tests than this would make a long page slow.
 const MOST_OPEN: usize = 20;
 const LONGEST_TEXT: usize = 20_000;
@@ -77,7 +78,9 @@ fn section(test: &Outcome, may_open: bool) -> Markup {
                 @for problem in &test.problems { pre.problem { @for line in problem.lines() { (printable(line)) "\n" } } }
                 @for mismatch in &test.mismatches {
                     h3 { code { (mismatch.file) } " " (printable(&mismatch.summary)) }
-                    @if mismatch.is_picture() { (pictures(mismatch)) } @else { (differences(mismatch)) }
+                    @if mismatch.is_picture() { (pictures(mismatch)) }
+                    @else if mismatch.is_sound() { (sounds(mismatch)) }
+                    @else { (differences(mismatch)) }
                 }
             }
         }
@@ -107,6 +110,19 @@ fn pictures(mismatch: &Mismatch) -> Markup {
                 div.stack { img alt="Expected"; img.over alt="Actual"; div.divider {} }
                 input type="range" min="0" max="100" value="50" aria-label="Divide expected from actual";
                 figcaption { span { "◀ Expected" } span { "Actual ▶" } }
+            }
+        }
+    }
+}
+
+fn sounds(mismatch: &Mismatch) -> Markup {
+    let shown = [("Expected", mismatch.expected.as_ref()), ("Actual", Some(&mismatch.actual))];
+    html! {
+        div.pictures {
+            @for (caption, bytes) in shown {
+                @if let Some(bytes) = bytes {
+                    figure { audio controls src={ "data:audio/wav;base64," (bytes.to_base64()) } {} figcaption { (caption) } }
+                }
             }
         }
     }

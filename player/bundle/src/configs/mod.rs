@@ -1,5 +1,11 @@
 //! The built-in configs. Their doc comments are the text of docs/reference.md.
 
+mod audio;
+mod post;
+
+pub use audio::*;
+pub use post::*;
+
 use crate::schema::{AssetPath, Declaration, Declared};
 use crate::stage::MAX_CASCADES;
 use crate::texture::MAX_TEXTURE_SIDE;
@@ -9,8 +15,13 @@ pub(crate) fn declarations() -> Vec<Declaration> {
     vec![
         Render::declaration(),
         Environment::declaration(),
+        Lights::declaration(),
         Shadows::declaration(),
+        PostProcessing::declaration(),
+        Canvas::declaration(),
+        Audio::declaration(),
         Physics::declaration(),
+        Import::declaration(),
         Window::declaration(),
         Input::declaration(),
     ]
@@ -21,7 +32,7 @@ choice! {
     ToneMap { None = "none", Reinhard = "reinhard", Aces = "aces", Agx = "agx", PbrNeutral = "pbr_neutral" }
 
     /// The skies that the compiler can compute.
-    SkyKind { Daylight = "daylight" }
+    SkyKind { Daylight = "daylight", Night = "night" }
 }
 
 declare! {
@@ -31,6 +42,8 @@ declare! {
         tone_map: ToneMap = ToneMap::PbrNeutral;
         /// Multiplies all light before tone mapping.
         exposure: f32 = 1.0 => .non_negative();
+        /// Encodes the picture as light^(1/`gamma`). Without it, as sRGB.
+        gamma: Option<f32> = None => .between(0.1, 10);
         /// Smooths edges with four samples per pixel.
         msaa: bool = true;
         /// How many pixels a simplified mesh may stray from its source. 0 keeps every triangle.
@@ -42,8 +55,8 @@ declare! {
     Config "environment" as Environment {
         /// An equirectangular `.hdr` panorama: u = atan2(z, x)/2π + ½, and the top row is +Y.
         map: Option<AssetPath> = None;
-        /// A computed sky. Its sun follows the first `dir_light`; without one, the sky's own sun
-        /// lights the scene and casts no shadows.
+        /// A computed sky. The sun of `daylight` follows the first `dir_light`; without one, the
+        /// sky's own sun lights the scene and casts no shadows. `night` has stars and no moon.
         sky: Option<SkyKind> = None;
         /// The same radiance from every side.
         color: [f32; 3] = [0.3; 3] => .non_negative().uniform();
@@ -53,12 +66,25 @@ declare! {
         rotation: f32 = 0.0;
         /// A plain colour to show behind the scene. The environment still lights it.
         background: Option<[f32; 3]> = None => .non_negative().uniform();
-        /// Dust and mist in the computed sky: 0 is mountain air.
+        /// Dust and mist in the daylight sky: 0 is mountain air.
         haze: f32 = 1.0 => .between(0, 10);
         /// The colour of the land below the computed sky's horizon.
         ground: [f32; 3] = [0.25, 0.23, 0.2] => .between(0, 1).uniform();
     }
     .exclusive("map sky color");
+
+    /// What the numbers of lights mean, for scenes that were made in other units.
+    Config "lights" as Lights {
+        /// Multiplies every `dir_light`. At π, a white matte surface that faces one shows its colour.
+        dir_scale: f32 = 1.0 => .non_negative();
+        /// Multiplies every `point_light`.
+        point_scale: f32 = 1.0 => .non_negative();
+        /// Also multiplies each `dir_light` by the length of its direction.
+        length_counts: bool = false;
+        /// Multiplies the light of the environment, but not the background, by the `color` of the
+        /// first `dir_light`.
+        tint_environment: bool = false;
+    };
 
     /// The sun's cascaded shadow maps.
     Config "shadows" as Shadows {
@@ -71,8 +97,26 @@ declare! {
         /// How far from the camera shadows reach, in metres, up to the camera's `far`. Without
         /// it: 150, or the whole of a stage that has no camera.
         distance: Option<f32> = None => .positive();
+        /// Where each cascade but the last ends, as rising shares of the distance. It sets the
+        /// number of cascades too.
+        splits: Vec<f32> = Vec::new() => .between(0.0001, 0.9999);
         /// Widens the blur of shadow edges, in texels. 0 is hard.
         softness: f32 = 1.0 => .between(0, 4);
+    }
+    .exclusive("cascades splits");
+
+    /// The space that [text](effects.md#text) is laid out in. It is scaled evenly to fit the window.
+    Config "canvas" as Canvas {
+        /// In its own pixels.
+        width: f32 = 1280.0 => .between(1, 100_000);
+        /// In its own pixels.
+        height: f32 = 720.0 => .between(1, 100_000);
+        /// The em of text at scale 1, in its pixels.
+        text_size: f32 = 32.0 => .between(0.001, 100_000);
+        /// Moves pairs of letters together as their font asks.
+        kerning: bool = true;
+        /// Draws text after the post passes, so that they leave it alone.
+        over_passes: bool = false;
     };
 
     /// The simulation.
@@ -81,6 +125,26 @@ declare! {
         gravity: [f32; 3] = [0.0, -9.81, 0.0];
         /// The length of one tick, in seconds.
         timestep: f32 = 0.01 => .between(0.0001, 1);
+        /// For bodies that give none.
+        drag: f32 = 0.0 => .non_negative();
+        /// For colliders that give none.
+        friction: f32 = 0.5 => .between(0, 100);
+        /// For colliders that give none.
+        bounce: f32 = 0.0 => .between(0, 1);
+        /// For colliders that do not say.
+        upright: bool = false;
+        /// The greatest speed at which bodies that overlap are pushed apart, in metres per second.
+        separation_speed: f32 = 3.0 => .positive();
+    };
+
+    /// How much of a model file is used.
+    Config "import" as Import {
+        /// Off, an entity without a `state_machine` draws its model's vertices as they are stored,
+        /// with no node transform, skin or morph.
+        static_nodes: bool = true;
+        /// Off, only a material's textures count. The rest is light grey, not metallic and half
+        /// rough, with one side, and with holes where alpha is below 0.5.
+        material_factors: bool = true;
     };
 
     /// The player's window. Its size is also the default size of headless pictures.

@@ -1,35 +1,14 @@
-//! The built-in components. Their doc comments are the text of docs/reference.md.
+//! Where an entity is, what it looks like, and the cameras and lights that show it.
 
-use crate::schema::{AssetPath, Declaration, Declared};
+use crate::schema::AssetPath;
 use crate::{choice, declare};
-
-pub(crate) fn declarations() -> Vec<Declaration> {
-    vec![
-        Transform::declaration(),
-        Model::declaration(),
-        Shape::declaration(),
-        Material::declaration(),
-        Camera::declaration(),
-        CameraController::declaration(),
-        DirLight::declaration(),
-        PointLight::declaration(),
-        PhysicsObject::declaration(),
-        Collider::declaration(),
-        Hitpoints::declaration(),
-        Timer::declaration(),
-    ]
-}
 
 const COLOR_ONLY: &str = "physically based shading uses `color` alone";
 const INVERSE_SQUARE: &str = "light always falls off with the square of the distance";
-const NO_READER: &str = "no system reads it in this version";
 
 choice! {
     /// The built-in meshes.
     ShapeKind { Box = "box", Sphere = "sphere", Plane = "plane", Capsule = "capsule", Cylinder = "cylinder" }
-
-    /// The volumes that bodies collide with.
-    ColliderKind { Box = "box", Sphere = "sphere", Capsule = "capsule", Convex = "convex", Mesh = "mesh" }
 
     /// What a material's alpha does.
     AlphaMode { Opaque = "opaque", Mask = "mask", Blend = "blend" }
@@ -50,7 +29,7 @@ declare! {
 
     /// Draws a model file.
     Component "model" as Model {
-        /// A `.gltf` or `.glb` file.
+        /// A `.gltf`, `.glb`, `.fbx` or `.obj` file.
         path: AssetPath = AssetPath::default() => .required();
         /// Turns the textures upside down: v becomes 1 − v.
         flip_uvs: bool = false;
@@ -116,23 +95,13 @@ declare! {
         near: f32 = 0.1 => .positive();
         /// Nothing farther is drawn.
         far: f32 = 1000.0 => .positive();
-        /// Bloss1's `lerp`.
-        smoothing: f32 = 7.5 => .non_negative().without_effect("the camera follows its entity exactly");
+        /// How fast the eye catches up with the entity: the gap shrinks by e^(−`smoothing`) each
+        /// second. 0 follows exactly. It is Bloss1's `lerp`.
+        smoothing: f32 = 0.0 => .non_negative();
         /// A point to face at the start, in place of the transform's rotation.
         look_at: Option<[f32; 3]> = None;
     }
     .positional("offset world_up fov near far smoothing");
-
-    /// Flies the entity with the keyboard and mouse. On a moving body it sets the velocity.
-    Component "camera_controller" as CameraController {
-        /// Metres per second to the side, up and forward.
-        speed: [f32; 3] = [5.0; 3] => .non_negative().uniform();
-        /// Degrees of turn per pixel of mouse movement.
-        sensitivity: f32 = 0.15 => .non_negative();
-    }
-    .positional("speed sensitivity")
-    .older("speed sensitivity")
-    .needs(&["camera"]);
 
     /// Light from far away, such as the sun.
     Component "dir_light" as DirLight {
@@ -165,62 +134,4 @@ declare! {
         quadratic: f32 = 0.000001 => .without_effect(INVERSE_SQUARE);
     }
     .positional("ambient color specular constant linear quadratic");
-
-    /// Makes the entity a rigid body that falls and is pushed.
-    Component "physics_object" as PhysicsObject {
-        /// At the start, in metres per second.
-        velocity: [f32; 3] = [0.0; 3];
-        /// The greatest speed along each axis. Without it there is no cap.
-        terminal: Option<[f32; 3]> = None => .non_negative().uniform();
-        /// In newtons, during the first tick only.
-        force: [f32; 3] = [0.0; 3];
-        /// In kilograms.
-        mass: f32 = 1.0 => .between(0.0001, 1e9);
-    }
-    .positional("velocity terminal force mass")
-    .older("velocity force mass")
-    .needs(&["collider"]);
-
-    /// Makes the entity solid. Without a `physics_object` it is static. Sizes that are written out
-    /// are in world units; sizes that are left out fit the scaled model or shape, or are 0.5 if
-    /// there is none. `convex` and `mesh` follow the scaled model or shape.
-    Component "collider" as Collider {
-        /// Which volume.
-        kind: ColliderKind = ColliderKind::Box => .required();
-        /// Half of a box's width, height and depth.
-        half_extents: Option<[f32; 3]> = None => .positive().uniform();
-        /// Of a sphere or capsule.
-        radius: Option<f32> = None => .positive();
-        /// Half the length of a capsule's straight part, along Y.
-        half_height: Option<f32> = None => .positive();
-        /// From the entity to the collider, in world units. It turns with the entity.
-        offset: [f32; 3] = [0.0; 3];
-        /// Keeps the entity still even with a `physics_object`.
-        immovable: bool = false;
-        /// The groups that it is in, one bit each.
-        is_mask: u32 = u32::MAX;
-        /// The groups that it hits. Two colliders meet only if each hits a group of the other.
-        hits_mask: u32 = u32::MAX;
-    }
-    .variant("box", "kind half_extents offset immovable is_mask hits_mask")
-    .variant("sphere", "kind radius offset immovable is_mask hits_mask")
-    .variant("capsule", "kind radius half_height offset immovable is_mask hits_mask")
-    .variant("convex", "kind offset immovable is_mask hits_mask")
-    .variant("mesh", "kind offset immovable is_mask hits_mask");
-
-    /// Bloss1's health.
-    Component "hitpoints" as Hitpoints {
-        /// At the start.
-        value: f32 = 100.0;
-    }
-    .positional("value")
-    .without_effect(NO_READER);
-
-    /// Bloss1's clock.
-    Component "timer" as Timer {
-        /// At the start, in seconds.
-        time: f32 = 0.0;
-    }
-    .positional("time")
-    .without_effect(NO_READER);
 }

@@ -1,0 +1,79 @@
+//! Finds the assets that stages use, imports each once, and lists the steps that bake them.
+
+mod clips;
+mod environment;
+mod media;
+mod models;
+
+use crate::files::Files;
+use crate::ibl::{BrdfStep, EnvironmentStep};
+use crate::jobs::Jobs;
+use crate::{Options, Outline};
+use bloss_bundle::assets;
+use bloss_bundle::stage::{CollisionBinding, Drawable};
+use bloss_scene::{Diagnostic, Span, Stage};
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+/// Every index of an asset in a plan is an index into its jobs, or into `clip_sections`.
+#[derive(Default)]
+pub struct Plan {
+    pub jobs: Jobs,
+    pub models: Vec<assets::Model>,
+    pub clip_sections: Vec<Vec<u8>>,
+    /// One for each model, if fingerprints are being taken.
+    pub outlines: Vec<Outline>,
+    pub stages: Vec<StagePlan>,
+}
+
+#[derive(Default)]
+pub struct StagePlan {
+    pub drawables: Vec<Drawable>,
+    pub collision_meshes: Vec<CollisionBinding>,
+    pub environment: Option<u32>,
+    /// The asset that each component names, by where the component is written.
+    pub assets: HashMap<Span, Asset>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Asset {
+    Texture(u32),
+    /// One that has the same index in the bundle.
+    Other(u32),
+}
+
+/// What every part of planning reads.
+struct Context<'a> {
+    stages: &'a [Stage],
+    files: &'a Files,
+    root_of: &'a (dyn Fn(Span) -> PathBuf + Sync),
+    options: &'a Options,
+}
+
+impl Plan {
+    pub fn new(
+        stages: &[Stage],
+        files: &Files,
+        root_of: impl Fn(Span) -> PathBuf + Sync,
+        options: &Options,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let context = Context { stages, files, root_of: &root_of, options };
+        let mut plan = Self { stages: stages.iter().map(|_| StagePlan::default()).collect(), ..Self::default() };
+        let models = plan.add_models(&context, diagnostics);
+        plan.add_clips(&context, &models, diagnostics);
+        plan.add_media(&context, diagnostics);
+        for (stage, planned) in stages.iter().zip(&mut plan.stages) {
+            match environment::source(stage, files) {
+                Some((Ok(source), name, span)) => {
+                    let step = EnvironmentStep { source, quality: options.quality };
+                    planned.environment = Some(plan.jobs.environments.add(step, &name, span) as u32);
+                }
+                Some((Err(problem), _, span)) => diagnostics.push(problem.at(span)),
+                None => {}
+            }
+            plan.jobs.brdf.add(BrdfStep, "BRDF table", stage.span);
+        }
+        plan
+    }
+}

@@ -1,0 +1,60 @@
+//! Rules for bodies, colliders and controllers.
+
+use super::rules::{is_visible, no_effect, reliable};
+use crate::{Code, Diagnostic, Entity, Record};
+use bloss_bundle::components::{CameraController, Collider, ColliderKind, PhysicsObject, TransformAnimation};
+
+/// Less than this, in metres per second squared, does not overcome the usual friction.
+const WEAKEST_PUSH: f32 = 1.0;
+const FORCES: [&str; 6] = ["force", "drag", "spin_drag", "gravity_scale", "lock_rotation", "continuous"];
+
+/// The entity's body, if forces move it.
+pub(super) fn moving_body(entity: &Entity) -> Option<PhysicsObject> {
+    let is_free = entity.get::<Collider>().is_some_and(|collider| !collider.immovable);
+    let is_keyed = entity.record::<TransformAnimation>().is_some();
+    entity.get::<PhysicsObject>().filter(|body| is_free && !is_keyed && !body.kinematic)
+}
+
+/// Warns of each of the fields that is not at its default.
+fn idle(record: &Record, fields: &[&str], reason: &str, found: &mut Vec<Diagnostic>) {
+    let declared = record.declaration.fields.iter().zip(&record.values);
+    let changed = declared.filter(|(field, value)| fields.contains(&field.name.as_str()) && field.default != **value);
+    found.extend(changed.filter_map(|(field, _)| no_effect(record, &field.name, reason)));
+}
+
+pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
+    let Some((record, Collider { kind, immovable, trigger, upright, .. })) = reliable(entity) else { return };
+    let span = record.span_of("kind");
+    if matches!(kind, ColliderKind::Convex | ColliderKind::Mesh) && is_complete && !is_visible(entity) {
+        let message = format!("a {} `collider` needs a `model` or `shape` on the same entity", kind.word());
+        let missing = Diagnostic::new(Code::MissingCompanion, span, message);
+        found.push(missing.help("add one, or use a `box`, `sphere` or `capsule`"));
+    }
+    if trigger {
+        idle(record, &["friction", "bounce"], "a trigger stops nothing", found);
+    }
+    let Some((body, PhysicsObject { kinematic, lock_rotation, mass, .. })) = reliable(entity) else { return };
+    let all_motion = [&FORCES[..], &["velocity", "spin"]].concat();
+    if entity.record::<TransformAnimation>().is_some() {
+        return idle(body, &all_motion, "the `transform_animation` moves the entity", found);
+    } else if immovable {
+        return idle(body, &[&all_motion[..], &["kinematic"]].concat(), "the collider is `immovable`", found);
+    } else if kinematic {
+        return idle(body, &FORCES, "a `kinematic` body keeps its `velocity` and `spin`", found);
+    } else if lock_rotation || upright == Some(true) {
+        idle(body, &["spin", "spin_drag"], "the body cannot turn", found);
+    }
+    if kind == ColliderKind::Mesh {
+        let message = "a moving `mesh` collider is hollow, and can sink through other meshes";
+        found.push(Diagnostic::new(Code::Suspicious, span, message).help("use `convex` for bodies that move"));
+    }
+    if let Some((controller, CameraController { speed: Some(speed), .. })) = reliable(entity) {
+        let push = speed.into_iter().fold(0.0, f32::max) * CameraController::NEWTONS_PER_SPEED / mass;
+        if push > 0.0 && push < WEAKEST_PUSH && !controller.is_older {
+            let message = format!("this pushes the body with only {push:.2} m/s²");
+            let help = "on a body, `speed` is a force in hundredths of a newton; for a Bloss1 file with a sensitivity \
+                        of 0.03, multiply the speed by 100 and the sensitivity by 60";
+            found.push(Diagnostic::new(Code::Suspicious, controller.span_of("speed"), message).help(help));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Playing on the machine's speakers.
+
+use super::mixer::Mixer;
+use crate::Player;
+use bloss_bundle::components::Sound;
+use kira::{AudioManager, AudioManagerSettings, DefaultBackend};
+
+pub struct Speakers(Mixer<DefaultBackend>);
+
+impl Speakers {
+    /// `None` for a stage without sounds, and, with a note, for a machine without a device.
+    pub fn open(player: &Player) -> Option<Self> {
+        player.stage().components::<Sound>().next()?;
+        // ALSA would print a page of its own about a missing device.
+        #[cfg(target_os = "linux")]
+        let _kept_quiet = alsa::Output::local_error_handler();
+        let manager = AudioManager::new(AudioManagerSettings::default()).inspect_err(|error| {
+            eprintln!(
+                "warning: there is no sound device, so this plays in silence ({error}); `--audio-out` saves the sound"
+            );
+        });
+        Some(Self(Mixer::new(manager.ok()?, player)))
+    }
+
+    /// Call it after each step.
+    pub fn follow(&mut self, player: &Player) {
+        self.0.follow(player, |_| {});
+    }
+}

@@ -1,0 +1,101 @@
+//! Keeps kira playing what the simulation says is playing.
+
+use super::buses;
+use super::stream::{Controls, Stream};
+use crate::Player;
+use bloss_bundle::components::Sound;
+use bloss_bundle::sound::Frames;
+use bloss_sim::{Viewpoint, Voice};
+use glam::{Mat3, Quat, Vec3};
+use kira::backend::Backend;
+use kira::listener::ListenerHandle;
+use kira::track::{SpatialTrackBuilder, SpatialTrackHandle, TrackHandle};
+use kira::{AudioManager, Tween, Value};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Room for each of a stage's sounds to overlap with itself, and for voices that are dying away.
+const VOICES_PER_SOUND: usize = 12;
+const MOST_VOICES: usize = 4096;
+
+struct Playing {
+    controls: Arc<Controls>,
+    track: Option<SpatialTrackHandle>,
+}
+
+pub struct Mixer<B: Backend> {
+    pub manager: AudioManager<B>,
+    listener: Option<ListenerHandle>,
+    buses: HashMap<String, TrackHandle>,
+    playing: BTreeMap<(u64, usize, u64), Playing>,
+    one_tick: Tween,
+}
+
+fn orientation(Viewpoint { forward, up, .. }: Viewpoint) -> [f32; 4] {
+    Quat::from_mat3(&Mat3::from_cols(forward.cross(up), up, -forward)).into()
+}
+
+/// kira takes vectors as types of the mint crate, which arrays convert to.
+fn fixed<T: From<A>, A>(array: A) -> Value<T> {
+    Value::Fixed(array.into())
+}
+
+impl<B: Backend> Mixer<B> {
+    pub fn new(mut manager: AudioManager<B>, player: &Player) -> Self {
+        let voices = (player.stage().components::<Sound>().count() * VOICES_PER_SOUND).clamp(1, MOST_VOICES);
+        let view = player.viewpoint();
+        let mut mixer = Self {
+            listener: manager.add_listener(fixed(view.eye.to_array()), fixed(orientation(view))).ok(),
+            buses: buses::build(&mut manager, player.stage(), voices),
+            playing: BTreeMap::new(),
+            one_tick: Tween { duration: Duration::from_secs_f32(player.timestep()), ..Tween::default() },
+            manager,
+        };
+        mixer.follow(player, |_| {});
+        mixer
+    }
+
+    /// Catches up with one step. `play_tick` runs where the step's own span of sound belongs: after
+    /// the voices have been told where they are heading, and before any that starts at its end.
+    pub fn follow(&mut self, player: &Player, play_tick: impl FnOnce(&mut B)) {
+        let (voices, view) = (player.voices(), player.viewpoint());
+        if let Some(listener) = &mut self.listener {
+            listener.set_position(fixed(view.eye.to_array()), self.one_tick);
+            listener.set_orientation(fixed(orientation(view)), self.one_tick);
+        }
+        let mut ended = std::mem::take(&mut self.playing);
+        for voice in &voices {
+            let Some(mut playing) = ended.remove(&voice.id) else { continue };
+            playing.controls.follow(voice);
+            if let Some((track, position)) = playing.track.as_mut().zip(voice.position) {
+                track.set_position(fixed(position.to_array()), self.one_tick);
+            }
+            self.playing.insert(voice.id, playing);
+        }
+        ended.into_values().for_each(|playing| playing.controls.release());
+        play_tick(self.manager.backend_mut());
+        for voice in &voices {
+            if !self.playing.contains_key(&voice.id) {
+                // A voice that finds no room stays silent, rather than starting late.
+                let started = self.start(voice, player).unwrap_or(Playing { controls: Arc::default(), track: None });
+                self.playing.insert(voice.id, started);
+            }
+        }
+    }
+
+    fn start(&mut self, voice: &Voice, player: &Player) -> Option<Playing> {
+        let (bundle, bus) = (player.bundle(), self.buses.get_mut(&*voice.bus)?);
+        let sound = bundle.manifest().sounds.get(voice.sound as usize)?;
+        let frames = Frames::new(sound.layout, bundle.shared_section(sound.section));
+        let stream = Stream::new(frames, sound.layout.sample_rate, voice, player.timestep());
+        let Some(position) = voice.position.as_ref().map(Vec3::to_array) else {
+            return Some(Playing { controls: bus.play(stream).ok()?, track: None });
+        };
+        // The voice's gain has the distance in it already, so kira only pans.
+        let builder = SpatialTrackBuilder::new().attenuation_function(None).persist_until_sounds_finish(true);
+        let builder = builder.sound_capacity(1).sub_track_capacity(1);
+        let mut track = bus.add_spatial_sub_track(self.listener.as_ref()?, fixed(position), builder).ok()?;
+        Some(Playing { controls: track.play(stream).ok()?, track: Some(track) })
+    }
+}

@@ -1,0 +1,111 @@
+//! Lays text out as glyphs in the picture.
+
+use crate::assets::Font;
+use crate::targets::size_of_view;
+use bloss_bundle::components::{Align, Anchor, Text};
+use bloss_bundle::configs::Canvas;
+use bloss_bundle::font::Glyph;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+/// `Glyph` in text.wgsl.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct GlyphInstance {
+    edges: [[f32; 2]; 2],
+    uvs: [[f32; 2]; 2],
+    color: [f32; 4],
+    range: f32,
+}
+
+/// From the bottom left, as shares of the picture.
+fn place_of(anchor: Anchor) -> Vec2 {
+    use Anchor::*;
+    let across = match anchor {
+        BottomLeft | Left | TopLeft => 0.0,
+        Bottom | Center | Top => 0.5,
+        BottomRight | Right | TopRight => 1.0,
+    };
+    let up = match anchor {
+        BottomLeft | Bottom | BottomRight => 0.0,
+        Left | Center | Right => 0.5,
+        TopLeft | Top | TopRight => 1.0,
+    };
+    Vec2::new(across, up)
+}
+
+/// Measures in ems.
+struct Pen<'a> {
+    font: &'a Font,
+    kerns: bool,
+}
+
+impl Pen<'_> {
+    /// Each glyph of a line, with how far along it stands.
+    fn glyphs(&self, line: &str) -> impl Iterator<Item = (f32, &Glyph)> {
+        let (mut along, mut previous) = (0.0, None);
+        line.chars().filter_map(move |character| {
+            let glyph = self.font.glyphs.get(character)?;
+            let left = previous.replace(character).filter(|_| self.kerns);
+            let start = along + left.map_or(0.0, |left| self.font.glyphs.kerning(left, character));
+            along = start + glyph.advance;
+            Some((start, glyph))
+        })
+    }
+
+    fn width(&self, line: &str) -> f32 {
+        self.glyphs(line).last().map_or(0.0, |(start, glyph)| start + glyph.advance)
+    }
+
+    /// Breaks at spaces. A word that is too wide has a line to itself.
+    fn wrap<'t>(&self, paragraph: &'t str, widest: f32) -> Vec<&'t str> {
+        let (mut lines, mut start, mut end) = (Vec::new(), 0, 0);
+        for next in paragraph.match_indices(' ').map(|(space, _)| space).chain([paragraph.len()]) {
+            if end > start && self.width(&paragraph[start..next]) > widest {
+                lines.push(&paragraph[start..end]);
+                start = end + 1;
+            }
+            end = next;
+        }
+        lines.push(&paragraph[start..]);
+        lines
+    }
+}
+
+pub fn lay_out(text: &Text, font: &Font, canvas: &Canvas, picture: Vec2, instances: &mut Vec<GlyphInstance>) {
+    let (pen, metrics, words) = (Pen { font, kerns: canvas.kerning }, font.metrics, text.unescaped());
+    let zoom = (picture / Vec2::new(canvas.width, canvas.height)).min_element();
+    let canvas_em = canvas.text_size * text.scale.unwrap_or(1.0).abs();
+    let lines: Vec<&str> = match text.wrap {
+        Some(widest) => words.split('\n').flat_map(|paragraph| pen.wrap(paragraph, widest / canvas_em)).collect(),
+        None => words.split('\n').collect(),
+    };
+    let (em, anchor) = (canvas_em * zoom, place_of(text.anchor));
+    let origin = anchor * picture + Vec2::from_slice(&text.position.unwrap_or_default()) * zoom;
+    let side = text.align.map_or(anchor.x, |align| match align {
+        Align::Left => 0.0,
+        Align::Center => 0.5,
+        Align::Right => 1.0,
+    });
+    // The block runs from the last baseline up to the top of the first line's capitals.
+    let to_first_baseline = (lines.len() - 1) as f32 * metrics.line_height;
+    let mut baseline = to_first_baseline - (to_first_baseline + metrics.cap_height) * anchor.y;
+
+    let atlas = glam::UVec2::from(size_of_view(&font.atlas)).as_vec2();
+    let [red, green, blue] = text.color;
+    for line in lines {
+        let start = -pen.width(line) * side;
+        for (along, glyph) in pen.glyphs(line).filter(|(_, glyph)| glyph.patch[2] > 0) {
+            let [left, top, width, height] = glyph.patch.map(f32::from);
+            let top_left = Vec2::new(start + along, baseline) + Vec2::from(glyph.corner);
+            let corners = [top_left, top_left + Vec2::new(width, -height) / metrics.texels_per_em];
+            instances.push(GlyphInstance {
+                edges: corners.map(|corner| ((origin + corner * em) / picture * 2.0 - 1.0).into()),
+                uvs: [Vec2::new(left, top), Vec2::new(left + width, top + height)].map(|texel| (texel / atlas).into()),
+                color: [red, green, blue, text.alpha],
+                range: metrics.distance_range * em,
+            });
+        }
+        baseline -= metrics.line_height;
+    }
+}

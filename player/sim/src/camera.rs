@@ -1,0 +1,74 @@
+//! Where cameras are, and how they trail their entities.
+
+use crate::Simulation;
+use crate::clock::Clock;
+use crate::components::{Data, Heading, Name, Pose};
+use bloss_bundle::components::{Camera, Transform};
+use bloss_bundle::orientation::Look;
+use bloss_bundle::stage::Framing;
+use glam::{FloatExt, Vec3};
+use shipyard::{Component, IntoIter, UniqueView, View, ViewMut};
+
+/// A camera, placed in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    pub eye: Vec3,
+    /// Unit vectors at right angles.
+    pub forward: Vec3,
+    pub up: Vec3,
+    /// Vertical, in degrees.
+    pub fov: f32,
+    pub near: f32,
+    pub far: f32,
+}
+
+impl From<Framing> for Viewpoint {
+    fn from(Framing { eye, target, fov, near, far }: Framing) -> Self {
+        let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
+        view_of(&camera, eye.into(), Look::of(&Transform { position: eye, ..Transform::default() }, &camera))
+    }
+}
+
+/// The point that a camera's offset starts from, now and one tick ago.
+#[derive(Component)]
+pub struct Pivot {
+    pub now: Vec3,
+    pub previous: Vec3,
+}
+
+pub fn follow(clock: UniqueView<Clock>, cameras: View<Data<Camera>>, poses: View<Pose>, mut pivots: ViewMut<Pivot>) {
+    for (camera, pose, pivot) in (&cameras, &poses, &mut pivots).iter() {
+        let kept = if camera.smoothing > 0.0 { libm::expf(-camera.smoothing * clock.timestep as f32) } else { 0.0 };
+        *pivot = Pivot { now: pose.position + (pivot.now - pose.position) * kept, previous: pivot.now };
+    }
+}
+
+impl Simulation {
+    /// The view from the first camera, `blend` of the way from the last tick to this one.
+    pub fn viewpoint(&self, blend: f32) -> Viewpoint {
+        let from_origin = || view_of(&Camera::default(), Vec3::ZERO, Look { pitch: 0.0, yaw: 0.0 });
+        self.view_from(None, blend).unwrap_or_else(from_origin)
+    }
+
+    /// The view from the first camera of the name, or of any name.
+    pub fn view_from(&self, name: Option<&str>, blend: f32) -> Option<Viewpoint> {
+        let is_wanted = |id| name.is_none_or(|name| self.world.get::<&Name>(id).is_ok_and(|found| found.0 == name));
+        self.world.run(|cameras: View<Data<Camera>>, headings: View<Heading>, pivots: View<Pivot>| {
+            let (_, (camera, heading, pivot)) =
+                (&cameras, &headings, &pivots).iter().with_id().find(|(id, _)| is_wanted(*id))?;
+            let (from, to) = (heading.previous, heading.look);
+            let look = Look { pitch: from.pitch.lerp(to.pitch, blend), yaw: from.yaw.lerp(to.yaw, blend) };
+            Some(view_of(camera, if blend < 1.0 { pivot.previous.lerp(pivot.now, blend) } else { pivot.now }, look))
+        })
+    }
+}
+
+pub fn view_of(camera: &Camera, position: Vec3, look: Look) -> Viewpoint {
+    let forward = look.rotation() * Vec3::Z;
+    let right = forward.cross(Vec3::from(camera.world_up).normalize_or_zero());
+    // Looking along the up direction leaves only the yaw to say which way is right.
+    let right = if right.length() > 1e-4 { right.normalize() } else { look.rotation() * Vec3::NEG_X };
+    let up = right.cross(forward).normalize();
+    let eye = position + right * camera.offset[0] + up * camera.offset[1] - forward * camera.offset[2];
+    Viewpoint { eye, forward, up, fov: camera.fov, near: camera.near, far: camera.far }
+}

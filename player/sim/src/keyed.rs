@@ -1,0 +1,74 @@
+//! `transform_animation`. The pose is a function of the time, so it never overshoots or drifts.
+
+use crate::clock::{Clock, as_written};
+use crate::components::{Body, Data, Heading, Pose};
+use crate::physics::Physics;
+use bloss_bundle::components::{Camera, NUMBERS_PER_KEY, Transform, TransformAnimation};
+use bloss_bundle::orientation::Look;
+use glam::{Quat, Vec3};
+use shipyard::{Component, Get, IntoIter, UniqueView, UniqueViewMut, View, ViewMut};
+
+#[derive(Component)]
+pub struct Keyed {
+    /// Where the first lap starts. Later ones start at the last key.
+    start: Transform,
+    /// Each with the time into a lap at which it is reached.
+    keys: Vec<(f64, Transform)>,
+    is_looping: bool,
+    head_start: f64,
+}
+
+impl Keyed {
+    pub fn new(animation: &TransformAnimation, start: Transform, timer: f32) -> Self {
+        let keys = animation.keys.as_chunks::<NUMBERS_PER_KEY>().0.iter().scan(0.0, |elapsed, key| {
+            let [position, rotation, scale] = [0, 3, 6].map(|first| [key[first], key[first + 1], key[first + 2]]);
+            *elapsed += as_written(key[NUMBERS_PER_KEY - 1]).max(0.0);
+            Some((*elapsed, Transform { position, rotation, scale }))
+        });
+        Self { start, keys: keys.collect(), is_looping: animation.looping, head_start: as_written(timer) }
+    }
+
+    pub fn at(&self, seconds: f64) -> Transform {
+        let Some((lap, last)) = self.keys.last() else { return self.start.clone() };
+        let seconds = (seconds + self.head_start).max(0.0);
+        let is_later_lap = self.is_looping && seconds >= *lap;
+        let time = if is_later_lap { seconds % lap } else { seconds };
+        let next = self.keys.partition_point(|(reached, _)| *reached <= time);
+        let Some((end, to)) = self.keys.get(next) else { return last.clone() };
+        let (begin, from) = match next.checked_sub(1) {
+            Some(before) => (self.keys[before].0, &self.keys[before].1),
+            None => (0.0, if is_later_lap { last } else { &self.start }),
+        };
+        let share = ((time - begin) / (end - begin)) as f32;
+        let mix =
+            |from: [f32; 3], to: [f32; 3]| (Vec3::from(from) + (Vec3::from(to) - Vec3::from(from)) * share).into();
+        Transform {
+            position: mix(from.position, to.position),
+            rotation: mix(from.rotation, to.rotation),
+            scale: mix(from.scale, to.scale),
+        }
+    }
+}
+
+pub fn advance(
+    clock: UniqueView<Clock>,
+    keyed: View<Keyed>,
+    cameras: View<Data<Camera>>,
+    mut headings: ViewMut<Heading>,
+    mut poses: ViewMut<Pose>,
+    bodies: View<Body>,
+    mut physics: UniqueViewMut<Physics>,
+) {
+    for (id, (keyed, pose)) in (&keyed, &mut poses).iter().with_id() {
+        let (transform, camera) = (keyed.at(clock.seconds()), cameras.get(id).ok().map(|camera| &camera.0));
+        *pose = Pose::of(&transform, camera);
+        if let (Some(camera), Ok(mut heading)) = (camera, (&mut headings).get(id)) {
+            let Look { pitch, yaw } = Look::of(&transform, camera);
+            // Frames blend the yaw, so it must not jump by a whole turn between ticks.
+            let turns = ((heading.look.yaw - yaw) / 360.0).round();
+            heading.look = Look { pitch, yaw: yaw + turns * 360.0 };
+            heading.roll = Quat::from_rotation_z(transform.rotation[2].to_radians());
+        }
+        bodies.get(id).into_iter().for_each(|body| physics.carry(body, pose));
+    }
+}

@@ -1,0 +1,223 @@
+//! `particle_system`. A particle is stored as it was born, and the rest follows from its age.
+
+use crate::clock::{Clock, as_written};
+use crate::components::Pose;
+use bloss_bundle::components::{EmitterKind, ParticleSystem};
+use glam::{FloatExt, Quat, Vec2, Vec3, Vec4};
+use shipyard::{Component, IntoIter, UniqueView, View, ViewMut};
+use std::collections::VecDeque;
+use std::f32::consts::TAU;
+
+/// What a scene leaves out is as in Bloss1.
+const USUAL_VELOCITY: [f32; 3] = [0.25, 1.0, 0.25];
+const USUAL_SIZE: f32 = 0.65;
+const USUAL_SIZE_SPREAD: f32 = 0.15;
+const USUAL_COLORS: [[f32; 3]; 2] = [[0.9, 0.9, 0.3], [0.3, 0.9, 0.9]];
+
+#[derive(Clone, Copy, Debug)]
+pub struct VisibleParticle {
+    pub position: Vec3,
+    pub radius: f32,
+    /// Radiance and opacity.
+    pub color: Vec4,
+    /// In radians.
+    pub roll: f32,
+}
+
+/// SplitMix64 (Steele, Lea and Flood 2014). It is written out, since replays depend on its numbers.
+struct Random(u64);
+
+impl Random {
+    fn unit(&mut self) -> f32 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        (mixed >> 40) as f32 / (1 << 24) as f32
+    }
+
+    fn either_way(&mut self) -> f32 {
+        self.unit() * 2.0 - 1.0
+    }
+
+    fn in_cube(&mut self) -> Vec3 {
+        Vec3::new(self.either_way(), self.either_way(), self.either_way())
+    }
+
+    /// A point spread evenly over the emitter's surface, and the way out there.
+    fn on_surface(&mut self, settings: &ParticleSystem) -> (Vec3, Vec3) {
+        if settings.kind == EmitterKind::Sphere {
+            let height = self.either_way();
+            let outward = (Vec2::from_angle(self.unit() * TAU) * (1.0 - height * height).sqrt()).extend(height);
+            return (outward * settings.radius, outward);
+        }
+        let half = Vec3::from(settings.half_extents);
+        let areas = Vec3::new(half.y * half.z, half.z * half.x, half.x * half.y) + 1e-12;
+        let (pick, mut point) = (self.unit() * areas.element_sum(), self.in_cube());
+        let axis = usize::from(pick >= areas.x) + usize::from(pick >= areas.x + areas.y);
+        point[axis] = point[axis].signum();
+        (point * half, Vec3::AXES[axis] * point[axis])
+    }
+}
+
+struct Particle {
+    born_at: u64,
+    life: f32,
+    position: Vec3,
+    velocity: Vec3,
+    size: f32,
+    roll: f32,
+}
+
+#[derive(Component)]
+pub struct Emitter {
+    pub settings: ParticleSystem,
+    pub texture: Option<u32>,
+    interval: f64,
+    bursts: u64,
+    random: Random,
+    /// Oldest first. It never holds more than the scene's `pool`, and its room is used again.
+    pool: VecDeque<Particle>,
+    /// Follows from every particle so far.
+    digest: u64,
+}
+
+impl Particle {
+    fn is_alive(&self, clock: Clock) -> bool {
+        clock.tick - self.born_at < clock.ticks_for(self.life.into()).max(1)
+    }
+}
+
+impl Emitter {
+    pub fn new(settings: ParticleSystem, texture: Option<u32>, seed: u64) -> Self {
+        let interval = as_written(settings.interval);
+        Self { settings, texture, interval, bursts: 0, random: Random(seed), pool: VecDeque::new(), digest: 0 }
+    }
+
+    fn step(&mut self, pose: &Pose, clock: Clock) {
+        while self.pool.pop_front_if(|oldest| !oldest.is_alive(clock)).is_some() {}
+        let has_more = self.settings.bursts.is_none_or(|most| self.bursts < most.into());
+        if !has_more || clock.tick < clock.ticks_for(self.bursts as f64 * self.interval) {
+            return;
+        }
+        self.bursts += 1;
+        let (count, room) = (self.settings.count.min(self.settings.pool) as usize, self.settings.pool as usize);
+        if self.pool.len() + count > room && self.settings.life_spread > 0.0 {
+            self.pool.retain(|particle| particle.is_alive(clock));
+        }
+        self.pool.drain(..(self.pool.len() + count).saturating_sub(room));
+        for _ in 0..count {
+            let particle = self.new_particle(pose, clock);
+            let numbers =
+                [particle.position, particle.velocity, Vec3::new(particle.life, particle.size, particle.roll)];
+            let bits = numbers.iter().flat_map(Vec3::to_array).map(f32::to_bits);
+            self.digest =
+                bits.fold(self.digest, |digest, bits| (digest ^ u64::from(bits)).wrapping_mul(0x100_0000_01B3));
+            self.pool.push_back(particle);
+        }
+    }
+
+    fn new_particle(&mut self, pose: &Pose, clock: Clock) -> Particle {
+        let Self { settings, random, .. } = self;
+        let (center, turn) =
+            settings.center.map_or((pose.position, pose.rotation), |fixed| (fixed.into(), Quat::IDENTITY));
+        let (offset, outward) = random.on_surface(settings);
+        let spread = settings.velocity_spread.unwrap_or(settings.velocity.map_or(USUAL_VELOCITY, |_| [0.0; 3]));
+        let velocity = Vec3::from(settings.velocity.unwrap_or(USUAL_VELOCITY)) + Vec3::from(spread) * random.in_cube();
+        let size_spread = settings.size_spread.unwrap_or(settings.size.map_or(USUAL_SIZE_SPREAD, |_| 0.0));
+        Particle {
+            born_at: clock.tick,
+            life: settings.life + settings.life_spread * random.either_way(),
+            position: center + turn * offset,
+            velocity: turn * (velocity + outward * settings.outward_speed),
+            size: (settings.size.unwrap_or(USUAL_SIZE) + size_spread * random.either_way()).max(0.0),
+            roll: random.unit() * TAU,
+        }
+    }
+
+    pub fn living(&self, clock: Clock) -> u32 {
+        self.pool.iter().filter(|particle| particle.is_alive(clock)).count() as u32
+    }
+
+    pub fn visible(&self, clock: Clock, blend: f32) -> impl Iterator<Item = VisibleParticle> {
+        let ParticleSystem { color, end_color, alpha, end_alpha, gravity, end_size, .. } = self.settings;
+        let first = Vec3::from(color.unwrap_or(USUAL_COLORS[0])).extend(alpha);
+        let last = Vec3::from(end_color.or(color).unwrap_or(USUAL_COLORS[1])).extend(end_alpha.unwrap_or(alpha));
+        self.pool.iter().filter(move |particle| particle.is_alive(clock)).map(move |particle| {
+            let age =
+                (((clock.tick - particle.born_at) as f64 - f64::from(1.0 - blend)).max(0.0) * clock.timestep) as f32;
+            let share = (age / particle.life).clamp(0.0, 1.0);
+            VisibleParticle {
+                position: particle.position + (particle.velocity + Vec3::from(gravity) * age / 2.0) * age,
+                radius: particle.size.lerp(end_size, share),
+                color: first.lerp(last, share),
+                roll: particle.roll,
+            }
+        })
+    }
+
+    pub fn add_to_hash(&self, bytes: &mut Vec<u8>) {
+        bytes.extend([self.digest, self.pool.len() as u64].map(u64::to_le_bytes).concat());
+    }
+}
+
+pub fn step(clock: UniqueView<Clock>, mut emitters: ViewMut<Emitter>, poses: View<Pose>) {
+    for (emitter, pose) in (&mut emitters, &poses).iter() {
+        emitter.step(pose, *clock);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(ticks: u64, settings: ParticleSystem) -> Vec<VisibleParticle> {
+        let (mut emitter, pose) = (Emitter::new(settings, None, 7), Pose::of(&Default::default(), None));
+        (0..=ticks).for_each(|tick| emitter.step(&pose, Clock { tick, timestep: 0.01 }));
+        emitter.visible(Clock { tick: ticks, timestep: 0.01 }, 1.0).collect()
+    }
+
+    fn one_burst() -> ParticleSystem {
+        ParticleSystem { count: 6000, bursts: Some(1), ..ParticleSystem::default() }
+    }
+
+    #[test]
+    fn particles_start_evenly_over_the_surface() {
+        let sphere = after(0, ParticleSystem { radius: 2.0, center: Some([5.0, 0.0, 0.0]), ..one_burst() });
+        assert!(sphere.iter().all(|each| (each.position.distance(Vec3::X * 5.0) - 2.0).abs() < 1e-5));
+        // Archimedes: a cap of a quarter of the height has a quarter of the area.
+        assert!(sphere.iter().filter(|each| each.position.y > 1.0).count().abs_diff(1500) < 100);
+
+        let block = after(0, ParticleSystem { kind: EmitterKind::Box, half_extents: [1.0, 2.0, 3.0], ..one_burst() });
+        let on_faces =
+            [0, 1, 2].map(|axis| block.iter().filter(|each| each.position[axis].abs() == axis as f32 + 1.0).count());
+        assert_eq!(on_faces.iter().sum::<usize>(), 6000);
+        assert!(
+            on_faces.iter().zip([6, 3, 2]).all(|(count, area)| count.abs_diff(6000 * area / 11) < 120),
+            "{on_faces:?}"
+        );
+    }
+
+    #[test]
+    fn what_is_left_out_has_the_ranges_of_bloss1() {
+        let halfway = after(500, ParticleSystem { radius: 0.0, ..one_burst() });
+        let reach = bloss_bundle::Bounds::around(halfway.iter().map(|each| each.position / 5.0)).unwrap();
+        assert!(reach.min().abs_diff_eq(Vec3::ZERO, 0.01) && reach.max().abs_diff_eq(Vec3::new(0.5, 2.0, 0.5), 0.01));
+        assert!(halfway.iter().all(|each| (0.255..=0.405).contains(&each.radius)));
+        assert!(halfway[0].color.abs_diff_eq(Vec4::new(0.6, 0.9, 0.6, 1.0), 1e-6));
+    }
+
+    #[test]
+    fn a_particle_follows_a_parabola() {
+        let thrown =
+            ParticleSystem { radius: 0.0, velocity: Some([1.0, 4.0, 0.0]), gravity: [0.0, -10.0, 0.0], ..one_burst() };
+        assert!(after(200, thrown).iter().all(|each| each.position.abs_diff_eq(Vec3::new(2.0, -12.0, 0.0), 1e-5)));
+    }
+
+    #[test]
+    fn bursts_keep_their_interval_and_the_pool_its_size() {
+        let steady = ParticleSystem { count: 10, interval: 0.1, life: 0.35, ..ParticleSystem::default() };
+        assert_eq!([0, 9, 10, 34, 35, 1000].map(|tick| after(tick, steady.clone()).len()), [10, 10, 20, 40, 30, 40]);
+        assert_eq!(after(4, ParticleSystem { interval: 0.0, ..steady.clone() }).len(), 50);
+        assert_eq!(after(1000, ParticleSystem { pool: 25, ..steady }).len(), 25);
+    }
+}
