@@ -20,7 +20,7 @@ usage: ./x COMMAND
   snapshots          update the baselines of the scenes in scenes/ and tests/pictures/
   bench [FILE.hdr]   time the IBL bake beside the Khronos sampler
   docs               regenerate the reference pages and the README's picture
-  assets             regenerate the sample's models
+  assets             regenerate the samples' models and sounds
 END
 }
 
@@ -158,7 +158,7 @@ docs)
         "$target/demo.png" docs/terrace.jpg
     ;;
 assets)
-    install_python numpy pillow
+    install_python numpy pillow soundfile
     python assets-src/generator/models.py
     ;;
 -h | --help | help) usage ;;

@@ -22,7 +22,7 @@ jobs:
       - name: Install a software graphics driver
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends libvulkan1 mesa-vulkan-drivers libudev-dev
+          sudo apt-get install --yes --no-install-recommends libvulkan1 mesa-vulkan-drivers libasound2-dev libudev-dev
 
       - name: Restore bloss
         id: bloss

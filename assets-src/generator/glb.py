@@ -23,6 +23,7 @@ class Material:
     color: tuple[float, float, float] = (1, 1, 1)
     metallic: float = 0.0
     roughness: float = 1.0
+    emissive: tuple[float, float, float] | None = None
 
 
 class Writer:
@@ -41,7 +42,8 @@ class Writer:
 
     def attribute(self, values: Array) -> int:
         floats = values.astype("<f4")
-        layout = {"componentType": FLOAT, "count": len(floats), "type": f"VEC{floats.shape[1]}"}
+        kind = {1: "SCALAR", 16: "MAT4"}.get(floats.shape[1], f"VEC{floats.shape[1]}")
+        layout = {"componentType": FLOAT, "count": len(floats), "type": kind}
         bounds = {"min": floats.min(axis=0).tolist(), "max": floats.max(axis=0).tolist()}
         return self.add("accessors", {"bufferView": self.view(floats.tobytes()), **layout, **bounds})
 
@@ -59,6 +61,8 @@ class Writer:
             "roughnessFactor": material.roughness,
         }
         entry: dict[str, Any] = {"name": name, "pbrMetallicRoughness": pbr}
+        if material.emissive:
+            entry["emissiveFactor"] = material.emissive
         if maps:
             pbr["baseColorTexture"] = self.texture(maps.color, f"{name}_color")
             entry["alphaMode"] = "MASK" if maps.color.mode == "RGBA" else "OPAQUE"
@@ -77,15 +81,22 @@ class Writer:
             "material": self.material(material),
         }
 
+    def save(self, path: Path) -> None:
+        self.add("buffers", {"byteLength": len(self.binary)})
+        text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, **self.lists}).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.binary), b"BIN\0") + self.binary
+        save(path, struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+
+
+def save(path: Path, contents: bytes) -> None:
+    partial = path.with_suffix(".part")
+    partial.write_bytes(contents)
+    partial.replace(path)
+
 
 def write(path: Path, parts: Sequence[tuple[Mesh, Material]]) -> None:
     writer = Writer()
     mesh = writer.add("meshes", {"primitives": [writer.primitive(*part) for part in parts]})
     writer.add("scenes", {"nodes": [writer.add("nodes", {"name": path.stem, "mesh": mesh})]})
-    writer.add("buffers", {"byteLength": len(writer.binary)})
-    text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, **writer.lists}).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(writer.binary), b"BIN\0") + writer.binary
-    partial = path.with_suffix(".part")
-    partial.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
-    partial.replace(path)
+    writer.save(path)

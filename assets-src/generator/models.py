@@ -1,11 +1,14 @@
-"""Makes the sample's models in the folder above. Run it with `./x assets`."""
+"""Makes the samples' models and sounds in the folder above. Run it with `./x assets`."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+import effects
 import glb
+import older_formats
+import robot
 import textures
 from glb import Material
 from meshes import Array, Mesh, block, join, lathe, sheet, unit
@@ -128,5 +131,8 @@ def land(_: Random, rings: int = 90, spokes: int = 200) -> Parts:
 
 
 if __name__ == "__main__":
+    folder = Path(__file__).parent.parent
     for make in (crate, barrel, pillar, arch, terrace, cypress, land):
-        glb.write(Path(__file__).parent.parent / f"{make.__name__}.glb", make(np.random.default_rng(1)))
+        glb.write(folder / f"{make.__name__}.glb", make(np.random.default_rng(1)))
+    for main in (robot.main, older_formats.main, effects.main):
+        main(folder)

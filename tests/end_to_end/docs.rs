@@ -1,6 +1,6 @@
 //! The README and the pages under docs/.
 
-use crate::project::Project;
+use crate::project::{ASSETS, BLOSS, Project, finish};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -23,8 +23,19 @@ fn every_example_scene_builds_without_a_warning() {
     assert!(!examples.is_empty());
     for example in examples {
         project.write("example.bloss", example);
-        project.bloss("build example.bloss --deny-warnings --quality draft -o out.bpak");
+        finish(
+            project
+                .command(BLOSS, "build example.bloss --deny-warnings --quality draft -o out.bpak --root")
+                .arg(ASSETS),
+            0,
+        );
     }
+}
+
+#[test]
+fn the_page_for_bloss1_shows_its_preset_as_it_is() {
+    let preset = include_str!("../../compiler/scene/src/presets/bloss1.bcfg");
+    assert!(include_str!("../../docs/bloss1.md").contains(preset));
 }
 
 #[test]

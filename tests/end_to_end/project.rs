@@ -9,6 +9,7 @@ use std::process::{Child, Command, Output};
 
 pub const BLOSS: &str = env!("CARGO_BIN_EXE_bloss");
 pub const PLAYER: &str = env!("CARGO_BIN_EXE_bloss-player");
+pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets-src");
 
 /// Linear light as an 8-bit sRGB value.
 pub fn srgb(linear: f32) -> f32 {

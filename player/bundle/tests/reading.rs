@@ -1,8 +1,10 @@
-use bloss_bundle::assets::{Model, Node, Part};
+use bloss_bundle::assets::{Clip, Model, Node, Part, Skin};
 use bloss_bundle::components::Transform;
-use bloss_bundle::container::{MESH, TEXTURE};
+use bloss_bundle::container::{CLIP, MESH, SOUND, TEXTURE};
+use bloss_bundle::deformation::Deformation;
 use bloss_bundle::mesh::{Lod, Mesh, MeshLayout};
 use bloss_bundle::schema::Value;
+use bloss_bundle::sound::{Sound, SoundLayout};
 use bloss_bundle::stage::{Drawable, Stage, Table};
 use bloss_bundle::texture::{Texture, TextureFormat, TextureLayout};
 use bloss_bundle::{Bounds, Bundle, BundleError, BundleWriter};
@@ -25,11 +27,19 @@ fn bundle(change: impl FnOnce(&mut BundleWriter, &mut Stage)) -> Vec<u8> {
         uv_sets: 1,
         has_colors: false,
         lods,
+        deformation: None,
     };
     let section = writer.container.add(MESH, true, [&[0; 84][..], &[0, 0, 1, 0, 2, 0]].concat());
     writer.manifest.meshes.push(Mesh { layout, section });
-    let node =
-        Node { name: "root".into(), parent: None, transform: [0.0; 12], parts: vec![Part { mesh: 0, material: 0 }] };
+    let node = Node {
+        name: "root".into(),
+        parent: None,
+        transform: [0.0; 12],
+        parts: vec![Part { mesh: 0, material: 0 }],
+        split_transform: None,
+        skin: None,
+        morph_weights: Vec::new(),
+    };
     writer.manifest.models.push(Model { nodes: vec![node], materials: vec![Default::default()], ..Model::default() });
 
     let transforms = Table {
@@ -37,12 +47,19 @@ fn bundle(change: impl FnOnce(&mut BundleWriter, &mut Stage)) -> Vec<u8> {
         fields: vec!["position".into()],
         entities: vec![0],
         rows: vec![vec![Value::Vector(vec![1.0, 2.0, 0.1])]],
+        assets: Vec::new(),
+        statements: Vec::new(),
     };
-    let drawables = vec![Drawable { entity: 0, model: 0, scale: [1.0; 3] }];
+    let drawables = vec![Drawable { entity: 0, model: 0, scale: [1.0; 3], is_raw: false }];
     let mut stage = Stage { entities: vec!["a".into()], components: vec![transforms], drawables, ..Stage::default() };
     change(&mut writer, &mut stage);
     writer.add_stage(&stage);
     writer.finish()
+}
+
+fn naming_an_asset(component: &str) -> Table {
+    let (entities, rows, assets) = (vec![0], vec![Vec::new()], vec![Some(0)]);
+    Table { name: component.into(), fields: Vec::new(), entities, rows, assets, statements: Vec::new() }
 }
 
 fn transform_in(bundle: &Bundle) -> Transform {
@@ -72,7 +89,7 @@ fn another_version_is_refused_with_both_numbers() {
 
 #[test]
 fn bad_indices_and_values_behind_good_checksums_are_refused() {
-    let changes: [fn(&mut BundleWriter, &mut Stage); 14] = [
+    let changes: [fn(&mut BundleWriter, &mut Stage); 22] = [
         |writer, _| writer.manifest.textures[0].layout.width = 2,
         |writer, _| writer.manifest.textures[0].layout.mips = 40,
         |writer, _| writer.manifest.textures[0].section = 1,
@@ -89,6 +106,28 @@ fn bad_indices_and_values_behind_good_checksums_are_refused() {
         |_, stage| stage.components[0].entities[0] = 1,
         |_, stage| stage.components[0].rows[0][0] = Value::Vector(vec![f32::NAN; 3]),
         |_, stage| stage.components[0].rows[0][0] = Value::Bool(true),
+        |writer, _| writer.manifest.models[0].nodes[0].skin = Some(0),
+        |writer, _| writer.manifest.models[0].skins.push(Skin { joints: vec![(1, [0.0; 12])] }),
+        |writer, _| {
+            let section = Some(writer.container.add(CLIP, true, vec![0; 20]));
+            writer.manifest.models[0].clips.push(Clip { name: "torn".into(), seconds: 1.0, section, source: None });
+        },
+        |writer, _| {
+            // The first vertex's joints would run on for four thousand million words.
+            let words = [7, u32::MAX, 7, 7, 7, 7, 7].map(u32::to_le_bytes).concat();
+            let section = writer.container.add(MESH, true, [&[0; 84][..], &words, &[0, 0, 1, 0, 2, 0]].concat());
+            let mesh = &mut writer.manifest.meshes[0];
+            let deformation = Deformation { words: 7, morph_reach: 1.0, joint_bounds: vec![], morph_bounds: vec![] };
+            (mesh.section, mesh.layout.deformation) = (section, Some(deformation));
+        },
+        |writer, _| {
+            let layout = SoundLayout { sample_rate: 8000, channels: 2, frames: 2, is_compressed: false };
+            let section = writer.container.add(SOUND, true, vec![0; 6]);
+            writer.manifest.sounds.push(Sound { source: "short".into(), layout, section });
+        },
+        |_, stage| stage.components.push(naming_an_asset("sound")),
+        |_, stage| stage.components.push(naming_an_asset("text")),
+        |_, stage| stage.components.push(naming_an_asset("state_machine")),
     ];
     for (index, change) in changes.into_iter().enumerate() {
         assert!(matches!(Bundle::from_bytes(bundle(change)), Err(BundleError::Damaged(_))), "change {index}");
