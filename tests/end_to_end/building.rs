@@ -45,7 +45,15 @@ fn the_bytes_are_the_same_for_any_thread_count_checkout_and_cache_state() {
 fn the_bytes_and_the_state_are_the_same_on_a_cpu_without_avx_or_fma() {
     let project = project();
     project.write("sky.bloss", "<environment> { sky: daylight; }");
-    let build = "build scene.bloss sky.bloss --quality draft --no-cache -o";
+    let everything = "<environment> { sky: night; }
+        [eye] { camera: smoothing = 3; physics_object: drag = 1; collider: box; text: Ação; sound: tune.ogg; sound: hum.mp3, spatial = true; }
+        [mill] { model: windmill.fbx; state_machine: Turn; particle_system: sphere; }
+        [robot] { model: robot.glb; state_machine: Wave, file = robot_moves.glb; }";
+    project.write("all.bloss", everything);
+    for name in ["tune.ogg", "hum.mp3", "windmill.fbx", "robot.glb", "robot_moves.glb"] {
+        project.write(name, std::fs::read(format!("{}/{name}", crate::project::ASSETS)).unwrap());
+    }
+    let build = "build scene.bloss sky.bloss all.bloss --quality draft --no-cache -o";
     let on_old_cpu = |program: &str, arguments: &str| {
         finish(project.command("qemu-x86_64", "-cpu Westmere").arg(program).args(arguments.split(' ')), 0)
     };
@@ -53,9 +61,14 @@ fn the_bytes_and_the_state_are_the_same_on_a_cpu_without_avx_or_fma() {
     on_old_cpu(BLOSS, &format!("{build} old.bpak"));
     assert!(project.read("old.bpak") == project.read("out.bpak"));
 
-    project.state(200);
-    on_old_cpu(crate::project::PLAYER, "old.bpak --headless --ticks 200 --dump-state old.json");
-    assert_eq!(text(&project.read("old.json")), text(&project.read("state.json")));
+    for stage in ["scene", "all"] {
+        project.play(&format!("--stage {stage} --ticks 200 --dump-state state.json"));
+        on_old_cpu(
+            crate::project::PLAYER,
+            &format!("old.bpak --stage {stage} --headless --ticks 200 --dump-state old.json"),
+        );
+        assert_eq!(text(&project.read("old.json")), text(&project.read("state.json")));
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Tests of the two binaries, through their command lines. One binary, so that it links once.
 
+mod animation;
+mod bloss1;
 mod browser;
 mod building;
 mod commands;
@@ -8,14 +10,18 @@ mod folders;
 mod library;
 mod lighting;
 mod materials;
+mod particles;
 mod physics;
+mod post_passes;
 mod project;
 mod replays;
 mod reports;
 mod sample;
 mod shadows;
 mod snapshots;
+mod sound;
 mod stored;
+mod text;
 #[cfg(target_os = "linux")]
 mod tolerance;
 mod unpacking;

@@ -147,3 +147,126 @@ fn the_hash_follows_the_state_and_nothing_else() {
     project.build(&pile(0.001));
     assert_ne!(project.state(200)["hash"], hash);
 }
+
+#[test]
+fn friction_and_bounce_follow_their_coefficients() {
+    let project = Project::built(
+        "<physics> { friction: 0.8; } [floor] { transform: (0, -0.5, 0); collider: box, (50, 0.5, 50); }
+        [slider] { transform: (0, 0.5, 0); physics_object: (6, 0, 0), lock_rotation = true; collider: sphere, friction = 0.2; }
+        [skater] { transform: (0, 0.5, 3); physics_object: (6, 0, 0); collider: box, friction = 0; }
+        [bouncer] { transform: (0, 5.5, 6); physics_object: ; collider: sphere, bounce = 0.6; }
+        [top] { transform: (0, 5, 9); physics_object: spin = (0, 360, 0), spin_drag = 1, gravity_scale = 0; collider: box; }",
+    );
+    // The bouncer lands after 1.01 s, and is at its highest 0.6 of that later.
+    let state = project.state(162);
+    assert_at(&state, "slider", [6.0 * 6.0 / (2.0 * 0.4 * 9.81), 0.5, 0.0], 0.05);
+    assert_at(&state, "skater", [6.0 * 1.62, 0.5, 3.0], 0.02);
+    assert_at(&state, "bouncer", [0.0, 0.5 + 5.0 * 0.36, 6.0], 0.08);
+    assert_at(&state, "top", [0.0, 5.0, 9.0], 0.0);
+    let spin = state["entities"][4]["angular_velocity"][1].as_f64().unwrap();
+    assert!((spin / (std::f64::consts::TAU * (-1.62_f64).exp()) - 1.0).abs() < 0.02, "{spin}");
+}
+
+#[test]
+fn kinematic_and_keyed_bodies_push_and_are_not_pushed() {
+    let state = Project::built(&format!(
+        "{FLOOR} <physics> {{ friction: 1; }}
+        [ram] {{ transform: (0, 0.6, 0); physics_object: (2, 0, 0), kinematic = true; collider: box; }}
+        [safe] {{ transform: (2, 0.5, 0); physics_object: mass = 1000, lock_rotation = true; collider: box; }}
+        [lift] {{ transform: (0, 0, 5); transform_animation: 1, (0, 6, 5), (0, 0, 0), (1, 1, 1), 6; collider: box, immovable = true; }}
+        [rider] {{ transform: (0, 1, 5); physics_object: drag = 1; collider: box; }}"
+    ))
+    .state(300);
+    assert_at(&state, "ram", [6.0, 0.6, 0.0], 1e-3);
+    assert_at(&state, "safe", [7.0, 0.5, 0.0], 0.03);
+    assert_at(&state, "rider", [0.0, 4.0, 5.0], 0.03);
+}
+
+#[test]
+fn a_continuous_body_hits_a_moving_one_that_another_passes_through() {
+    for is_continuous in [true, false] {
+        let state = Project::built(&format!(
+            "<physics> {{ gravity: (0, 0, 0); }} [pane] {{ physics_object: mass = 100; collider: box, (0.02, 1, 1); }}
+            [shot] {{ transform: (-7.5, 0, 0); physics_object: (500, 0, 0), continuous = {is_continuous}; collider: sphere, 0.05; }}"
+        ))
+        .state(10);
+        assert_eq!(position(&state, "shot").x < position(&state, "pane").x, is_continuous, "{state}");
+    }
+}
+
+#[test]
+fn no_speed_takes_a_body_through_a_wall_a_trigger_or_a_continuous_body() {
+    let shot = |name: &str, x: f32, speed: f32, more: &str| {
+        format!(
+            "[{name}] {{ transform: ({x}, 0, 0); physics_object: ({speed}, 0, 0), mass = 1{more}; collider: sphere, 0.02; }}"
+        )
+    };
+    let weightless = |scene: String| Project::built(&format!("<physics> {{ gravity: (0, 0, 0); }} {scene}"));
+    for speed in [23.0, 170.0, 667.0, 5000.0] {
+        let walls = ["collider: box, (0.05, 5, 5)", "transform: rotation = (0, 0, 90); shape: plane; collider: mesh"];
+        for wall in walls {
+            let project = weightless(format!(
+                "[wall] {{ {wall}; }} {} [gate] {{ transform: (-2, 0, 0); collider: box, (0.01, 1, 1), trigger = true; }}
+                <test> {{ ticks: 30; compare: nothing; expect: gate.contacts, equals = 1, by = 30; }}",
+                shot("shot", -3.1, speed, "")
+            ));
+            project.test("scene.bloss", 0);
+            assert!((-0.2..0.0).contains(&position(&project.state(30), "shot").x), "{wall} at {speed}");
+        }
+        // Equal masses that do not bounce go on at their mean speed.
+        for (other_speed, more) in [(-speed, ", continuous = true"), (0.0, ", continuous = true"), (-speed, "")] {
+            let project =
+                weightless(shot("a", -3.1, speed, ", continuous = true") + &shot("b", 0.0, other_speed, more));
+            let [before, after] = [30, 40].map(|tick| project.state(tick));
+            for name in ["a", "b"] {
+                let measured = (position(&after, name).x - position(&before, name).x) / 0.1;
+                assert!((measured - (speed + other_speed) / 2.0).abs() < 0.03 * speed + 1.0, "{speed}{more}: {after}");
+            }
+        }
+    }
+    let bounced = weightless(shot("shot", -3.1, 900.0, "") + "[wall] { collider: box, (0.05, 5, 5), bounce = 0.5; }");
+    let [before, after] = [10, 20].map(|tick| position(&bounced.state(tick), "shot").x);
+    assert!((after - before + 45.0).abs() < 0.5, "{before} to {after}");
+}
+
+#[test]
+fn a_key_of_no_seconds_throws_nothing() {
+    let project = Project::built(
+        "[lift] { collider: box, (1, 0.1, 1); transform_animation: 2, (0, 0, 0), (0, 0, 0), (1, 1, 1), 0.5; (0, 0.3, 0), (0, 0, 0), (1, 1, 1), 0, looping = false; }
+        [load] { transform: (0, 0.6, 0); physics_object: ; collider: box; }",
+    );
+    assert_at(&project.state(90), "load", [0.0, 0.9, 0.0], 0.05);
+}
+
+#[test]
+fn a_trigger_names_what_is_inside_it_and_stops_nothing() {
+    let project = Project::with_assets(&["chime.wav"]);
+    project.build(&format!(
+        "{FLOOR} [gate] {{ transform: (0, 5, 0); collider: box, (3, 1, 3), trigger = true, hits_mask = 1; }}
+        [ball] {{ transform: (0, 10, 0); physics_object: ; collider: sphere; sound: chime.wav, when = grounded; }}
+        [ghost] {{ transform: (2, 10, 0); physics_object: ; collider: sphere, is_mask = 2; }}
+        [post] {{ transform: (-2, 5, 0); collider: box; }}"
+    ));
+    let seen = |tick| {
+        let entities = project.state(tick)["entities"].take();
+        serde_json::json!([entities[1]["contacts"], entities[2]["contacts"], entities[2]["sounds"]]).to_string()
+    };
+    let expected = ["[null,null,null]", r#"[["ball"],null,null]"#, "[null,null,null]", r#"[null,["floor"],["chime"]]"#];
+    assert_eq!([80, 100, 120, 150].map(seen), expected);
+    assert_at(&project.state(120), "ball", [0.0, 10.0 - 9.81 * 0.72, 0.0], 0.03);
+}
+
+#[test]
+fn a_smoothed_camera_trails_its_entity_by_its_speed_over_its_rate() {
+    let mut player = Project::built(
+        "[a] { camera: (1, 2, 3), smoothing = 4; physics_object: (10, 0, 0), kinematic = true; collider: box; }",
+    )
+    .player();
+    assert!(player.viewpoint().eye.abs_diff_eq(Vec3::new(-3.0, 2.0, 1.0), 1e-5));
+    crate::project::run_for(&mut player, 300, &Default::default());
+    assert!(
+        player.viewpoint().eye.abs_diff_eq(Vec3::new(30.0 - 2.5 - 3.0, 2.0, 1.0), 0.06),
+        "{:?}",
+        player.viewpoint()
+    );
+}

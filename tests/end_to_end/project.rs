@@ -1,5 +1,6 @@
 //! A scratch folder to write scenes in and run the binaries in.
 
+use bloss_player::{Bundle, Input, Player};
 use image::{ImageFormat, RgbImage, RgbaImage};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -62,6 +63,14 @@ pub fn position(state: &Value, name: &str) -> glam::Vec3 {
     serde_json::from_value::<[f32; 3]>(entity["position"].clone()).unwrap().into()
 }
 
+pub fn run_for(player: &mut Player, ticks: u32, input: &Input) {
+    (0..ticks).for_each(|_| player.step(input));
+}
+
+pub fn capture(player: &mut Player, width: u32, height: u32) -> RgbImage {
+    RgbImage::from_raw(width, height, player.capture(width, height).unwrap().0.rgb).unwrap()
+}
+
 /// One line of `--stats`.
 pub fn statistic(output: &Output, name: &str) -> u64 {
     text(&output.stdout).lines().find_map(|line| line.strip_prefix(&format!("{name}: "))?.parse().ok()).unwrap()
@@ -78,6 +87,13 @@ impl Project {
     pub fn built(scene: &str) -> Self {
         let project = Self::new();
         project.build(scene);
+        project
+    }
+
+    /// A project with copies of some of the samples' assets.
+    pub fn with_assets(names: &[&str]) -> Self {
+        let project = Self::new();
+        names.iter().for_each(|name| project.write(name, fs::read(Path::new(ASSETS).join(name)).unwrap()));
         project
     }
 
@@ -197,6 +213,21 @@ impl Project {
         self.bloss("build scene.bloss -o out.bpak")
     }
 
+    /// What `bloss check` says of a scene.
+    #[track_caller]
+    pub fn check(&self, scene: &str, status: i32) -> String {
+        self.write("scene.bloss", scene);
+        text(&self.expect_status(BLOSS, "check scene.bloss", status).stderr)
+    }
+
+    pub fn bundle(&self) -> Bundle {
+        Bundle::from_bytes(self.read("out.bpak")).unwrap()
+    }
+
+    pub fn player(&self) -> Player {
+        Player::new(self.bundle(), 0)
+    }
+
     pub fn inspect(&self) -> Value {
         serde_json::from_slice(&self.bloss("inspect out.bpak --json").stdout).unwrap()
     }
@@ -237,4 +268,28 @@ pub fn finish(command: &mut Command, status: i32) -> Output {
         .unwrap_or_else(|error| panic!("cannot start {command:?} ({error}); `./x test` installs what tests need"));
     assert_eq!(output.status.code(), Some(status), "{command:?}\n{}{}", text(&output.stdout), text(&output.stderr));
     output
+}
+
+/// Draws one scene after another on one device, so that shaders compile once.
+pub struct Studio {
+    pub project: Project,
+    player: Option<Player>,
+}
+
+impl Studio {
+    pub fn new(project: Project) -> Self {
+        Self { project, player: None }
+    }
+
+    /// The player at a tick of `scene`, which has no tone mapping unless it asks for some.
+    #[track_caller]
+    pub fn at(&mut self, tick: u32, scene: &str) -> &mut Player {
+        self.project.build(&format!("<render> {{ tone_map: none; }}\n{scene}"));
+        if let Some(player) = &mut self.player {
+            player.swap_bundle(self.project.bundle(), 0);
+        }
+        let player = self.player.get_or_insert_with(|| self.project.player());
+        run_for(player, tick, &Input::default());
+        player
+    }
 }

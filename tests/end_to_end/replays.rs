@@ -7,7 +7,7 @@ use glam::Vec3;
 fn pile() -> String {
     let boxes = (0..60).map(|n| format!("[box] {{ transform: (4 + {n} % 3, 0.5 + {}, {} - 1); collider: box, half_extents = 0.45; physics_object: ; }}", n / 12, n / 3 % 4));
     "<input> { action: jump, space; }
-    [me] { transform: (0, 1, 0); camera: ; camera_controller: speed = 6; collider: sphere; physics_object: mass = 50; }
+    [me] { transform: (0, 1, 0); camera: ; camera_controller: speed = 200000; collider: sphere; physics_object: terminal = 6, mass = 50; }
     [floor] { transform: (0, -0.5, 0); collider: box, (50, 0.5, 50); }"
         .to_owned()
         + &boxes.collect::<String>()
@@ -48,7 +48,7 @@ fn a_recording_gives_its_hashes_on_any_number_of_threads_and_names_the_tick_wher
         finish(command.env("RAYON_NUM_THREADS", threads), 0);
         assert_eq!(project.text("again.ron"), project.text("taped.ron"));
     }
-    project.build(&pile().replace("speed = 6", "speed = 6.001"));
+    project.build(&pile().replace("speed = 200000", "speed = 200100"));
     let failed = project.expect_status(PLAYER, "out.bpak --headless --replay taped.ron --dump-state state.json", 1);
     assert_has(&text(&failed.stderr), &["taped.ron", "diverges at tick 21"]);
     assert_eq!(project.json("state.json")["tick"], 150);
@@ -58,7 +58,7 @@ fn a_recording_gives_its_hashes_on_any_number_of_threads_and_names_the_tick_wher
         pile() + "<test> { replay: taped.ron; compare: nothing; expect: me.position.x, above = 3; }",
     );
     project.test("scene.bloss", 0);
-    project.replace("scene.bloss", "speed = 6", "speed = 6.001");
+    project.replace("scene.bloss", "speed = 200000", "speed = 200100");
     assert_has(&project.test("scene.bloss", 1), &["diverges at tick 21"]);
     project.play("--replay taped.ron --record taped.ron");
     project.test("scene.bloss", 0);

@@ -93,7 +93,9 @@ fn a_failure_names_the_entity_the_field_both_values_and_the_first_tick() {
     );
 
     // It comes to rest in the same place, so only an exact test minds the way there.
-    let project = updated("<test loose> { compare: state; } <test exact> { compare: state; state_tolerance: 0; }");
+    let project = updated(
+        "<test loose> { compare: state; state_tolerance: 0.01; } <test exact> { compare: state; state_tolerance: 0; }",
+    );
     project.replace("drop.bloss", "physics_object: ;", "physics_object: terminal = 5;");
     assert_has(&project.test("drop.bloss", 1), &["ok       drop.bloss::loose", "first tick that differs is 51"]);
 

@@ -182,3 +182,23 @@ fn a_gamepad_can_come_and_go_while_the_window_is_open() {
         &["\"next\": 1.0", "\"next\": 0.0", "\"move_right\": 0.5", "\"move_right\": -0.25"],
     );
 }
+
+#[test]
+fn sound_goes_to_the_device_and_without_one_the_player_says_so_once() {
+    let project = Project::with_assets(&["hum.mp3"]);
+    project.build(&format!("{SCENE} [a] {{ sound: hum.mp3, looping = true; }}"));
+    project.write("none.conf", "");
+    // ALSA hands what is played to a command, which keeps the first of it that is not silence.
+    project.write("listen.sh", "tr -d '\\000' | head -c 4000 > heard; cat > /dev/null");
+    project
+        .write("pipe.conf", "pcm.default { type file; slave.pcm { type null }; file \"|sh listen.sh\"; format raw }");
+    let display = Display::start(project);
+    let play = |config: &str| {
+        let mut command = display.command(PLAYER, "out.bpak --ticks 30");
+        text(&finish(command.env("ALSA_CONFIG_PATH", display.project.path(config)), 0).stderr)
+    };
+    let said = play("none.conf");
+    assert!(said.matches("no sound device").count() == 1 && !said.contains("ALSA lib"), "{said}");
+    assert!(!play("pipe.conf").contains("sound"));
+    assert!(wait(|| display.project.path("heard").metadata().is_ok_and(|file| file.len() == 4000)));
+}

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 const LONGEST_DECODED_SECONDS: f64 = 10.0;
 /// The length in an MP3 file can be an estimate.
-const LENGTH_SLACK: f64 = 0.1;
+const MP3_SLACK: f64 = 0.1;
 
 pub struct SoundStep {
     pub file: SharedBytes,
@@ -37,11 +37,30 @@ fn explain(error: DecodeError) -> Problem {
     }
 }
 
+/// The frames that an Ogg file has by its last page, or `None` if that page is lost.
+fn ogg_length(file: &[u8]) -> Option<u64> {
+    let page = &file[file.windows(5).rposition(|bytes| bytes == b"OggS\0")?..];
+    let sizes = page.get(27..27 + usize::from(*page.get(26)?))?;
+    let is_whole = page.len() >= 27 + sizes.iter().map(|&size| usize::from(size) + 1).sum::<usize>();
+    let is_last = page[5] & 4 != 0;
+    page[6..].first_chunk().filter(|_| is_whole && is_last).copied().map(u64::from_le_bytes)
+}
+
+fn is_cut_short(file: &[u8], frames: u64, declared: Option<u64>) -> bool {
+    // A WAV file that was written to a pipe claims the greatest length.
+    let declared = declared.filter(|&frames| frames < 1 << 28).unwrap_or(0);
+    match file.first_chunk() {
+        Some(b"OggS") => ogg_length(file).is_none_or(|length| frames < length),
+        Some(b"fLaC") => frames < declared,
+        _ => (frames as f64) < declared as f64 * (1.0 - MP3_SLACK),
+    }
+}
+
 impl Step for SoundStep {
     type Output = BakedSound;
 
     fn key(&self) -> Key {
-        Key::new("sound 1", &(), &[self.file.as_ref()])
+        Key::new("sound 2", &(), &[self.file.as_ref()])
     }
 
     fn run(&self) -> Result<BakedSound, Problem> {
@@ -69,14 +88,11 @@ impl Step for SoundStep {
         if layout.frames == 0 {
             return Err(damaged("it holds no sound"));
         }
-        // A WAV file that was written to a pipe claims the greatest length.
-        let declared = decoder.declared_frames.filter(|&frames| frames < 1 << 28).unwrap_or(0);
-        let is_cut_short = (layout.frames as f64) < declared as f64 * (1.0 - LENGTH_SLACK);
         Ok(BakedSound {
             layout,
             bytes: if layout.is_compressed { file.to_vec() } else { bytes },
             source_channels,
-            has_gaps: decoder.damaged_packets > 0 || is_cut_short,
+            has_gaps: decoder.damaged_packets > 0 || is_cut_short(file, layout.frames, decoder.declared_frames),
         })
     }
 

@@ -141,7 +141,7 @@ fn a_file_left_empty_by_a_failed_save_gets_a_warning() {
 
 #[test]
 fn diagnostics_read_as_they_should() {
-    for name in ["syntax", "names", "values", "rules", "unsupported", "tests"] {
+    for name in ["syntax", "names", "values", "rules", "unsupported", "tests", "behaviour", "effects", "older"] {
         let text = std::fs::read(format!("tests/mistakes/{name}.bloss")).unwrap();
         insta::assert_snapshot!(name, check_text(text).rendered);
     }
@@ -149,7 +149,7 @@ fn diagnostics_read_as_they_should() {
 
 #[test]
 fn mangled_scenes_never_panic_and_leave_only_valid_values() {
-    let texts = ["syntax", "names", "values", "rules", "tests"]
+    let texts = ["syntax", "names", "values", "rules", "tests", "behaviour", "effects", "older"]
         .map(|name| std::fs::read(format!("tests/mistakes/{name}.bloss")).unwrap());
     let mut random = fastrand::Rng::with_seed(3);
     for round in 0..1000 {

@@ -18,6 +18,9 @@ pub struct GlyphInstance {
     range: f32,
 }
 
+/// Fonts draw it as a hyphen, but it should show only where a word is broken.
+const SOFT_HYPHEN: char = '\u{AD}';
+
 /// From the bottom left, as shares of the picture.
 fn place_of(anchor: Anchor) -> Vec2 {
     use Anchor::*;
@@ -44,7 +47,7 @@ impl Pen<'_> {
     /// Each glyph of a line, with how far along it stands.
     fn glyphs(&self, line: &str) -> impl Iterator<Item = (f32, &Glyph)> {
         let (mut along, mut previous) = (0.0, None);
-        line.chars().filter_map(move |character| {
+        line.chars().filter(|&character| character != SOFT_HYPHEN).filter_map(move |character| {
             let glyph = self.font.glyphs.get(character)?;
             let left = previous.replace(character).filter(|_| self.kerns);
             let start = along + left.map_or(0.0, |left| self.font.glyphs.kerning(left, character));

@@ -50,7 +50,7 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         solid.user_data = id.inner().into();
         let place = isometry(&pose, turns_with_entity);
         let body = match (object, &dynamics) {
-            (Some(object), Some(dynamics)) => dynamic_body(object, dynamics, is_upright || has_camera),
+            (Some(object), Some(dynamics)) => dynamic_body(object, dynamics, physics.gravity, is_upright || has_camera),
             _ if is_carried => RigidBodyBuilder::kinematic_position_based(),
             (Some(object), None) => kinematic_body(object, is_upright),
             (None, _) => {
@@ -63,13 +63,13 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         world.add_component(id, (Body { handle, turns_with_entity }, Solid(solid), PreviousPose(pose)));
         dynamics.into_iter().for_each(|dynamics| world.add_component(id, dynamics));
     }
-    world.add_unique(Physics(physics));
+    world.add_unique(Physics { world: physics, crossings: Vec::new() });
 }
 
 fn dynamics(object: &PhysicsObject, config: &configs::Physics) -> Dynamics {
     Dynamics {
         mass: object.mass,
-        gravity: Vec3::from(config.gravity) * object.gravity_scale,
+        gravity_scale: object.gravity_scale,
         drag: object.drag.unwrap_or(config.drag),
         terminal: object.terminal.map(Vec3::from),
         force: object.force.into(),
@@ -105,12 +105,12 @@ fn spin(object: &PhysicsObject) -> Vec3 {
     object.spin.map(f32::to_radians).into()
 }
 
-fn dynamic_body(object: &PhysicsObject, dynamics: &Dynamics, is_upright: bool) -> RigidBodyBuilder {
+fn dynamic_body(object: &PhysicsObject, dynamics: &Dynamics, gravity: Vec3, is_upright: bool) -> RigidBodyBuilder {
     // Where little or nothing pulls, slow means drifting rather than resting, and sleep would act as drag.
-    let fastest_fall = dynamics.capped(dynamics.gravity * dynamics.mass / dynamics.drag.max(1e-9)).length();
+    let fastest_fall = dynamics.capped(gravity * object.gravity_scale * object.mass / dynamics.drag.max(1e-9)).length();
     let body = RigidBodyBuilder::dynamic()
         .linvel(dynamics.capped(object.velocity.into()))
-        .gravity_scale(if dynamics.is_resisted() { 0.0 } else { object.gravity_scale })
+        .gravity_scale(object.gravity_scale)
         .angular_damping(object.spin_drag)
         .ccd_enabled(object.continuous)
         .can_sleep(fastest_fall > SLOWEST_FALL);

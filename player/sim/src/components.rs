@@ -86,8 +86,7 @@ pub struct Body {
 #[derive(Component)]
 pub struct Dynamics {
     pub mass: f32,
-    /// Its acceleration in free fall.
-    pub gravity: Vec3,
+    pub gravity_scale: f32,
     pub drag: f32,
     pub terminal: Option<Vec3>,
     /// Acts during the next step only.

@@ -48,7 +48,7 @@ pub fn steer(
             let push = movement * speed.map_or(usual, |speed| speed * CameraController::NEWTONS_PER_SPEED);
             dynamics.force += (facing * Vec3::new(-push.x, 0.0, push.z)).with_y(push.y);
             if body.turns_with_entity {
-                physics.0.bodies[body.handle].set_rotation(pose.rotation, true);
+                physics.world.bodies[body.handle].set_rotation(pose.rotation, true);
             }
         } else {
             let boost = if input.is_held(names::BOOST) { BOOST } else { 1.0 };

@@ -1,7 +1,7 @@
 //! `transform_animation`. The pose is a function of the time, so it never overshoots or drifts.
 
 use crate::clock::{Clock, as_written};
-use crate::components::{Body, Data, Heading, Pose};
+use crate::components::{Body, Data, Heading, Pose, PreviousPose};
 use crate::physics::Physics;
 use bloss_bundle::components::{Camera, NUMBERS_PER_KEY, Transform, TransformAnimation};
 use bloss_bundle::orientation::Look;
@@ -26,6 +26,16 @@ impl Keyed {
             Some((*elapsed, Transform { position, rotation, scale }))
         });
         Self { start, keys: keys.collect(), is_looping: animation.looping, head_start: as_written(timer) }
+    }
+
+    /// How many keys of 0 seconds have been passed.
+    fn jumps(&self, seconds: f64) -> f64 {
+        let (seconds, lap) = ((seconds + self.head_start).max(0.0), self.keys.last().map_or(0.0, |(lap, _)| *lap));
+        let until = |time: f64| {
+            let starts = std::iter::once(0.0).chain(self.keys.iter().map(|(reached, _)| *reached));
+            starts.zip(&self.keys).filter(|(start, (end, _))| start == end && *end <= time).count() as f64
+        };
+        if self.is_looping { (seconds / lap).floor() * until(lap) + until(seconds % lap) } else { until(seconds) }
     }
 
     pub fn at(&self, seconds: f64) -> Transform {
@@ -55,11 +65,11 @@ pub fn advance(
     keyed: View<Keyed>,
     cameras: View<Data<Camera>>,
     mut headings: ViewMut<Heading>,
-    mut poses: ViewMut<Pose>,
+    (mut poses, mut previous): (ViewMut<Pose>, ViewMut<PreviousPose>),
     bodies: View<Body>,
     mut physics: UniqueViewMut<Physics>,
 ) {
-    for (id, (keyed, pose)) in (&keyed, &mut poses).iter().with_id() {
+    for (id, (keyed, pose, previous)) in (&keyed, &mut poses, &mut previous).iter().with_id() {
         let (transform, camera) = (keyed.at(clock.seconds()), cameras.get(id).ok().map(|camera| &camera.0));
         *pose = Pose::of(&transform, camera);
         if let (Some(camera), Ok(mut heading)) = (camera, (&mut headings).get(id)) {
@@ -69,6 +79,14 @@ pub fn advance(
             heading.look = Look { pitch, yaw: yaw + turns * 360.0 };
             heading.roll = Quat::from_rotation_z(transform.rotation[2].to_radians());
         }
-        bodies.get(id).into_iter().for_each(|body| physics.carry(body, pose));
+        let has_jumped = keyed.jumps(clock.seconds()) > keyed.jumps(Clock { tick: clock.tick - 1, ..*clock }.seconds());
+        if has_jumped {
+            previous.0 = *pose;
+        }
+        match bodies.get(id) {
+            Ok(body) if has_jumped => physics.place(body, pose),
+            Ok(body) => physics.carry(body, pose),
+            Err(_) => {}
+        }
     }
 }

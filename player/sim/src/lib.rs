@@ -20,6 +20,7 @@ mod simulation;
 mod sounds;
 mod spawn;
 mod state;
+mod sweeps;
 mod visible;
 
 pub use camera::Viewpoint;

@@ -1,12 +1,18 @@
 //! Steps the rigid bodies.
 
+use crate::clock::Clock;
 use crate::components::{Body, Dynamics, Pose};
+use crate::sweeps;
 use glam::{Quat, Vec3};
-use rapier3d::prelude::PhysicsWorld;
-use shipyard::{IntoIter, Unique, UniqueViewMut, View, ViewMut};
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+use shipyard::{IntoIter, Unique, UniqueView, UniqueViewMut, View, ViewMut};
 
 #[derive(Unique)]
-pub struct Physics(pub PhysicsWorld);
+pub struct Physics {
+    pub world: PhysicsWorld,
+    /// Each trigger that a fast collider entered during the last step, with that collider.
+    pub crossings: Vec<[ColliderHandle; 2]>,
+}
 
 pub fn isometry(pose: &Pose, turns_with_entity: bool) -> rapier3d::math::Pose {
     rapier3d::math::Pose::from_parts(pose.position, if turns_with_entity { pose.rotation } else { Quat::IDENTITY })
@@ -15,43 +21,55 @@ pub fn isometry(pose: &Pose, turns_with_entity: bool) -> rapier3d::math::Pose {
 impl Physics {
     /// Has a kinematic body reach `pose` during the next step, pushing what is in its way.
     pub fn carry(&mut self, body: &Body, pose: &Pose) {
-        self.0.bodies[body.handle].set_next_kinematic_position(isometry(pose, body.turns_with_entity));
+        self.world.bodies[body.handle].set_next_kinematic_position(isometry(pose, body.turns_with_entity));
+    }
+
+    /// Puts a body at `pose` at once, so that it has no speed to pass on.
+    pub fn place(&mut self, body: &Body, pose: &Pose) {
+        self.world.bodies[body.handle].set_position(isometry(pose, body.turns_with_entity), true);
     }
 }
 
 impl Dynamics {
-    /// Drag and a cap act on the velocity of a whole tick, so rapier must not add to it meanwhile.
-    pub fn is_resisted(&self) -> bool {
-        self.drag > 0.0 || self.terminal.is_some()
-    }
-
     pub fn capped(&self, velocity: Vec3) -> Vec3 {
         self.terminal.map_or(velocity, |terminal| velocity.clamp(-terminal, terminal))
     }
 
-    fn accelerated(&self, velocity: Vec3, timestep: f32) -> Vec3 {
-        let pushed = velocity + (self.force / self.mass + self.gravity) * timestep;
-        self.capped(pushed * (1.0 - self.drag * timestep / self.mass).max(0.0))
+    /// The velocity for the next tick, if drag or the cap holds the body back.
+    fn resisted(&self, velocity: Vec3, gravity: Vec3, timestep: f32) -> Option<Vec3> {
+        let free = velocity + (self.force / self.mass + gravity * self.gravity_scale) * timestep;
+        let held = self.capped(free * (1.0 - self.drag * timestep / self.mass).max(0.0));
+        (self.drag > 0.0 || held != free).then_some(held)
     }
 }
 
 // Borrowing a body mutably marks it as changed, so below only those that need it are.
 pub fn step(
+    clock: UniqueView<Clock>,
     mut physics: UniqueViewMut<Physics>,
     bodies: View<Body>,
     mut dynamics: ViewMut<Dynamics>,
     mut poses: ViewMut<Pose>,
 ) {
-    let Physics(world) = &mut *physics;
+    let Physics { world, crossings } = &mut *physics;
     for (&Body { handle, .. }, dynamics) in (&bodies, &dynamics).iter() {
         let (body, is_pushed) = (&world.bodies[handle], dynamics.force != Vec3::ZERO);
-        if dynamics.is_resisted() && (is_pushed || !body.is_sleeping()) {
-            let velocity = dynamics.accelerated(body.linvel(), world.integration_parameters.dt);
-            world.bodies[handle].set_linvel(velocity, is_pushed);
-        } else if is_pushed {
-            world.bodies[handle].add_force(dynamics.force, true);
+        if body.is_sleeping() && !is_pushed {
+            continue;
+        }
+        let resisted = dynamics.resisted(body.linvel(), world.gravity, world.integration_parameters.dt);
+        // Such a velocity has gravity in it already, so rapier must not add more during the tick.
+        let gravity_scale = if resisted.is_some() { 0.0 } else { dynamics.gravity_scale };
+        if body.gravity_scale() != gravity_scale {
+            world.bodies[handle].set_gravity_scale(gravity_scale, false);
+        }
+        match resisted {
+            Some(velocity) => world.bodies[handle].set_linvel(velocity, is_pushed),
+            None if is_pushed => world.bodies[handle].add_force(dynamics.force, true),
+            None => {}
         }
     }
+    *crossings = sweeps::run(world, clock.tick == 1);
     world.step();
     for (&Body { handle, .. }, dynamics) in (&bodies, &mut dynamics).iter() {
         let (body, velocity) = (&world.bodies[handle], dynamics.capped(world.bodies[handle].linvel()));

@@ -133,7 +133,10 @@ impl Source {
                 });
                 self.starts += 1;
             }
-            SoundCommand::Stop => self.stop(usize::MAX, clock.tick + ticks(self.settings.fade_out)),
+            SoundCommand::Stop => {
+                self.playing.retain(|playing| playing.starts_at <= clock.tick);
+                self.stop(usize::MAX, clock.tick + ticks(self.settings.fade_out));
+            }
             SoundCommand::Fade { volume, seconds } => {
                 self.fade = Some((if volume > 0.0 { volume.min(100.0) } else { 0.0 }, ticks(seconds).max(1)))
             }

@@ -96,7 +96,7 @@ impl Simulation {
              keyed: View<Keyed>,
              physics: UniqueView<Physics>| {
                 for (id, (Name(name), pose)) in (&names, &poses).iter().with_id() {
-                    let body = bodies.get(id).ok().map(|body| &physics.0.bodies[body.handle]);
+                    let body = bodies.get(id).ok().map(|body| &physics.world.bodies[body.handle]);
                     let motion = EntityState {
                         position: pose.position.into(),
                         rotation: pose.rotation.into(),

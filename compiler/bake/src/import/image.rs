@@ -57,6 +57,11 @@ pub fn is_cut_out(pixels: &Pixels) -> Result<bool, Problem> {
     Ok(count(16..=239) <= count(240..=255) / 2)
 }
 
+/// Up to the tint that JPEG leaves.
+pub fn is_grey(pixels: &Pixels) -> bool {
+    compose(pixels).is_ok_and(|image| image.pixels().all(|texel| texel[0].abs_diff(texel[2]) < 16))
+}
+
 fn pixels(decoder: impl ImageDecoder) -> Result<DynamicImage, Problem> {
     let (width, height) = decoder.dimensions();
     if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {

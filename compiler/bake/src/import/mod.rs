@@ -11,6 +11,7 @@ use crate::rest_pose;
 use bloss_bundle::Bounds;
 use bloss_bundle::deformation::MOST_DEFORMERS;
 use bloss_scene::{Code, Problem};
+use std::collections::HashMap;
 use std::path::Path;
 use ufbx::FileFormat;
 
@@ -22,6 +23,18 @@ type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, Problem>;
 
 /// Imports the model at `path`, telling its format by its content.
 pub fn model(path: &Path, root: &Path, files: &Files, warnings: &mut Vec<Problem>) -> Result<Model, Problem> {
+    let mut model = read_model(path, root, files, warnings)?;
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for clip in &mut model.clips {
+        let count = *uses.entry(clip.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if count > 1 {
+            clip.name += &format!("_{count}");
+        }
+    }
+    Ok(model)
+}
+
+fn read_model(path: &Path, root: &Path, files: &Files, warnings: &mut Vec<Problem>) -> Result<Model, Problem> {
     let bytes = files.read(path)?;
     let content = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
     let read_file = &|written: &str| files.read_reference(written, path, root);

@@ -9,6 +9,15 @@ fn quoted(text: &str) -> String {
     ron::to_string(text).expect("text encodes")
 }
 
+/// RON allows only identifiers as the fields of a struct, so a record with others is written as a map.
+fn has_plain_names(fields: &[(String, Fact)]) -> bool {
+    let is_plain = |name: &str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    };
+    fields.iter().all(|(name, _)| is_plain(name))
+}
+
 impl Fact {
     pub fn to_ron(&self) -> String {
         let mut text = String::new();
@@ -19,7 +28,9 @@ impl Fact {
     fn lay_out(&self, depth: usize, text: &mut String) {
         let (entries, is_map) = match self {
             Self::Map(entries) if !entries.is_empty() => (entries, true),
-            Self::Record(fields) if fields.iter().any(|(_, fact)| fact.entries().is_some()) => (fields, false),
+            Self::Record(fields) if fields.iter().any(|(_, fact)| fact.entries().is_some()) => {
+                (fields, !has_plain_names(fields))
+            }
             _ => return *text += &self.to_string(),
         };
         let indent = "    ".repeat(depth);
@@ -46,8 +57,10 @@ impl fmt::Display for Fact {
                 let (open, close) = if is_vector { ('(', ')') } else { ('[', ']') };
                 (open, items.iter().map(Self::to_string).collect(), close)
             }
-            Self::Record(fields) => ('(', fields.iter().map(|(name, fact)| format!("{name}: {fact}")).collect(), ')'),
-            Self::Map(entries) => {
+            Self::Record(fields) if has_plain_names(fields) => {
+                ('(', fields.iter().map(|(name, fact)| format!("{name}: {fact}")).collect(), ')')
+            }
+            Self::Map(entries) | Self::Record(entries) => {
                 ('{', entries.iter().map(|(name, fact)| format!("{}: {fact}", quoted(name))).collect(), '}')
             }
         };
@@ -115,7 +128,9 @@ mod tests {
             1 => Fact::float(f32::from_bits(random.u32(..))),
             2 => Fact::text(names[random.usize(..names.len())]),
             3 => Fact::rounded((0..count).map(|_| random.f64() * 200.0 - 100.0), 4),
-            4 => Fact::record(["a", "b_c", "d"][..count].iter().map(|name| (*name, Some(any_fact(random, depth - 1))))),
+            4 => {
+                Fact::record(["a", "b_c", "d#2"][..count].iter().map(|name| (*name, Some(any_fact(random, depth - 1)))))
+            }
             _ => Fact::map((0..count).map(|_| (names[random.usize(..names.len())], any_fact(random, depth - 1)))),
         }
     }

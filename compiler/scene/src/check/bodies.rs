@@ -2,7 +2,7 @@
 
 use super::rules::{is_visible, no_effect, reliable};
 use crate::{Code, Diagnostic, Entity, Record};
-use bloss_bundle::components::{CameraController, Collider, ColliderKind, PhysicsObject, TransformAnimation};
+use bloss_bundle::components::{Camera, CameraController, Collider, ColliderKind, PhysicsObject, TransformAnimation};
 
 /// Less than this, in metres per second squared, does not overcome the usual friction.
 const WEAKEST_PUSH: f32 = 1.0;
@@ -39,10 +39,14 @@ pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnost
         return idle(body, &all_motion, "the `transform_animation` moves the entity", found);
     } else if immovable {
         return idle(body, &[&all_motion[..], &["kinematic"]].concat(), "the collider is `immovable`", found);
-    } else if kinematic {
+    } else if kinematic && entity.record::<CameraController>().is_some() {
+        return idle(body, &all_motion, "the `camera_controller` moves the entity", found);
+    }
+    if upright == Some(true) || entity.record::<Camera>().is_some() || lock_rotation && !kinematic {
+        idle(body, &["spin", "spin_drag"][..if kinematic { 1 } else { 2 }], "the body cannot turn", found);
+    }
+    if kinematic {
         return idle(body, &FORCES, "a `kinematic` body keeps its `velocity` and `spin`", found);
-    } else if lock_rotation || upright == Some(true) {
-        idle(body, &["spin", "spin_drag"], "the body cannot turn", found);
     }
     if kind == ColliderKind::Mesh {
         let message = "a moving `mesh` collider is hollow, and can sink through other meshes";
@@ -51,9 +55,10 @@ pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnost
     if let Some((controller, CameraController { speed: Some(speed), .. })) = reliable(entity) {
         let push = speed.into_iter().fold(0.0, f32::max) * CameraController::NEWTONS_PER_SPEED / mass;
         if push > 0.0 && push < WEAKEST_PUSH && !controller.is_older {
-            let message = format!("this pushes the body with only {push:.2} m/s²");
-            let help = "on a body, `speed` is a force in hundredths of a newton; for a Bloss1 file with a sensitivity \
-                        of 0.03, multiply the speed by 100 and the sensitivity by 60";
+            let message = format!("this pushes the body with less than {WEAKEST_PUSH} m/s²");
+            let enough = (10.0 * mass / CameraController::NEWTONS_PER_SPEED).round();
+            let help =
+                format!("on a body, `speed` is a force in hundredths of a newton, so {enough} gives this one 10 m/s²");
             found.push(Diagnostic::new(Code::Suspicious, controller.span_of("speed"), message).help(help));
         }
     }

@@ -36,6 +36,15 @@ fn orientation(Viewpoint { forward, up, .. }: Viewpoint) -> [f32; 4] {
     Quat::from_mat3(&Mat3::from_cols(forward.cross(up), up, -forward)).into()
 }
 
+/// kira's ears face outwards, and would hardly hear what is between them. So within a metre, a
+/// sound passes over the head.
+fn apparent(position: Vec3, view: Viewpoint) -> [f32; 3] {
+    let offset = position - view.eye;
+    let height = offset.dot(view.up);
+    let lifted = (1.0 - offset.length_squared() + height * height).max(height * height).sqrt();
+    (position + view.up * (lifted.copysign(height) - height)).into()
+}
+
 /// kira takes vectors as types of the mint crate, which arrays convert to.
 fn fixed<T: From<A>, A>(array: A) -> Value<T> {
     Value::Fixed(array.into())
@@ -69,7 +78,7 @@ impl<B: Backend> Mixer<B> {
             let Some(mut playing) = ended.remove(&voice.id) else { continue };
             playing.controls.follow(voice);
             if let Some((track, position)) = playing.track.as_mut().zip(voice.position) {
-                track.set_position(fixed(position.to_array()), self.one_tick);
+                track.set_position(fixed(apparent(position, view)), self.one_tick);
             }
             self.playing.insert(voice.id, playing);
         }
@@ -89,7 +98,7 @@ impl<B: Backend> Mixer<B> {
         let sound = bundle.manifest().sounds.get(voice.sound as usize)?;
         let frames = Frames::new(sound.layout, bundle.shared_section(sound.section));
         let stream = Stream::new(frames, sound.layout.sample_rate, voice, player.timestep());
-        let Some(position) = voice.position.as_ref().map(Vec3::to_array) else {
+        let Some(position) = voice.position.map(|position| apparent(position, player.viewpoint())) else {
             return Some(Playing { controls: bus.play(stream).ok()?, track: None });
         };
         // The voice's gain has the distance in it already, so kira only pans.

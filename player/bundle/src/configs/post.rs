@@ -112,9 +112,9 @@ passes! {
     "fog_pass" as Fog("color min max") {
         /// As the display shows it.
         color: [f32; 3] = [0.0; 3] => .between(0, 1).uniform();
-        /// Where it starts, in metres. Without it, a third of the camera's `far`.
+        /// Where it starts, in metres. Without it, a third of the camera's `far`, or 0 if `max` is nearer.
         min: Option<f32> = None;
-        /// Where it hides everything. Without it, half of the camera's `far`.
+        /// Where it hides everything. Without it, half of the camera's `far`, or all if `min` is further.
         max: Option<f32> = None => .non_negative();
     }
 

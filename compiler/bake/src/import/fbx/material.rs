@@ -1,6 +1,6 @@
 //! Materials of every exporter, as ufbx maps them to metalness and roughness.
 
-use super::{Importer, affine, find_file, left_out};
+use super::{Importer, affine, find_file, left_out, mtl};
 use crate::import::image;
 use crate::model::{GreyMap, Image, Pixels};
 use bloss_bundle::assets::{Map, Material, Sampler, Slot, Wrap};
@@ -41,7 +41,8 @@ fn opacity(source: &ufbx::Material) -> f32 {
         // Some exporters write full transparency for a material that has none.
         Some(1.0 - tint * number(&source.fbx.transparency_factor, 1.0)?).filter(|&alpha| is_classic && alpha > 0.0)
     };
-    number(&source.pbr.opacity, 1.0).or_else(classic).unwrap_or(1.0)
+    let from_mtl = || ufbx::find_prop(&source.element.props, "Tr").map(|clear| 1.0 - bounded(clear.value_vec4.x, 1.0));
+    number(&source.pbr.opacity, 1.0).or_else(classic).or_else(from_mtl).unwrap_or(1.0)
 }
 
 impl Importer<'_> {
@@ -108,16 +109,28 @@ impl Importer<'_> {
         }
         let surface = [(GreyMap::Roughness, rough), (GreyMap::Metalness, metal)];
         material.maps.extend(self.map(Slot::RoughnessMetallic, None, surface, mesh));
-        for (slot, image) in [(Slot::Normal, normal?), (Slot::Occlusion, occlusion?), (Slot::Emissive, emissive)] {
+        let normal = normal?.filter(|found| !self.is_height_map(found, source));
+        for (slot, image) in [(Slot::Normal, normal), (Slot::Occlusion, occlusion?), (Slot::Emissive, emissive)] {
             material.maps.extend(self.map(slot, image, [], mesh));
         }
         Ok(material)
     }
 
+    /// Exporters put both normal maps and height maps under an MTL file's `bump`.
+    fn is_height_map(&mut self, found: &Found, source: &ufbx::Material) -> bool {
+        let is_grey = source.shader_type == ShaderType::WavefrontMtl
+            && image::is_grey(&Pixels { base: Some(Arc::clone(&found.bytes)), channels: Vec::new() });
+        if is_grey {
+            self.warn(format!("the height map `{}` is left out", found.name), "convert it to a normal map");
+        }
+        is_grey
+    }
+
     /// A missing image is only a warning, since these formats so often lose theirs.
     fn find<'a>(&mut self, texture: Option<&'a Texture>) -> Result<Option<Found<'a>>, Problem> {
         let Some(texture) = texture else { return Ok(None) };
-        let paths = [&texture.relative_filename, &texture.filename, &texture.absolute_filename].map(|path| &**path);
+        let paths =
+            [mtl::path(texture).unwrap_or(&texture.relative_filename), &texture.filename, &texture.absolute_filename];
         let found = if texture.content.is_empty() {
             find_file(&paths, self.read_file)
         } else {
@@ -150,10 +163,11 @@ impl Importer<'_> {
 
         // The file's v runs up and ours runs down, both before its transform and after.
         let [ux, uy, _, vx, vy, _, _, _, _, x, y, _] =
-            affine(&ufbx::transform_to_matrix(&texture.uv_transform)).to_cols_array();
+            affine(&ufbx::transform_to_matrix(&mtl::uv_transform(texture))).to_cols_array();
         let uv_transform = [[ux, -vx, vx + x], [-uy, vy, 1.0 - vy - y]].map(|row| row.map(|part| part + 0.0));
         let is_usable = uv_transform.as_flattened().iter().all(|part| part.abs() < 1e9);
-        let wrap = |mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
+        let wrap =
+            |mode| if mode == ufbx::WrapMode::Clamp || mtl::is_clamped(texture) { Wrap::Clamp } else { Wrap::Repeat };
         Some(Map {
             slot,
             texture: self.model.images.len() as u32 - 1,

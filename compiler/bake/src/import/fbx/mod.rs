@@ -3,6 +3,7 @@
 mod clips;
 mod geometry;
 mod material;
+mod mtl;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,6 @@ use crate::model::{Geometry, LocalTransform, Mesh, Model, Node, Primitive};
 use bloss_scene::{Code, Problem};
 use glam::{Affine3A, DQuat, Quat, Vec3};
 use std::collections::HashMap;
-use std::io::Cursor;
 use std::sync::Arc;
 use ufbx::{CoordinateAxes, ErrorType, Exporter, FileFormat, LoadOpts, SceneRoot, SpaceConversion, WarningType};
 
@@ -70,13 +70,7 @@ fn load(
         let header_only = LoadOpts { file_format: format, ignore_all_content: true, ..LoadOpts::default() };
         ufbx::load_memory(bytes, header_only).is_ok_and(|scene| scene.metadata.exporter == Exporter::BlenderBinary)
     };
-    let mut open_materials = |path: &str, _: &ufbx::OpenFileInfo| match find_file(&[path], read_file) {
-        Ok((_, bytes)) => Some(ufbx::Stream::Read(Box::new(Cursor::new(bytes)))),
-        Err(problem) => {
-            warnings.push(left_out("its materials are", problem));
-            None
-        }
-    };
+    let materials = if is_obj { mtl::libraries(bytes, read_file, warnings) } else { Vec::new() };
     let options = LoadOpts {
         file_format: format,
         target_axes: CoordinateAxes::right_handed_y_up(),
@@ -97,9 +91,7 @@ fn load(
         use_blender_pbr_material: true,
         node_depth_limit: DEEPEST_NODE,
         path_separator: b'/',
-        load_external_files: is_obj,
-        ignore_missing_external_files: true,
-        open_file_cb: ufbx::OpenFileCb::Mut(&mut open_materials),
+        obj_mtl_data: ufbx::BlobOpt::Ref(&materials),
         ..LoadOpts::default()
     };
     ufbx::load_memory(bytes, options).map_err(|error| {
@@ -108,6 +100,11 @@ fn load(
             ErrorType::UnsupportedVersion => {
                 Problem::new(Code::UnsupportedAsset, "its version of FBX is unknown", "export it as FBX 2013 or later")
             }
+            ErrorType::BadIndex if is_obj => Problem::new(
+                Code::BadAsset,
+                "a face names a vertex that is not there, or lacks the UVs or normals that the rest of its group has",
+                "put such faces in a group of their own with a `g` line, or export the file again",
+            ),
             _ => damaged(format!("it is not a whole {name} file ({})", error.description.to_lowercase())),
         }
     })
