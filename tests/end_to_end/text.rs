@@ -77,7 +77,7 @@ fn pairs_are_kerned_and_an_accent_is_the_same_however_it_is_saved() {
 #[test]
 fn text_has_its_own_colour_with_edges_one_pixel_wide_and_is_one_draw() {
     let mut studio = Studio::new(Project::new());
-    let labels = "<render> { tone_map: aces; exposure: 9; } [a] { text: text = H, color = (0.2, 0.4, 0.8), scale = 3; }
+    let labels = "<render> { tone_map: aces; exposure: 9; } [a] { text: H, (0.2, 0.4, 0.8), scale = 3; }
         [b] { text: text = H, position = (300, 0), alpha = 0.5; }";
     let (picture, stats) = studio.at(0, &format!("{CANVAS} {labels}")).capture(400, 300).unwrap();
     let picture = RgbImage::from_raw(400, 300, picture.rgb).unwrap();

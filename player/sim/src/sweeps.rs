@@ -73,22 +73,23 @@ impl<'a> Path<'a> {
     }
 }
 
-fn fast_paths(world: &PhysicsWorld) -> Vec<Path<'_>> {
-    let colliders = world.bodies.iter().flat_map(|(_, body)| body.colliders());
-    colliders.map(|&handle| Path::of(world, handle)).filter(Path::is_fast).collect()
-}
-
 /// Pairs that might meet, the first of which is fast.
-fn candidates(world: &PhysicsWorld) -> Vec<[Path<'_>; 2]> {
-    let fast = fast_paths(world);
-    let bounds: Vec<Aabb> = fast.iter().map(Path::bounds).collect();
+fn candidates(world: &PhysicsWorld, is_first_tick: bool) -> Vec<[Path<'_>; 2]> {
+    let moving = world.bodies.iter().flat_map(|(_, body)| body.colliders());
+    let mut paths: Vec<Path> = moving.map(|&handle| Path::of(world, handle)).filter(Path::is_fast).collect();
+    let fast_count = paths.len();
+    // The world's own tree is empty until it has stepped, so ours stands in for it.
+    if is_first_tick && fast_count > 0 {
+        paths.extend(world.colliders.iter().map(|(handle, _)| Path::of(world, handle)).filter(|path| !path.is_fast()));
+    }
+    let bounds: Vec<Aabb> = paths.iter().map(Path::bounds).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::default(), &bounds);
     let mut pairs = Vec::new();
-    for (index, (&path, bounds)) in fast.iter().zip(&bounds).enumerate() {
+    for (index, (&path, bounds)) in paths[..fast_count].iter().zip(&bounds).enumerate() {
         let near = world.intersect_aabb_conservative(*bounds, QueryFilter::default());
         let slow = near.map(|(handle, _)| Path::of(world, handle)).filter(|other| !other.is_fast());
         let later = tree.intersect_aabb(bounds).filter(|&other| other as usize > index);
-        let others = slow.chain(later.map(|other| fast[other as usize]));
+        let others = slow.chain(later.map(|other| paths[other as usize]));
         let groups = path.collider.collision_groups();
         pairs.extend(others.filter(|other| groups.test(other.collider.collision_groups())).map(|other| [path, other]));
     }
@@ -98,12 +99,8 @@ fn candidates(world: &PhysicsWorld) -> Vec<[Path<'_>; 2]> {
 /// Moves bodies up to what they are about to hit, so that the step resolves the impact.
 /// Returns each trigger that is entered on the way, with the collider that enters it.
 pub fn run(world: &mut PhysicsWorld, is_first_tick: bool) -> Vec<[ColliderHandle; 2]> {
-    // Nothing can be found before the first step.
-    if is_first_tick && !fast_paths(world).is_empty() {
-        world.detect_collisions(&(), &());
-    }
     let (mut impacts, mut crossings) = (Vec::new(), Vec::new());
-    for [a, b] in candidates(world) {
+    for [a, b] in candidates(world, is_first_tick) {
         let (a, b) = if b.collider.is_sensor() || !a.collider.is_sensor() && !a.is_dynamic() { (b, a) } else { (a, b) };
         let handles = [a.handle, b.handle];
         match (a.collider.is_sensor(), b.collider.is_sensor()) {

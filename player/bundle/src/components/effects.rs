@@ -117,7 +117,7 @@ declare! {
     }
     .positional("font text color position scale")
     .older("font text color")
-    .shorthand("text");
+    .shorthand("text").shorthand("text color");
 
     /// Plays a [sound](sound.md).
     Component "sound" as Sound {
