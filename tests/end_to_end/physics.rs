@@ -230,6 +230,33 @@ fn no_speed_takes_a_body_through_a_wall_a_trigger_or_a_continuous_body() {
 }
 
 #[test]
+fn no_body_of_a_fast_crowd_leaves_a_closed_room() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut scene = String::from("<physics> { bounce: 0.8; }");
+    for side in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        let (place, size) = (side * 5.0, Vec3::splat(5.1) - side.abs() * 5.05);
+        scene += &format!(
+            "[wall] {{ transform: {:?}; collider: box, {:?}; }}",
+            <(_, _, _)>::from(place),
+            <(_, _, _)>::from(size)
+        );
+    }
+    for index in 0..90 {
+        let mut within = |most: f32| <(_, _, _)>::from([(); 3].map(|()| (random.f32() * 2.0 - 1.0) * most));
+        let (place, velocity) = (within(4.0), within([30.0, 150.0, 1000.0][index / 30]));
+        let (shape, is_continuous) =
+            (["sphere, 0.05", "box, 0.05, 0.05, 0.05", "capsule, 0.05, 0.1"][index % 3], index % 2);
+        scene += &format!(
+            "[b{index}] {{ transform: {place:?}; physics_object: {velocity:?}, continuous = {is_continuous}; collider: {shape}; }}"
+        );
+    }
+    let state = Project::built(&scene).state(200);
+    for name in (0..90).map(|index| format!("b{index}")) {
+        assert_at(&state, &name, [0.0; 3], 4.95);
+    }
+}
+
+#[test]
 fn a_key_of_no_seconds_throws_nothing() {
     let project = Project::built(
         "[lift] { collider: box, (1, 0.1, 1); transform_animation: 2, (0, 0, 0), (0, 0, 0), (1, 1, 1), 0.5; (0, 0.3, 0), (0, 0, 0), (1, 1, 1), 0, looping = false; }

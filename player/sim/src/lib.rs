@@ -2,6 +2,7 @@
 //!
 //! It has no GPU, window or clock. Its systems run one after another, over entities in file order.
 
+mod backstop;
 mod bodies;
 mod camera;
 mod clock;

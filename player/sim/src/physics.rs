@@ -2,7 +2,7 @@
 
 use crate::clock::Clock;
 use crate::components::{Body, Dynamics, Pose};
-use crate::sweeps;
+use crate::{backstop, sweeps};
 use glam::{Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 use shipyard::{IntoIter, Unique, UniqueView, UniqueViewMut, View, ViewMut};
@@ -69,8 +69,11 @@ pub fn step(
             None => {}
         }
     }
+    let starts = backstop::centres(world);
     *crossings = sweeps::run(world, clock.tick == 1);
+    let shifted = backstop::centres(world);
     world.step();
+    backstop::run(world, &starts, &shifted);
     for (&Body { handle, .. }, dynamics) in (&bodies, &mut dynamics).iter() {
         let (body, velocity) = (&world.bodies[handle], dynamics.capped(world.bodies[handle].linvel()));
         if velocity != body.linvel() || body.user_force() != Vec3::ZERO {

@@ -55,7 +55,8 @@ impl Checker<'_> {
         let (name, atom) = (&field.name, &atoms[0]);
         let is_list = matches!(field_type, FieldType::List(_));
         let is_flat = field.allows_flat && atoms.len() + 1 == width(field);
-        if !is_list && !is_flat && atoms.len() != width(field) && !(atoms.len() == 1 && field.allows_uniform) {
+        let is_uniform = atoms.len() == 1 && field.allows_uniform;
+        if !(is_list || is_flat || is_uniform || atoms.len() == width(field)) {
             let (expected, help) = match field.field_type {
                 FieldType::Vector(2) => ("2 numbers", "write it as `(1, 2)`"),
                 FieldType::Vector(3) => ("3 numbers", "write it as `(1, 2, 3)`, with `.` for decimals"),
