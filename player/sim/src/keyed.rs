@@ -14,6 +14,8 @@ pub struct Keyed {
     start: Transform,
     /// Each with the time into a lap at which it is reached.
     keys: Vec<(f64, Transform)>,
+    /// The times into a lap of the keys of 0 seconds.
+    jumps: Vec<f64>,
     is_looping: bool,
     head_start: f64,
 }
@@ -25,16 +27,16 @@ impl Keyed {
             *elapsed += as_written(key[NUMBERS_PER_KEY - 1]).max(0.0);
             Some((*elapsed, Transform { position, rotation, scale }))
         });
-        Self { start, keys: keys.collect(), is_looping: animation.looping, head_start: as_written(timer) }
+        let keys: Vec<_> = keys.collect();
+        let ends = || keys.iter().map(|(reached, _)| *reached);
+        let jumps = [0.0].into_iter().chain(ends()).zip(ends()).filter(|(begin, end)| begin == end).map(|(at, _)| at);
+        Self { start, jumps: jumps.collect(), keys, is_looping: animation.looping, head_start: as_written(timer) }
     }
 
     /// How many keys of 0 seconds have been passed.
-    fn jumps(&self, seconds: f64) -> f64 {
+    fn jumps_by(&self, seconds: f64) -> f64 {
         let (seconds, lap) = ((seconds + self.head_start).max(0.0), self.keys.last().map_or(0.0, |(lap, _)| *lap));
-        let until = |time: f64| {
-            let starts = std::iter::once(0.0).chain(self.keys.iter().map(|(reached, _)| *reached));
-            starts.zip(&self.keys).filter(|(start, (end, _))| start == end && *end <= time).count() as f64
-        };
+        let until = |time: f64| self.jumps.partition_point(|&jump| jump <= time) as f64;
         if self.is_looping { (seconds / lap).floor() * until(lap) + until(seconds % lap) } else { until(seconds) }
     }
 
@@ -79,7 +81,8 @@ pub fn advance(
             heading.look = Look { pitch, yaw: yaw + turns * 360.0 };
             heading.roll = Quat::from_rotation_z(transform.rotation[2].to_radians());
         }
-        let has_jumped = keyed.jumps(clock.seconds()) > keyed.jumps(Clock { tick: clock.tick - 1, ..*clock }.seconds());
+        let has_jumped =
+            keyed.jumps_by(clock.seconds()) > keyed.jumps_by(Clock { tick: clock.tick - 1, ..*clock }.seconds());
         if has_jumped {
             previous.0 = *pose;
         }

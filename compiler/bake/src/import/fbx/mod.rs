@@ -66,6 +66,7 @@ fn load(
     warnings: &mut Vec<Problem>,
 ) -> Result<SceneRoot, Problem> {
     let is_obj = format == FileFormat::Obj;
+    let bytes = &*if is_obj { mtl::with_line_feeds(bytes) } else { bytes.into() };
     let is_from_blender = !is_obj && {
         let header_only = LoadOpts { file_format: format, ignore_all_content: true, ..LoadOpts::default() };
         ufbx::load_memory(bytes, header_only).is_ok_and(|scene| scene.metadata.exporter == Exporter::BlenderBinary)

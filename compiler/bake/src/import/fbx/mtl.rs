@@ -6,6 +6,14 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use ufbx::Texture;
 
+/// Old Mac exporters end lines with a carriage return alone, which ufbx takes for a space.
+pub(super) fn with_line_feeds(text: &[u8]) -> Cow<'_, [u8]> {
+    if text.contains(&b'\n') {
+        return text.into();
+    }
+    text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+}
+
 /// The rest of each line that starts with the keyword.
 fn statements<'a>(text: &'a [u8], keyword: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
     let rests = text.split(|&byte| byte == b'\n').filter_map(|line| line.trim_ascii().strip_prefix(keyword.as_bytes()));
@@ -22,7 +30,9 @@ pub(super) fn libraries(obj: &[u8], read_file: ReadFile, warnings: &mut Vec<Prob
         let paths: Vec<&str> = if is_list { line.split_whitespace().collect() } else { vec![&line] };
         for path in paths.into_iter().filter(|path| seen.insert(path.to_string())) {
             match find_file(&[path], read_file) {
-                Ok((_, bytes)) => text.extend(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)),
+                Ok((_, bytes)) => {
+                    text.extend(&*with_line_feeds(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)))
+                }
                 Err(problem) => {
                     warnings.push(left_out("its materials are", problem));
                     is_whole = false;

@@ -168,6 +168,14 @@ fn materials_find_their_textures_and_say_what_is_missing() {
 }
 
 #[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let obj = "mtllib a.mtl\rv 0 0 0\rv 2 0 0\rv 0 3 0\rusemtl red\rf 1 2 3\r";
+    let (model, warnings) = load(obj, FileFormat::Obj, &[("a.mtl", b"newmtl red\rKd 1 0 0\r")]).unwrap();
+    assert_reaches(&model, [2.0, 3.0, 0.0]);
+    assert_eq!((model.materials[0].color, warnings), ([1.0, 0.0, 0.0], Vec::new()));
+}
+
+#[test]
 fn every_library_is_read_and_what_none_can_give_is_said() {
     let faces = ["a", "b", "c", "d"].map(|name| format!("usemtl {name}\r\nf 1 2 3\r\n")).concat();
     let obj = format!("mtllib my a.mtl\r\nmtllib b.mtl c.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\n{faces}");
