@@ -5,7 +5,7 @@ use crate::cache::Key;
 use crate::import::damaged;
 use crate::jobs::Step;
 use bloss_bundle::SharedBytes;
-use bloss_bundle::sound::{DecodeError, Decoder, SAMPLE_RATES, SoundLayout};
+use bloss_bundle::sound::{DecodeError, Decoder, SAMPLE_RATES, SoundLayout, to_16_bits};
 use bloss_scene::{Code, Problem};
 use serde::{Deserialize, Serialize};
 
@@ -81,7 +81,7 @@ impl Step for SoundStep {
             for frame in packet.frames() {
                 layout.frames += 1;
                 let samples = frame[..layout.channels as usize].iter().filter(|_| !layout.is_compressed);
-                bytes.extend(samples.flat_map(|sample| ((sample * 32768.0).round() as i16).to_le_bytes()));
+                bytes.extend(samples.flat_map(|&sample| to_16_bits(sample).to_le_bytes()));
             }
             layout.is_compressed |= layout.seconds() > LONGEST_DECODED_SECONDS && bytes.len() > file.len();
         }

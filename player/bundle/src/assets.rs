@@ -187,6 +187,10 @@ pub struct Map {
     pub sampler: Sampler,
 }
 
+impl Map {
+    pub const UNTRANSFORMED: [[f32; 3]; 2] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sampler {
     pub wrap: [Wrap; 2],

@@ -12,6 +12,13 @@ use symphonia::core::io::MediaSourceStream;
 pub use symphonia::core::errors::Error as DecodeError;
 
 pub const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
+/// The 16-bit steps in an amplitude of 1.
+pub const FULL_SCALE: f32 = 32768.0;
+
+/// What is beyond full scale is clipped.
+pub fn to_16_bits(sample: f32) -> i16 {
+    (sample * FULL_SCALE).round() as i16
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sound {
@@ -142,6 +149,6 @@ impl Iterator for Frames {
         let channels = self.layout.channels as usize;
         let frame = self.section.as_ref().as_chunks().0.get(self.next as usize * channels..)?.get(..channels)?;
         self.next += 1;
-        Some([frame[0], frame[channels - 1]].map(|sample| f32::from(i16::from_le_bytes(sample)) / 32768.0))
+        Some([frame[0], frame[channels - 1]].map(|sample| f32::from(i16::from_le_bytes(sample)) / FULL_SCALE))
     }
 }

@@ -22,10 +22,16 @@ pub struct Viewpoint {
     pub far: f32,
 }
 
+/// The components that give a framing's view.
+pub fn framed(Framing { eye, target, fov, near, far }: Framing) -> (Transform, Camera) {
+    let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
+    (Transform { position: eye, ..Transform::default() }, camera)
+}
+
 impl From<Framing> for Viewpoint {
-    fn from(Framing { eye, target, fov, near, far }: Framing) -> Self {
-        let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
-        view_of(&camera, eye.into(), Look::of(&Transform { position: eye, ..Transform::default() }, &camera))
+    fn from(framing: Framing) -> Self {
+        let (transform, camera) = framed(framing);
+        view_of(&camera, transform.position.into(), Look::of(&transform, &camera))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Fills a world from a stage's tables, one column at a time.
 
 use crate::bodies;
-use crate::camera::Pivot;
+use crate::camera::{Pivot, framed};
 use crate::clock::Clock;
 use crate::components::{Appearance, Data, Font, Heading, LightDirection, Name, Pose, PreviousPose};
 use crate::keyed::Keyed;
@@ -118,11 +118,11 @@ impl Spawner<'_> {
             add_camera(&mut self.world, self.ids[entity as usize], &self.transforms[entity as usize], camera);
         }
         // A stage without a camera can still be seen, and flown through at a speed that suits its size.
-        if let Some(Framing { eye, target, fov, near, far }) = self.stage.framing {
+        if let Some(framing @ Framing { eye, target, .. }) = self.stage.framing {
             let speed = Some([Vec3::from(eye).distance(target.into()) / 2.0; 3]);
             let id = self.world.add_entity(Data(CameraController { speed, ..CameraController::default() }));
-            let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
-            add_camera(&mut self.world, id, &Transform { position: eye, ..Transform::default() }, camera);
+            let (transform, camera) = framed(framing);
+            add_camera(&mut self.world, id, &transform, camera);
         }
     }
 

@@ -244,7 +244,7 @@ impl Document {
         let mut written = json!({"index": index, "texCoord": map.uv_set});
 
         let [[uu, uv, u_shift], [vu, vv, v_shift]] = map.uv_transform;
-        if map.uv_transform != [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]] {
+        if map.uv_transform != Map::UNTRANSFORMED {
             // The columns are scale.x × (cos, -sin) and scale.y × (sin, cos).
             let rotation = (-vu).atan2(uu);
             let scale = [uu.hypot(vu), Vec2::new(uv, vv).dot(rotation.sin_cos().into())];

@@ -7,7 +7,7 @@ mod vertices;
 use crate::file_name::Unique;
 use crate::wav::Wav;
 use crate::{Failure, open_bundle, report};
-use bloss_bundle::sound::{Frames, Sound};
+use bloss_bundle::sound::{Frames, Sound, to_16_bits};
 use bloss_bundle::{Bundle, write_atomically};
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -84,7 +84,7 @@ fn write_sounds(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
     bundle.manifest().sounds.iter().try_for_each(|Sound { source, layout, section }| {
         let frames = Frames::new(*layout, bundle.shared_section(*section));
         let samples = frames.flat_map(|frame| frame.into_iter().take(layout.channels as usize));
-        let samples = samples.map(|sample| (sample * 32768.0).round() as i16).collect();
+        let samples = samples.map(to_16_bits).collect();
         let wav = Wav { sample_rate: layout.sample_rate, channels: layout.channels as u16, samples };
         output.write(format!("sounds/{}.wav", names.name(&short_name(source))), &wav.encode())
     })

@@ -6,7 +6,7 @@ use super::outline::{self, box_fields, named, places_for};
 use crate::texels;
 use bloss_bake::{Outline, short_hash};
 use bloss_bundle::Bundle;
-use bloss_bundle::assets::{Manifest, Material, Model, Slot};
+use bloss_bundle::assets::{Manifest, Map, Material, Model, Slot};
 use bloss_bundle::components::ParticleSystem;
 use bloss_bundle::sound::{Frames, Sound};
 use bloss_bundle::texture::{Texture, TextureFormat};
@@ -30,7 +30,7 @@ pub fn plain_material() -> Fact {
 fn material_fields(material: &Material, textures: &[Texture]) -> Fact {
     let map = |slot| {
         let map = material.map(slot)?;
-        let is_plain = map.uv_set == 0 && map.uv_transform == [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        let is_plain = map.uv_set == 0 && map.uv_transform == Map::UNTRANSFORMED;
         Some(Fact::record([
             ("texture", Some(Fact::text(&textures[map.texture as usize].source))),
             ("uv_set", (!is_plain).then(|| Fact::Number(map.uv_set.into()))),

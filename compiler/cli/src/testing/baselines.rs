@@ -3,6 +3,7 @@
 use super::discover::{Subject, path_from, shown};
 use super::outcome::Mismatch;
 use crate::file_name;
+use bloss_bake::LFS_POINTER;
 use bloss_bundle::stage::Framing;
 use bloss_bundle::write_atomically;
 use bloss_scene::testing::normalised;
@@ -81,6 +82,13 @@ pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> 
 
 fn ron_options() -> ron::Options {
     ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
+}
+
+pub fn check_fetched(bytes: &[u8]) -> Result<(), String> {
+    if bytes.starts_with(LFS_POINTER) {
+        return Err("it is a Git LFS pointer; run `git lfs pull`, or check out with LFS enabled".to_owned());
+    }
+    Ok(())
 }
 
 /// Whether bloss could have given a snapshot this name.

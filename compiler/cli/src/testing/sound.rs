@@ -1,10 +1,10 @@
 //! Compares the sound of a run with its baseline.
 
-use super::baselines::SOUND_FILE;
+use super::baselines::{SOUND_FILE, check_fetched};
 use super::judge::{Judge, UNREADABLE};
 use super::outcome::{Bytes, Mismatch};
 use crate::wav::Wav;
-use bloss_bake::LFS_POINTER;
+use bloss_bundle::sound::FULL_SCALE;
 use bloss_player::Mixdown;
 
 /// A baseline of this length is 58 MB.
@@ -18,9 +18,7 @@ const SHARE: f64 = 0.01;
 const AUDIBLE_STEP: f64 = 0.05;
 
 pub fn decode(bytes: &[u8]) -> Result<Vec<i16>, String> {
-    if bytes.starts_with(LFS_POINTER) {
-        return Err("it is a Git LFS pointer; run `git lfs pull`, or check out with LFS enabled".to_owned());
-    }
+    check_fetched(bytes)?;
     match Wav::decode(bytes) {
         Ok(Wav { sample_rate: Mixdown::SAMPLE_RATE, channels: 2, samples }) => Ok(samples),
         Ok(_) => Err("it is not 48 kHz stereo".to_owned()),
@@ -58,7 +56,7 @@ fn change(expected: &[i16], actual: &[i16], tolerance: f32) -> Option<String> {
     let mut blocks = expected.chunks(BLOCK).zip(actual.chunks(BLOCK));
     let (first, last) = (blocks.clone().position(differs)?, blocks.rposition(differs)?);
     let span = first * BLOCK..((last + 1) * BLOCK).min(actual.len());
-    let decibels = |level: f64| 20.0 * (level / 32768.0).log10();
+    let decibels = |level: f64| 20.0 * (level / f64::from(FULL_SCALE)).log10();
     let shown = |level: f64| if level < 1.0 { "silence".to_owned() } else { format!("{:.1} dB", decibels(level)) };
     let sides = ["left", "right"].into_iter().enumerate().filter_map(|(side, name)| {
         let [before, after] = [expected, actual].map(|samples| level_of(&samples[span.clone()], side));

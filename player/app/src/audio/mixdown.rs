@@ -2,6 +2,7 @@
 
 use super::mixer::Mixer;
 use crate::Player;
+use bloss_bundle::sound::to_16_bits;
 use kira::backend::{Backend, Renderer};
 use kira::{AudioManager, AudioManagerSettings};
 use std::convert::Infallible;
@@ -52,6 +53,6 @@ impl Mixdown {
                 renderer.process(&mut samples, 2);
             }
         });
-        samples.into_iter().map(|sample| (sample * 32768.0).round() as i16).collect()
+        samples.into_iter().map(to_16_bits).collect()
     }
 }

@@ -172,7 +172,7 @@ impl Importer<'_> {
             slot,
             texture: self.model.images.len() as u32 - 1,
             uv_set: mesh.uv_sets.get(1).is_some_and(|set| !set.name.is_empty() && *set.name == *texture.uv_set).into(),
-            uv_transform: if is_usable { uv_transform } else { [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]] },
+            uv_transform: if is_usable { uv_transform } else { Map::UNTRANSFORMED },
             sampler: Sampler { wrap: [texture.wrap_u, texture.wrap_v].map(wrap), pixelated: false },
         })
     }

@@ -4,7 +4,7 @@ mod describe;
 mod layout;
 mod perceptual;
 
-use super::baselines::{CLIPS_FILE, Origin};
+use super::baselines::{CLIPS_FILE, Origin, check_fetched};
 use super::judge::{Judge, UNREADABLE};
 use super::outcome::{Bytes, Mismatch};
 use super::session::Built;
@@ -12,7 +12,6 @@ use super::studio::Studio;
 use crate::facts::{self, Fact};
 use crate::file_name::{self, Unique};
 use crate::texels;
-use bloss_bake::LFS_POINTER;
 use bloss_bundle::configs::Window;
 use bloss_bundle::stage::Framing;
 use bloss_player::{Player, Viewpoint};
@@ -54,9 +53,7 @@ fn encode(picture: RgbImage) -> Vec<u8> {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
-    if bytes.starts_with(LFS_POINTER) {
-        return Err("it is a Git LFS pointer; run `git lfs pull`, or check out with LFS enabled".to_owned());
-    }
+    check_fetched(bytes)?;
     let image = image::load_from_memory_with_format(bytes, ImageFormat::Png);
     image.map(|image| image.into_rgb8()).map_err(|error| format!("it is not a whole PNG file ({error})"))
 }
