@@ -190,7 +190,9 @@ impl Builder {
         let kind = match node.as_rule() {
             Rule::sum | Rule::product => self.chain(node),
             Rule::signed => self.signed(node),
-            Rule::number => ValueKind::Number(text.parse().expect("the grammar's numbers are Rust's")),
+            Rule::number => {
+                ValueKind::Number(text.trim_end_matches(['f', 'F']).parse().expect("the grammar's numbers are Rust's"))
+            }
             Rule::word => ValueKind::Word(text.to_owned()),
             Rule::string => ValueKind::String(text[1..text.len() - 1].to_owned()),
             Rule::variable => ValueKind::Variable(text[1..].to_owned()),

@@ -47,7 +47,7 @@ fn textures_expanded_at_load_look_like_those_that_the_driver_decodes() {
         instances: vec![Instance {
             model,
             transform: Affine3A::from_rotation_y(0.5),
-            material: Default::default(),
+            overrides: None,
             posture: Default::default(),
         }],
         lights: Vec::new(),

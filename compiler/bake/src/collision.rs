@@ -30,9 +30,10 @@ impl Step for CollisionStep {
 
     fn key(&self) -> Key {
         let transforms: Vec<[f32; 12]> = self.geometry.iter().map(|(transform, _)| transform.to_cols_array()).collect();
+        let topologies: Vec<_> = self.geometry.iter().map(|(_, each)| each.topology).collect();
         let inputs =
             self.geometry.iter().flat_map(|(_, each)| [cast_slice(&each.positions), cast_slice(&each.indices)]);
-        Key::new("collision 1", &(self.is_convex, transforms), &inputs.collect::<Vec<_>>())
+        Key::new("collision 1", &(self.is_convex, transforms, topologies), &inputs.collect::<Vec<_>>())
     }
 
     fn run(&self) -> Result<BakedCollision, Problem> {
@@ -67,7 +68,7 @@ impl CollisionStep {
     /// Joins vertices that only UVs or normals told apart; bodies would catch on such seams.
     fn welded(&self) -> Triangles {
         let mut corners: Vec<[f32; 3]> = Vec::new();
-        for (transform, geometry) in &self.geometry {
+        for (transform, geometry) in self.geometry.iter().filter(|(_, each)| each.topology.is_triangles()) {
             let is_mirrored = transform.matrix3.determinant() < 0.0;
             for triangle in geometry.indices.as_chunks::<3>().0 {
                 // Adding zero turns -0 into 0, so that equal points have equal bytes.

@@ -4,12 +4,14 @@ use crate::cache::Cache;
 use crate::files::{Files, Fingerprints};
 use crate::jobs::{Progress, Runner};
 use crate::plan::Plan;
+use crate::project::Projects;
 use crate::{Outline, inputs, pack};
-use bloss_scene::{Assets, Diagnostic, Preset, Sources, Span, Stage};
+use bloss_scene::{Assets, Diagnostic, Preset, Sources, Stage};
 use std::path::PathBuf;
 
 /// How much time to spend on encoding. It changes pictures, never the simulation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Quality {
     Draft,
     #[default]
@@ -66,13 +68,14 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
     let diagnostics = &mut result.diagnostics;
     let files = Files::new(options.root.clone(), options.takes_fingerprints);
     let inputs = inputs::read(paths, goal, &files, &mut result.sources, diagnostics);
+    let projects = Projects::read(&inputs, &files, &mut result.sources, diagnostics);
     let assets = (goal != Goal::Syntax).then_some(&files as &dyn Assets);
     let stages =
         bloss_scene::check(&result.sources, &inputs, options.preset, &bloss_scene::registry(), assets, diagnostics);
 
     if goal != Goal::Syntax {
-        let root_of = |span: Span| files.root_for(&result.sources.get(span.file).path);
-        let plan = Plan::new(&stages, &files, root_of, options, diagnostics);
+        let plan = Plan::new(&stages, &files, &projects, options, diagnostics);
+        diagnostics.extend(projects.idle_rules(&result.sources));
         if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
             diagnostics.extend(plan.jobs.verify());
         } else {

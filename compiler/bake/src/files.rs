@@ -1,6 +1,7 @@
 //! The one way in for files. It finds them, explains their absence and records what was read.
 
-use bloss_scene::{Assets, Code, Problem, closest};
+use crate::spelling::{Listings, composed};
+use bloss_scene::{Assets, Code, Problem};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -40,9 +41,17 @@ pub struct Files {
     root: Option<PathBuf>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
     fingerprints: Option<Mutex<Fingerprints>>,
+    listings: Listings,
 }
 
-fn folder_of(file: &Path) -> &Path {
+/// A file that a model refers to.
+pub struct Referenced {
+    /// Its path from the model's folder, in its real letter case.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
@@ -53,7 +62,12 @@ pub fn canonical(path: &Path) -> PathBuf {
 
 impl Files {
     pub fn new(root: Option<PathBuf>, takes_fingerprints: bool) -> Self {
-        Self { root, dependencies: Mutex::default(), fingerprints: takes_fingerprints.then(Mutex::default) }
+        Self {
+            root,
+            dependencies: Mutex::default(),
+            fingerprints: takes_fingerprints.then(Mutex::default),
+            listings: Listings::default(),
+        }
     }
 
     pub fn root_for(&self, file: &Path) -> PathBuf {
@@ -68,12 +82,12 @@ impl Files {
     }
 
     /// Refuses what is not a plain file. Reading a pipe or a device might never end.
-    pub fn require(path: &Path) -> Result<(), Problem> {
-        if path.is_file() { Ok(()) } else { Err(not_found(&path.to_string_lossy(), &[PathBuf::new()])) }
+    pub fn require(&self, path: &Path) -> Result<(), Problem> {
+        if path.is_file() { Ok(()) } else { Err(self.not_found(&path.to_string_lossy(), &[PathBuf::new()])) }
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
-        Self::require(path)?;
+        self.require(path)?;
         self.dependencies.lock().unwrap_or_else(PoisonError::into_inner).insert(canonical(path));
         let shown = path.display();
         let bytes = fs::read(path).map_err(|error| {
@@ -87,25 +101,52 @@ impl Files {
         Ok(bytes)
     }
 
+    /// Records that nothing is at `path`, if so, since a file that appears there changes the build.
+    pub fn is_absent(&self, path: &Path) -> bool {
+        let is_absent = !path.is_file();
+        if is_absent {
+            self.take_fingerprint(path, None);
+        }
+        is_absent
+    }
+
     /// Reads a file that a model refers to. A downloaded model must not pull a private file into
     /// a bundle, so it has to lie under the model's folder or under `root`.
-    pub fn read_reference(&self, written: &str, model: &Path, root: &Path) -> Result<Vec<u8>, Problem> {
-        let folder = folder_of(model);
-        let path = folder.join(written);
-        if !path.is_file() {
-            self.take_fingerprint(&path, None);
-            return Err(not_found(written, &[folder.to_owned()]));
-        }
-        let real = canonical(&path);
-        if ![folder, root].iter().any(|allowed| real.starts_with(canonical(allowed))) {
+    pub fn read_reference(&self, written: &str, model: &Path, root: &Path) -> Result<Referenced, Problem> {
+        let outside = || {
             let message = format!("`{written}` lies outside the model's folder and the project");
-            return Err(Problem::new(
-                Code::OutsideProject,
-                message,
-                "move it beside the model, or pass a `--root` that holds it",
-            ));
+            Problem::new(Code::OutsideProject, message, "move it beside the model, or pass a `--root` that holds it")
+        };
+        // On Windows, even looking for such a file would contact the machine that it names.
+        if written.starts_with("//") {
+            return Err(outside());
         }
-        self.read(&path)
+        let folder = folder_of(model);
+        self.is_absent(&folder.join(written));
+        let name = self.listings.real(written, folder).ok_or_else(|| self.not_found(written, &[folder.to_owned()]))?;
+        let path = folder.join(&name);
+        if ![folder, root].iter().any(|allowed| canonical(&path).starts_with(canonical(allowed))) {
+            return Err(outside());
+        }
+        Ok(Referenced { name: composed(&name), bytes: self.read(&path)? })
+    }
+
+    fn not_found(&self, written: &str, folders: &[PathBuf]) -> Problem {
+        if folders.iter().any(|folder| Path::new(".").join(folder).join(written).exists()) {
+            let message = format!("`{written}` is a folder or a device, not a file");
+            return Problem::new(Code::MissingFile, message, "name the file itself");
+        }
+        let help = match (folders.iter().find_map(|folder| self.listings.nearest(written, folder)), folders) {
+            (Some(found), _) => format!("did you mean `{found}`?"),
+            (None, [_, _]) if written.get(1..3) == Some(":/") => {
+                "a drive letter holds on one machine only; write the path from the scene's folder".to_owned()
+            }
+            (None, [_, _]) => {
+                "a path starts from the scene's folder or from the project root, which `--root` sets".to_owned()
+            }
+            (None, _) => "check the spelling, or put the file there".to_owned(),
+        };
+        Problem::new(Code::MissingFile, format!("cannot find `{written}`"), help)
     }
 
     /// The canonical path of every file that was read, and the fingerprints.
@@ -118,47 +159,21 @@ impl Files {
 
 impl Assets for Files {
     fn locate(&self, written: &str, scene: &Path) -> Result<PathBuf, Problem> {
-        let beside = folder_of(scene).join(written);
-        if beside.is_file() {
-            return Ok(beside);
-        }
-        // A file that appears here later would take the place of the one under the root.
-        self.take_fingerprint(&beside, None);
         let folders = [folder_of(scene).to_owned(), self.root_for(scene)];
-        Some(folders[1].join(written)).filter(|path| path.is_file()).ok_or_else(|| not_found(written, &folders))
-    }
-}
-
-fn not_found(written: &str, folders: &[PathBuf]) -> Problem {
-    if folders.iter().any(|folder| Path::new(".").join(folder).join(written).exists()) {
-        return Problem::new(
-            Code::MissingFile,
-            format!("`{written}` is a folder or a device, not a file"),
-            "name the file itself",
-        );
-    }
-    let help = match (folders.iter().find_map(|folder| respell(written, folder)), folders) {
-        (Some(found), _) => format!("did you mean `{found}`?"),
-        (None, [_, _]) => {
-            "a path starts from the scene's folder or from the project root, which `--root` sets".to_owned()
+        let mut wrongly_cased = None;
+        for folder in &folders {
+            self.is_absent(&folder.join(written));
+            match self.listings.real(written, folder) {
+                Some(real) if composed(&real) == composed(written) => return Ok(folder.join(real)),
+                other => wrongly_cased = wrongly_cased.or(other),
+            }
         }
-        (None, _) => "check the spelling, or put the file there".to_owned(),
-    };
-    Problem::new(Code::MissingFile, format!("cannot find `{written}`"), help)
-}
-
-/// The existing file that `written` is closest to, one path segment at a time.
-fn respell(written: &str, folder: &Path) -> Option<String> {
-    let base = Path::new(".").join(folder);
-    let mut found = PathBuf::new();
-    for segment in Path::new(written) {
-        if base.join(&found).join(segment).exists() {
-            found.push(segment);
-            continue;
-        }
-        let entries = fs::read_dir(base.join(&found)).ok()?;
-        let names: BTreeSet<String> = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
-        found.push(closest(segment.to_str()?, names.iter().map(String::as_str))?);
+        Err(wrongly_cased.map_or_else(
+            || self.not_found(written, &folders),
+            |real| {
+                let message = format!("`{written}` has the wrong letter case, which fails on Linux");
+                Problem::new(Code::MissingFile, message, format!("write `{}`", composed(&real)))
+            },
+        ))
     }
-    base.join(&found).is_file().then(|| found.to_string_lossy().replace('\\', "/"))
 }

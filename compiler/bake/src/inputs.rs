@@ -39,7 +39,7 @@ fn read_one(path: &Path, files: &Files, sources: &mut Sources) -> Result<Input, 
     };
     let read = match as_text {
         Some(_) => files.read(path),
-        None => Files::require(path).map(|()| Vec::new()),
+        None => files.require(path).map(|()| Vec::new()),
     };
     match (read, as_text) {
         (Ok(bytes), Some(input)) => sources.add_text(path, &bytes).map(input),

@@ -19,8 +19,10 @@ mod model;
 mod outline;
 mod pack;
 mod plan;
+mod project;
 mod rest_pose;
 mod sound;
+mod spelling;
 mod texture;
 mod view;
 
@@ -28,4 +30,5 @@ pub use compile::{Compilation, Goal, Options, Quality, compile};
 pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, fingerprint, project_root};
 pub use jobs::Progress;
 pub use outline::{MeshOutline, NodeOutline, Outline, short_hash};
+pub use project::has_match_beside;
 pub use texture::srgb;

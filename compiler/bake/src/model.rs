@@ -3,13 +3,19 @@
 //! It is in metres, +Y up and right-handed, with counter-clockwise front faces and the UV origin
 //! at the top left. Importers convert, so that nothing later knows a file's format.
 
+use crate::import::image::Pixels;
 use bloss_bundle::Bounds;
-use bloss_bundle::assets::{Material, Slot, compose_hierarchy};
+use bloss_bundle::assets::{Lens, Light, Material, Slot, compose_hierarchy};
 use bloss_bundle::clip::Channel;
 use bloss_bundle::components::AlphaMode;
+use bloss_bundle::mesh::Topology;
+use bloss_scene::Span;
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
+
+const BASIC_SLOTS: [Slot; 5] = [Slot::Color, Slot::RoughnessMetallic, Slot::Normal, Slot::Occlusion, Slot::Emissive];
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -21,6 +27,9 @@ pub struct Model {
     pub images: Vec<Image>,
     pub skins: Vec<Skin>,
     pub clips: Vec<Clip>,
+    /// What else the file offers, by name.
+    pub scenes: Vec<String>,
+    pub variants: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +41,10 @@ pub struct Node {
     pub skin: Option<usize>,
     /// The weight at rest of each of the mesh's morph targets.
     pub morph_weights: Vec<f32>,
+    pub light: Option<Light>,
+    pub camera: Option<Lens>,
+    /// Custom properties, as JSON.
+    pub extras: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,9 +92,10 @@ pub struct Primitive {
     pub material: usize,
 }
 
-/// Indexed triangles. Each attribute is either empty or has one value per position.
+/// Indexed triangles, lines or points. Each attribute is either empty or has one value per position.
 #[derive(Clone, Debug, Default)]
 pub struct Geometry {
+    pub topology: Topology,
     pub indices: Vec<u32>,
     pub positions: Vec<[f32; 3]>,
     pub normals: Vec<[f32; 3]>,
@@ -127,40 +141,16 @@ pub struct Clip {
 pub struct Image {
     /// A path from the model's folder, or `#name` for an image inside the model.
     pub name: String,
+    /// Of an image that a scene gives the model, with where it does. Its name is then the path in the scene.
+    pub file: Option<(PathBuf, Span)>,
     pub pixels: Pixels,
 }
 
-/// Image files, and how they are laid together.
-#[derive(Clone, Debug, Default)]
-pub struct Pixels {
-    /// Without it, white.
-    pub base: Option<Arc<Vec<u8>>>,
-    /// Grey images that each replace one channel, for formats that keep their maps apart.
-    pub channels: Vec<(GreyMap, Arc<Vec<u8>>)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub enum GreyMap {
-    Roughness,
-    Metalness,
-    /// These two use an image's alpha as the opacity, if it has any, and else its brightness.
-    Opacity,
-    Transparency,
-}
-
-impl From<Vec<u8>> for Pixels {
-    fn from(file: Vec<u8>) -> Self {
-        Self { base: Some(Arc::new(file)), channels: Vec::new() }
-    }
-}
-
-impl Pixels {
-    pub fn files(&self) -> impl Iterator<Item = &[u8]> {
-        self.base.iter().chain(self.channels.iter().map(|(_, file)| file)).map(|file| file.as_slice())
-    }
-}
-
 impl Geometry {
+    pub fn triangle_count(&self) -> u64 {
+        self.topology.triangles_in(self.indices.len()) as u64
+    }
+
     /// The joints that move a vertex, of those that a skin has, with weights that add up to 1.
     pub fn joints_of(&self, vertex: usize, joint_count: usize) -> Vec<(u32, f32)> {
         let pairs = self.influences.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
@@ -181,7 +171,7 @@ impl Model {
         let primitives = self.meshes.iter().flat_map(|mesh| &mesh.primitives);
         let mut seen = HashSet::new();
         let distinct = primitives.filter(|primitive| seen.insert(Arc::as_ptr(&primitive.geometry)));
-        distinct.map(|primitive| primitive.geometry.indices.len() as u64 / 3).sum()
+        distinct.map(|primitive| primitive.geometry.triangle_count()).sum()
     }
 
     /// The geometry of every node, with the transform that places it in the model.
@@ -219,7 +209,7 @@ impl Model {
                 roughness: unless_mapped(Slot::RoughnessMetallic, plain.roughness),
                 alpha_mode: if has(Slot::Color) { AlphaMode::Mask } else { AlphaMode::Opaque },
                 name: material.name.clone(),
-                maps: material.maps.clone(),
+                maps: material.maps.iter().copied().filter(|map| BASIC_SLOTS.contains(&map.slot)).collect(),
                 ..plain
             };
         }
@@ -227,6 +217,21 @@ impl Model {
         for primitive in primitives.filter(|primitive| !primitive.geometry.colors.is_empty()) {
             Arc::make_mut(&mut primitive.geometry).colors.clear();
         }
+    }
+
+    /// Turns and scales all of the model, by putting a new root above it.
+    pub fn place_under_root(&mut self, rotation: Quat, scale: f32) {
+        for node in &mut self.nodes {
+            node.parent = Some(node.parent.map_or(0, |parent| parent + 1));
+            node.light.iter_mut().flat_map(|light| &mut light.range).for_each(|range| *range *= scale);
+            if let Some(Lens::Perspective { near, far, .. }) = &mut node.camera {
+                far.iter_mut().chain([near]).for_each(|distance| *distance *= scale);
+            }
+        }
+        self.skins.iter_mut().flat_map(|skin| &mut skin.joints).for_each(|(node, _)| *node += 1);
+        self.clips.iter_mut().flat_map(|clip| &mut clip.channels).for_each(|channel| channel.node += 1);
+        let transform = LocalTransform::Parts { translation: Vec3::ZERO, rotation, scale: Vec3::splat(scale) };
+        self.nodes.insert(0, Node { transform, ..Node::default() });
     }
 
     pub fn flip_uvs(&mut self) {

@@ -29,6 +29,9 @@ pub struct NodeOutline {
     pub morph_weights: Vec<f32>,
     /// How many joints its skin has, and the hash of their bind poses.
     pub skin: Option<(usize, String)>,
+    pub light: Option<assets::Light>,
+    pub camera: Option<assets::Lens>,
+    pub extras: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +90,9 @@ impl Outline {
             transform: node.transform.parts(),
             mesh: node.mesh,
             morph_weights: node.morph_weights.clone(),
+            light: node.light,
+            camera: node.camera,
+            extras: node.extras.clone(),
             skin: node.skin.map(|skin| &model.skins[skin].joints).map(|joints| {
                 let each =
                     joints.iter().map(|(joint, bind)| [name_of(*joint), cast_slice(&bind.to_cols_array())].concat());
@@ -129,6 +135,9 @@ impl Outline {
                 transform: Affine3A::from_cols_array(&node.transform).to_scale_rotation_translation(),
                 mesh,
                 morph_weights: node.morph_weights.clone(),
+                light: node.light,
+                camera: node.camera,
+                extras: node.extras.clone(),
                 skin: node.skin.map(|skin| &model.skins[skin as usize].joints).map(|joints| {
                     (
                         joints.len(),
@@ -150,7 +159,7 @@ fn source_mesh(mesh: &Mesh) -> MeshOutline {
         ATTRIBUTES.into_iter().filter_map(|(name, read)| Some((name, short_hash(geometries().flat_map(read))?)));
     MeshOutline {
         name: mesh.name.clone(),
-        triangles: geometries().map(|geometry| geometry.indices.len() as u64 / 3).sum(),
+        triangles: geometries().map(Geometry::triangle_count).sum(),
         bounds: Bounds::around(geometries().flat_map(|geometry| &geometry.positions).map(|&point| point.into()))
             .unwrap_or_default(),
         materials: mesh.primitives.iter().map(|primitive| primitive.material).collect(),
@@ -165,7 +174,7 @@ fn baked_mesh(bundle: &Bundle, node: &assets::Node) -> MeshOutline {
     });
     MeshOutline {
         name: node.name.clone(),
-        triangles: meshes().map(|mesh| u64::from(mesh.layout.lods[0].index_count / 3)).sum(),
+        triangles: meshes().map(|mesh| mesh.layout.triangles(0) as u64).sum(),
         bounds: meshes().map(|mesh| mesh.layout.bounds).reduce(Bounds::union).unwrap_or_default(),
         materials: node.parts.iter().map(|part| part.material as usize).collect(),
         hashes: hashes.collect(),

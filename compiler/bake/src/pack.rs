@@ -116,7 +116,8 @@ fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], tex
         .iter_mut()
         .filter(|table| table.assets.iter().all(Option::is_none))
         .for_each(|table| table.assets.clear());
-    let framing = view::framing(checked, &assets.drawables, models);
+    components.iter_mut().for_each(Table::drop_unset_columns);
+    let framing = view::framing(checked, assets, models);
     Stage {
         name: checked.name.clone(),
         entities: checked.entities.iter().map(|entity| entity.name.clone()).collect(),

@@ -1,7 +1,8 @@
 //! Settings that depend on the whole stage: the view without a camera, and the shadow cascades.
 
+use crate::plan::StagePlan;
 use bloss_bundle::Bounds;
-use bloss_bundle::assets::Model;
+use bloss_bundle::assets::{Lens, Model};
 use bloss_bundle::components::{Camera, DirLight, Transform};
 use bloss_bundle::configs::Shadows;
 use bloss_bundle::orientation;
@@ -10,6 +11,8 @@ use bloss_scene::{Entity, Stage};
 use glam::{Affine3A, Vec3};
 
 const DEFAULT_SHADOW_DISTANCE: f32 = 150.0;
+/// How far the shadows of a framed view reach, in distances to its target.
+const SHADOWS_PAST_TARGET: f32 = 1.5;
 /// Keeps the splits apart, and above zero, as floats.
 const SHORTEST_SHADOW_DISTANCE: f32 = 1e-9;
 /// The share of logarithmic spacing in the splits; the rest is even (Zhang et al. 2006).
@@ -19,29 +22,49 @@ fn camera(stage: &Stage) -> Option<Camera> {
     stage.entities.iter().find_map(Entity::get)
 }
 
-/// A view of everything in a stage, if it has no camera.
-pub fn framing(stage: &Stage, drawables: &[Drawable], models: &[Model]) -> Option<Framing> {
+fn placement(stage: &Stage, drawable: &Drawable) -> Affine3A {
+    let transform: Transform = stage.entities[drawable.entity as usize].get().unwrap_or_default();
+    let scale = Vec3::from(transform.scale) * Vec3::from(drawable.scale);
+    Affine3A::from_scale_rotation_translation(scale, orientation::rotation(&transform, None), transform.position.into())
+}
+
+/// The view of a stage that has no `camera`: through a model's camera, or else of everything.
+pub fn framing(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Option<Framing> {
     if camera(stage).is_some() {
         return None;
     }
-    let placed = drawables.iter().map(|drawable| {
-        let transform: Transform = stage.entities[drawable.entity as usize].get().unwrap_or_default();
-        let scale = Vec3::from(transform.scale) * Vec3::from(drawable.scale);
-        let matrix = Affine3A::from_scale_rotation_translation(
-            scale,
-            orientation::rotation(&transform, None),
-            transform.position.into(),
-        );
-        models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&matrix)
+    let placed = plan.drawables.iter().map(|drawable| {
+        models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&placement(stage, drawable))
     });
-    Some(Framing::around(placed.reduce(Bounds::union).unwrap_or_default(), Framing::USUAL_SIDE))
+    let bounds = placed.reduce(Bounds::union).unwrap_or_default();
+    let through_model = plan.model_camera.and_then(|(drawable, node)| {
+        let model = &models[drawable.model as usize];
+        through(model.nodes[node].camera?, placement(stage, &drawable) * model.node_transforms()[node], bounds)
+    });
+    through_model.or(Some(Framing::around(bounds, Framing::USUAL_SIDE)))
+}
+
+fn through(lens: Lens, place: Affine3A, stage: Bounds) -> Option<Framing> {
+    let Lens::Perspective { fov, near, far } = lens else { return None };
+    let (eye, forward) = (Vec3::from(place.translation), place.transform_vector3(Vec3::NEG_Z).try_normalize()?);
+    let depth = Some(eye.distance(stage.center()) + stage.half_extents().length())
+        .filter(|depth| depth.is_normal())
+        .unwrap_or(1.0);
+    Some(Framing {
+        eye: eye.into(),
+        target: (eye + forward * depth.min(DEFAULT_SHADOW_DISTANCE) / SHADOWS_PAST_TARGET).into(),
+        fov,
+        near,
+        far: far.unwrap_or(depth.max(near) * 100.0),
+        up: Some(place.transform_vector3(Vec3::Y).try_normalize()?.into()),
+    })
 }
 
 pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPlan> {
     let config = Some(stage.config::<Shadows>()).filter(|config| config.enabled)?;
     let light = stage.entities.iter().position(|entity| entity.get::<DirLight>().is_some_and(|light| light.shadows))?;
     let (near, far, usual_distance) = match framing {
-        Some(view) => (view.near, view.far, Vec3::from(view.eye).distance(view.target.into()) * 1.5),
+        Some(view) => (view.near, view.far, Vec3::from(view.eye).distance(view.target.into()) * SHADOWS_PAST_TARGET),
         None => camera(stage).map(|camera| (camera.near, camera.far, DEFAULT_SHADOW_DISTANCE))?,
     };
     let distance = config.distance.unwrap_or(usual_distance).min(far).max(SHORTEST_SHADOW_DISTANCE);

@@ -18,7 +18,7 @@ pub fn decode(bundle: &Bundle, texture: &Texture, level: &Level) -> DynamicImage
     };
     let image = match texture.layout.format {
         Bc4 | R8 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLuma8),
-        Bc7Srgb | Rgba8Srgb => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
+        Bc1Srgb | Bc7Srgb | Rgba8Srgb => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgba8),
         Bc5 | Rg8 => {
             let rgb = bytes.as_chunks().0.iter().flat_map(|&[red, green]| [red, green, 0]).collect();
             ImageBuffer::from_raw(width, height, rgb).map(DynamicImage::ImageRgb8)

@@ -14,5 +14,5 @@ pub use diagnostic::{Code, Diagnostic, Problem, Severity};
 pub use presets::Preset;
 pub use reference::{diagnostics_page, reference_page};
 pub use scene::{Entity, Record, Stage};
-pub use source::{FileId, Source, Sources, Span};
+pub use source::{FileId, Source, Sources, Span, unicode_text};
 pub use suggest::{closest, list};

@@ -2,8 +2,10 @@
 
 use crate::Preset;
 use crate::diagnostic::{Code, Diagnostic};
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
+use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(usize);
@@ -71,15 +73,20 @@ impl Sources {
         FileId(preset as usize)
     }
 
-    /// Adds scene text as an editor saved it: UTF-8 or UTF-16, with any line ending.
+    /// Adds scene text as an editor saved it: UTF-8 or UTF-16, with any line ending and either coding of accents.
     pub fn add_text(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> Result<FileId, Box<Diagnostic>> {
-        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let text = String::from_utf8_lossy(&unicode_text(bytes)).replace("\r\n", "\n").replace('\r', "\n");
+        let text = if text.is_ascii() { text } else { text.nfc().collect() };
         let is_binary = text.contains('\0');
         let undecodable = text.find(char::REPLACEMENT_CHARACTER);
         let file = self.add(path.into(), (!is_binary).then_some(text));
         let (start, message, help) = match undecodable {
             _ if is_binary => (0, "this file is not text", "scene files are plain text, saved as UTF-8"),
-            Some(start) => (start, "this file is not valid UTF-8", "save it again with the UTF-8 encoding"),
+            Some(start) => (
+                start,
+                "this file is not valid UTF-8",
+                "it seems to be in an older encoding, such as Windows-1252 or ANSI; save it again as UTF-8",
+            ),
             None => return Ok(file),
         };
         let span = file.span(&(start..start + char::REPLACEMENT_CHARACTER.len_utf8()));
@@ -103,14 +110,15 @@ impl Sources {
     }
 }
 
-fn decode(bytes: &[u8]) -> String {
+/// Text as UTF-8 with no byte-order mark, if it is UTF-16 or has a mark. Other bytes stay as they are.
+pub fn unicode_text(bytes: &[u8]) -> Cow<'_, [u8]> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xFFFD, unit));
-        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+        String::from_utf16_lossy(&units.collect::<Vec<_>>()).into_bytes().into()
     };
     match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+        [0xFF, 0xFE, rest @ ..] | rest @ [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] | rest @ [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => rest.into(),
     }
 }

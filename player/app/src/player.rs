@@ -184,12 +184,12 @@ impl Player {
 
     fn frame_from(&self, Viewpoint { eye, forward, up, fov, near, far }: Viewpoint, blend: f32) -> Frame {
         let (mut instances, mut lights, mut emitters, mut labels) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        self.simulation.for_each_model(blend, |VisibleModel { model, transform, material, posture }| {
+        self.simulation.for_each_model(blend, |VisibleModel { model, transform, overrides, posture }| {
             let held = self.held_pose.as_ref().filter(|(held, _)| *held == model);
             instances.push(Instance {
                 model,
                 transform,
-                material,
+                overrides,
                 posture: held.map_or(posture, |(_, pose)| pose.clone()),
             })
         });
@@ -208,7 +208,7 @@ impl Player {
                 VisibleLight::Directional { direction, color, casts_shadows } => {
                     Light::Directional { direction, color, casts_shadows }
                 }
-                VisibleLight::Point { position, color } => Light::Point { position, color },
+                VisibleLight::Point { position, color, range, cone } => Light::Point { position, color, range, cone },
             });
         });
         Frame {

@@ -1,13 +1,15 @@
 //! The manifest: every baked asset, linked by index and shared by all stages.
 
 use crate::Bounds;
-use crate::components::AlphaMode;
 use crate::font::Font;
 use crate::mesh::{CollisionMesh, Mesh};
 use crate::sound::Sound;
 use crate::texture::Texture;
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
+
+pub use crate::components::Wrap;
+pub use crate::material::{Layers, Map, Material, Sampler, Slot};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +46,11 @@ pub struct Model {
     pub skins: Vec<Skin>,
     /// Its own, and then those that it borrows.
     pub clips: Vec<Clip>,
+    /// The scenes and the material variants that the source has to choose from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scenes: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<String>,
 }
 
 impl Model {
@@ -54,6 +61,12 @@ impl Model {
     /// Each node's transform into the model's space.
     pub fn node_transforms(&self) -> Vec<Affine3A> {
         compose_hierarchy(self.nodes.iter().map(|node| (node.parent, Affine3A::from_cols_array(&node.transform))))
+    }
+
+    /// Each light, after its node and that node's transform at rest.
+    pub fn lights(&self) -> impl Iterator<Item = (usize, Affine3A, Light)> {
+        let placed = self.nodes.iter().zip(self.node_transforms()).enumerate();
+        placed.filter_map(|(index, (node, transform))| Some((index, transform, node.light?)))
     }
 }
 
@@ -82,6 +95,52 @@ pub struct Node {
     /// The weight at rest of each of the parts' morph targets.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub morph_weights: Vec<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub light: Option<Light>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub camera: Option<Lens>,
+    /// The source's custom properties, as JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extras: Option<String>,
+}
+
+/// It shines from its node, along that node's -Z if it has a direction.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Light {
+    pub kind: LightKind,
+    /// In lux for a directional light, and else in candela.
+    pub color: [f32; 3],
+    /// The distance at which it has faded to nothing.
+    pub range: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LightKind {
+    Directional,
+    Point,
+    /// It fades between two angles from its axis, in degrees.
+    Spot {
+        inner: f32,
+        outer: f32,
+    },
+}
+
+/// A camera that looks along its node's -Z, with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lens {
+    /// `fov` is vertical, in degrees.
+    Perspective {
+        fov: f32,
+        near: f32,
+        far: Option<f32>,
+    },
+    Orthographic {
+        half_size: [f32; 2],
+        near: f32,
+        far: f32,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,97 +173,6 @@ pub struct Clip {
     /// The file that it is borrowed from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-}
-
-/// A metallic-roughness material. Each factor multiplies its map.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Material {
-    pub name: String,
-    pub color: [f32; 3],
-    pub alpha: f32,
-    pub metallic: f32,
-    pub roughness: f32,
-    pub emissive: [f32; 3],
-    pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    pub alpha_mode: AlphaMode,
-    pub alpha_cutoff: f32,
-    pub double_sided: bool,
-    pub unlit: bool,
-    pub maps: Vec<Map>,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            name: String::new(),
-            color: [0.8; 3],
-            alpha: 1.0,
-            metallic: 0.0,
-            roughness: 0.5,
-            emissive: [0.0; 3],
-            normal_scale: 1.0,
-            occlusion_strength: 1.0,
-            alpha_mode: AlphaMode::Opaque,
-            alpha_cutoff: 0.5,
-            double_sided: false,
-            unlit: false,
-            maps: Vec::new(),
-        }
-    }
-}
-
-impl Material {
-    pub fn map(&self, slot: Slot) -> Option<&Map> {
-        self.maps.iter().find(|map| map.slot == slot)
-    }
-}
-
-/// What a map is for, which also decides its colour space and format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Slot {
-    Color,
-    /// Baked with roughness in red and metalness in green.
-    RoughnessMetallic,
-    Normal,
-    Occlusion,
-    Emissive,
-}
-
-impl Slot {
-    pub const ALL: [Self; 5] = [Self::Color, Self::RoughnessMetallic, Self::Normal, Self::Occlusion, Self::Emissive];
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Map {
-    pub slot: Slot,
-    pub texture: u32,
-    pub uv_set: u32,
-    /// Two rows that take `(u, v, 1)` to the sampled coordinates.
-    pub uv_transform: [[f32; 3]; 2],
-    pub sampler: Sampler,
-}
-
-impl Map {
-    pub const UNTRANSFORMED: [[f32; 3]; 2] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Sampler {
-    pub wrap: [Wrap; 2],
-    /// Magnified texels keep hard edges.
-    pub pixelated: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Wrap {
-    #[default]
-    Repeat,
-    Mirror,
-    Clamp,
 }
 
 /// Image-based lighting: three cube textures.

@@ -12,6 +12,7 @@ pub mod deformation;
 mod error;
 pub mod font;
 pub mod input;
+pub mod material;
 pub mod mesh;
 pub mod orientation;
 pub mod rig;

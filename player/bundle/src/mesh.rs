@@ -32,6 +32,26 @@ pub struct Lod {
     pub error: f32,
 }
 
+/// What a mesh's indices list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topology {
+    #[default]
+    Triangles,
+    Lines,
+    Points,
+}
+
+impl Topology {
+    pub fn is_triangles(&self) -> bool {
+        *self == Self::Triangles
+    }
+
+    pub fn triangles_in(self, indices: usize) -> usize {
+        if self.is_triangles() { indices / 3 } else { 0 }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MeshLayout {
     pub vertex_count: u32,
@@ -49,6 +69,11 @@ pub struct MeshLayout {
     /// Of a mesh with a skin or morph targets, whose positions are floats.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deformation: Option<Deformation>,
+    #[serde(default, skip_serializing_if = "Topology::is_triangles")]
+    pub topology: Topology,
+    /// Points and lines may have none, and are then not lit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_normals: bool,
 }
 
 /// Where each stream lies in a mesh's section. An absent stream is empty.
@@ -65,6 +90,10 @@ impl MeshLayout {
     /// 0xFFFF restarts a strip on some drivers, so 16-bit indices stop short of it.
     pub fn has_wide_indices(&self) -> bool {
         self.vertex_count > u32::from(u16::MAX)
+    }
+
+    pub fn triangles(&self, lod: usize) -> usize {
+        self.topology.triangles_in(self.lods[lod].index_count as usize)
     }
 
     pub fn streams(&self) -> Streams {

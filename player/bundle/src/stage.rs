@@ -25,7 +25,7 @@ pub struct Stage {
     /// An environment of the manifest, or `None` for the config's flat colour.
     pub environment: Option<u32>,
     pub shadows: Option<ShadowPlan>,
-    /// The view of a stage that has no camera.
+    /// The view of a stage that has no `camera`: of everything, or through a model's camera.
     pub framing: Option<Framing>,
     /// `<input>`, laid over the built-in bindings.
     pub bindings: Bindings,
@@ -41,6 +41,9 @@ pub struct Drawable {
     /// Its vertices are drawn as they are stored, with no node transform, skin or morph.
     #[serde(default)]
     pub is_raw: bool,
+    /// Multiplies the model's lights. Without it, they are off or there are none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub light_scale: Option<f32>,
 }
 
 /// The baked geometry of an entity's `convex` or `mesh` collider.
@@ -70,12 +73,19 @@ pub struct Framing {
     pub fov: f32,
     pub near: f32,
     pub far: f32,
+    /// Of a model's own camera. A view that is fitted to the stage has +Y.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub up: Option<[f32; 3]>,
 }
 
 impl Framing {
     /// The +Z side, raised and turned just enough to show depth.
     pub const USUAL_SIDE: Vec3 = Vec3::new(0.3, 0.3, 1.0);
     const FOV: f32 = 35.0;
+
+    pub fn is_fitted(&self) -> bool {
+        self.up.is_none()
+    }
 
     /// A view of all of `bounds`, from the direction `side`.
     pub fn around(bounds: Bounds, side: Vec3) -> Self {
@@ -88,6 +98,7 @@ impl Framing {
             fov: Self::FOV,
             near: distance / 100.0,
             far: distance * 100.0,
+            up: None,
         }
     }
 }
@@ -118,6 +129,18 @@ impl Table {
             assets: Vec::new(),
             statements: Vec::new(),
         }
+    }
+
+    /// Leaves out the optional fields that no row gives.
+    pub fn drop_unset_columns(&mut self) {
+        let is_set: Vec<bool> =
+            (0..self.fields.len()).map(|column| self.rows.iter().any(|row| row[column] != Value::Unset)).collect();
+        fn keep<T>(items: &mut Vec<T>, is_kept: &[bool]) {
+            let mut is_kept = is_kept.iter();
+            items.retain(|_| is_kept.next() == Some(&true));
+        }
+        keep(&mut self.fields, &is_set);
+        self.rows.iter_mut().for_each(|row| keep(row, &is_set));
     }
 
     /// For each declared field, the column that holds it.

@@ -9,6 +9,7 @@ pub const MAX_TEXTURE_SIDE: u32 = 8192;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TextureFormat {
+    Bc1Srgb,
     Bc4,
     Bc5,
     Bc6h,
@@ -24,7 +25,7 @@ impl TextureFormat {
     /// The side of one block in texels, and its size in bytes.
     pub fn block(self) -> (u32, usize) {
         match self {
-            Self::Bc4 => (4, 8),
+            Self::Bc1Srgb | Self::Bc4 => (4, 8),
             Self::Bc5 | Self::Bc6h | Self::Bc7Srgb => (4, 16),
             Self::R8 => (1, 1),
             Self::Rg8 => (1, 2),

@@ -1,6 +1,6 @@
 //! Checks all that lies behind the checksums, so that the player can index without fear.
 
-use crate::assets::{Manifest, Material, Model};
+use crate::assets::{Layers, Light, LightKind, Manifest, Material, Model};
 use crate::components::{ParticleSystem, Sound as SoundSource, State, StateMachine, Text};
 use crate::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
 use crate::error::ensure;
@@ -170,6 +170,7 @@ fn model(manifest: &Manifest, model: &Model) -> Checked {
         ensure!(
             node.parent.is_none_or(|parent| (parent as usize) < index)
                 && finite(&node.transform)
+                && node.light.is_none_or(light_is_valid)
                 && node
                     .parts
                     .iter()
@@ -182,8 +183,18 @@ fn model(manifest: &Manifest, model: &Model) -> Checked {
     Ok(())
 }
 
+fn light_is_valid(Light { kind, color, range }: Light) -> bool {
+    let has_bad_cone = matches!(kind, LightKind::Spot { inner, outer } if !finite(&[inner, outer]));
+    finite(&color) && range.is_none_or(|range| range > 0.0) && !has_bad_cone
+}
+
 fn material_is_valid(manifest: &Manifest, material: &Material) -> bool {
+    let Layers { ior, specular, specular_color, clearcoat, clearcoat_roughness, clearcoat_normal_scale } =
+        material.layers;
     finite(&material.color)
+        && ior >= 0.0
+        && finite(&specular_color)
+        && finite(&[ior, specular, clearcoat, clearcoat_roughness, clearcoat_normal_scale])
         && finite(&material.emissive)
         && finite(&[material.alpha, material.alpha_cutoff, material.metallic, material.roughness])
         && finite(&[material.normal_scale, material.occlusion_strength])
@@ -213,10 +224,10 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
         }
     }
     ensure!(
-        stage
-            .drawables
-            .iter()
-            .all(|each| is_entity(each.entity) && within(each.model, &manifest.models) && finite(&each.scale))
+        stage.drawables.iter().all(|each| is_entity(each.entity)
+            && within(each.model, &manifest.models)
+            && finite(&each.scale)
+            && finite(each.light_scale.as_slice()))
             && stage
                 .collision_meshes
                 .iter()
@@ -239,9 +250,10 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
         "stage {name:?} has bad shadow settings"
     );
     ensure!(
-        stage
-            .framing
-            .is_none_or(|view| finite(&view.eye) && finite(&view.target) && finite(&[view.fov, view.near, view.far])),
+        stage.framing.is_none_or(|view| finite(&view.eye)
+            && finite(&view.up.unwrap_or_default())
+            && finite(&view.target)
+            && finite(&[view.fov, view.near, view.far])),
         "stage {name:?} has a bad view"
     );
     Ok(())

@@ -19,6 +19,8 @@ fn bundle(change: impl FnOnce(&mut BundleWriter, &mut Stage)) -> Vec<u8> {
 
     let lods = vec![Lod { first_index: 0, index_count: 3, error: 0.0 }];
     let layout = MeshLayout {
+        topology: Default::default(),
+        lacks_normals: false,
         vertex_count: 3,
         index_count: 3,
         bounds: Bounds::default(),
@@ -32,6 +34,9 @@ fn bundle(change: impl FnOnce(&mut BundleWriter, &mut Stage)) -> Vec<u8> {
     let section = writer.container.add(MESH, true, [&[0; 84][..], &[0, 0, 1, 0, 2, 0]].concat());
     writer.manifest.meshes.push(Mesh { layout, section });
     let node = Node {
+        light: None,
+        camera: None,
+        extras: None,
         name: "root".into(),
         parent: None,
         transform: [0.0; 12],
@@ -50,7 +55,7 @@ fn bundle(change: impl FnOnce(&mut BundleWriter, &mut Stage)) -> Vec<u8> {
         assets: Vec::new(),
         statements: Vec::new(),
     };
-    let drawables = vec![Drawable { entity: 0, model: 0, scale: [1.0; 3], is_raw: false }];
+    let drawables = vec![Drawable { light_scale: None, entity: 0, model: 0, scale: [1.0; 3], is_raw: false }];
     let mut stage = Stage { entities: vec!["a".into()], components: vec![transforms], drawables, ..Stage::default() };
     change(&mut writer, &mut stage);
     writer.add_stage(&stage);

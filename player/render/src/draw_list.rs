@@ -1,11 +1,12 @@
 //! Turns a frame's instances into few draw calls: choose LODs, sort, cull and batch.
 
 use crate::assets::{Assets, Part};
-use crate::frame::{Frame, Instance};
+use crate::frame::Frame;
 use crate::posing::{Placement, Poser, rows};
 use crate::surface::{Surface, feature};
 use bloss_bundle::Bounds;
-use bloss_bundle::mesh::MeshLayout;
+use bloss_bundle::material::Overrides;
+use bloss_bundle::mesh::{MeshLayout, Topology};
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4, Vec4Swizzles};
 use std::ops::Range;
@@ -30,13 +31,15 @@ pub struct Variant {
     pub has_float_uvs: bool,
     pub is_mirrored: bool,
     pub is_double_sided: bool,
+    pub topology: Topology,
 }
 
 impl Variant {
-    /// Shadows need only what decides where a surface is and where it has holes, and every face casts.
-    pub fn for_shadows(self) -> Self {
+    /// Shadows need only what decides where a surface is and where it has holes, and every face
+    /// casts. Points and lines do not.
+    pub fn for_shadows(self) -> Option<Self> {
         let features = self.features & (feature::HOLES | feature::SKINNED | feature::MORPHED);
-        Self { features, is_mirrored: false, is_double_sided: true, ..self }
+        self.topology.is_triangles().then_some(Self { features, is_mirrored: false, is_double_sided: true, ..self })
     }
 }
 
@@ -88,12 +91,15 @@ impl DrawList {
         let environment = frame.settings.baked_environment.map_or(0, |_| feature::BAKED_ENVIRONMENT);
         let error_per_metre =
             frame.settings.render.lod_error * 2.0 * frame.camera.half_view(1.0).y / picture_height as f32;
+        let unchanged = Overrides::default();
         for instance in &frame.instances {
             let Some(model) = assets.models.get(instance.model as usize) else { continue };
             let mut poser = Poser::new(model, instance, &mut self.poses);
             for part in &model.parts {
                 let mesh = &assets.meshes[part.mesh].layout;
-                let mut item = item(instance, part, mesh, poser.place(part, mesh), frame.camera.eye, error_per_metre);
+                let overrides = instance.overrides.as_ref().and_then(|each| each.get(part.material));
+                let surface = Surface::resolve(&model.materials[part.material], overrides.unwrap_or(&unchanged), mesh);
+                let mut item = item(surface, part, mesh, poser.place(part, mesh), frame.camera.eye, error_per_metre);
                 item.drawing.variant.features |= shadows | environment;
                 self.items.extend(item.bounds.is_valid().then_some(item));
             }
@@ -122,7 +128,7 @@ impl DrawList {
 
 /// `error_per_metre` is how far a LOD may stray for each metre of distance from the eye.
 fn item(
-    instance: &Instance,
+    surface: Surface,
     part: &Part,
     mesh: &MeshLayout,
     placement: Placement,
@@ -138,13 +144,13 @@ fn item(
     let dequantise = mesh.positions.map_or(Affine3A::IDENTITY, |grid| {
         Affine3A::from_translation(grid.offset.into()) * Affine3A::from_scale(Vec3::splat(grid.scale))
     });
-    let surface = Surface::resolve(&part.material, &instance.material, mesh);
     let variant = Variant {
         features: surface.features | features,
         has_float_positions: mesh.positions.is_none(),
         has_float_uvs: mesh.uvs.is_none(),
         is_mirrored,
         is_double_sided: surface.double_sided,
+        topology: mesh.topology,
     };
     let data = InstanceData {
         rows: rows(transform * dequantise),

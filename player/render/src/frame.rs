@@ -1,12 +1,14 @@
 //! Everything that one picture depends on, besides the bundle's assets.
 
-use bloss_bundle::components::{DirLight, Material, ParticleSystem, Text};
+use bloss_bundle::components::{DirLight, ParticleSystem, Text};
 use bloss_bundle::configs::{Canvas, Environment, Glow, Lights, PostPass, Render};
+use bloss_bundle::material::Overrides;
 use bloss_bundle::rig::Posture;
 use bloss_bundle::stage::{ShadowPlan, Stage};
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Affine3A, Mat4, Vec2, Vec3};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -78,8 +80,8 @@ impl Camera {
 pub struct Instance {
     pub model: u32,
     pub transform: Affine3A,
-    /// Overrides the model's materials.
-    pub material: Material,
+    /// One for each of the model's materials.
+    pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,
 }
 
@@ -114,8 +116,8 @@ pub struct Label {
 pub enum Light {
     /// `direction` is the unit vector that the light travels along, and `color` is irradiance.
     Directional { direction: Vec3, color: Vec3, casts_shadows: bool },
-    /// `color` is intensity.
-    Point { position: Vec3, color: Vec3 },
+    /// `color` is intensity. `cone` is an axis, and the angles from it between which the light fades, in degrees.
+    Point { position: Vec3, color: Vec3, range: Option<f32>, cone: Option<(Vec3, [f32; 2])> },
 }
 
 impl Frame {

@@ -6,7 +6,7 @@ use crate::frame::{Frame, Light};
 use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::stage::MAX_CASCADES;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -46,15 +46,31 @@ struct LightData {
     place: [f32; 4],
     color: [f32; 3],
     is_shadowed: u32,
+    cone: [f32; 4],
+    inverse_range_squared: f32,
+    padding: [f32; 3],
 }
 
 impl From<&Light> for LightData {
     fn from(light: &Light) -> Self {
-        let (place, color, is_shadowed) = match *light {
-            Light::Directional { direction, color, casts_shadows } => ((-direction).extend(0.0), color, casts_shadows),
-            Light::Point { position, color } => (position.extend(1.0), color, false),
+        let (place, color, is_shadowed, range, cone) = match *light {
+            Light::Directional { direction, color, casts_shadows } => {
+                ((-direction).extend(0.0), color, casts_shadows, None, None)
+            }
+            Light::Point { position, color, range, cone } => (position.extend(1.0), color, false, range, cone),
         };
-        Self { place: place.into(), color: color.into(), is_shadowed: is_shadowed.into() }
+        let cone = cone.map_or(Vec4::W, |(axis, angles)| {
+            let [inner, outer] = angles.map(|angle| angle.to_radians().cos());
+            (-axis).extend(-outer) / (inner - outer).max(1e-3)
+        });
+        Self {
+            place: place.into(),
+            color: color.into(),
+            is_shadowed: is_shadowed.into(),
+            cone: cone.into(),
+            inverse_range_squared: range.map_or(0.0, |range| range.max(1e-6).powi(-2)),
+            padding: [0.0; 3],
+        }
     }
 }
 

@@ -139,13 +139,17 @@ impl Renderer {
             cascades::fit(&frame.camera, aspect, direction, plan, self.list.items.iter().map(|item| item.bounds));
         self.shadow.resize(&self.gpu, plan.resolution, cascades.len());
         for same in self.list.items.chunk_by(|a, b| a.drawing.variant == b.drawing.variant) {
-            self.shadow.prepare(&self.gpu, same[0].drawing.variant.for_shadows());
+            same[0]
+                .drawing
+                .variant
+                .for_shadows()
+                .into_iter()
+                .for_each(|variant| self.shadow.prepare(&self.gpu, variant));
         }
         let casters = cascades.iter().map(|cascade| Frustum::new(cascade.matrix)).map(|volume| {
             self.list.batch(|item| {
-                volume
-                    .touches(&item.bounds)
-                    .then(|| Drawing { variant: item.drawing.variant.for_shadows(), ..item.drawing })
+                let variant = item.drawing.variant.for_shadows().filter(|_| volume.touches(&item.bounds))?;
+                Some(Drawing { variant, ..item.drawing })
             })
         });
         let casters = casters.collect();
@@ -155,7 +159,7 @@ impl Renderer {
     /// Draw calls, instances and triangles.
     fn count<'a>(&self, batches: impl Iterator<Item = &'a Batch>) -> (usize, usize, usize) {
         batches.fold((0, 0, 0), |(draws, total, triangles), Batch { drawing, instances }| {
-            let each = self.assets.meshes[drawing.mesh].layout.lods[drawing.lod].index_count as usize / 3;
+            let each = self.assets.meshes[drawing.mesh].layout.triangles(drawing.lod);
             (draws + 1, total + instances.len(), triangles + each * instances.len())
         })
     }

@@ -1,7 +1,8 @@
 //! A model's material with an entity's overrides applied: the shader variant and its numbers.
 
-use bloss_bundle::assets::{Material, Slot};
-use bloss_bundle::components::{self, AlphaMode};
+use bloss_bundle::assets::{Layers, Material, Slot};
+use bloss_bundle::components::AlphaMode;
+use bloss_bundle::material::Overrides;
 use bloss_bundle::mesh::MeshLayout;
 
 /// The bits of `FEATURES` in mesh.wgsl.
@@ -22,6 +23,14 @@ pub mod feature {
     pub const BAKED_ENVIRONMENT: u32 = 8192;
     pub const SKINNED: u32 = 16384;
     pub const MORPHED: u32 = 32768;
+    pub const SPECULAR: u32 = 1 << 16;
+    pub const SPECULAR_MAP: u32 = 1 << 17;
+    pub const SPECULAR_COLOR_MAP: u32 = 1 << 18;
+    pub const CLEARCOAT: u32 = 1 << 19;
+    pub const CLEARCOAT_MAP: u32 = 1 << 20;
+    pub const CLEARCOAT_ROUGHNESS_MAP: u32 = 1 << 21;
+    pub const CLEARCOAT_NORMAL_MAP: u32 = 1 << 22;
+    pub const WITHOUT_NORMALS: u32 = 1 << 23;
     /// Any of these gives a surface holes that its shadow must have too.
     pub const HOLES: u32 = MASKED | BLENDED | ALPHA_MAP | VERTEX_ALPHA;
 }
@@ -40,35 +49,47 @@ pub struct Surface {
 }
 
 impl Surface {
-    pub fn resolve(base: &Material, overrides: &components::Material, mesh: &MeshLayout) -> Self {
-        let implied_mode = overrides
-            .alpha_cutoff
-            .map(|_| AlphaMode::Mask)
-            .or(overrides.alpha.filter(|&alpha| alpha < 1.0).map(|_| AlphaMode::Blend));
-        let mode = overrides.alpha_mode.or(implied_mode).unwrap_or(base.alpha_mode);
-        let has = |slot| base.map(slot).is_some();
+    pub fn resolve(base: &Material, overrides: &Overrides, mesh: &MeshLayout) -> Self {
+        let mode = overrides.alpha_mode.unwrap_or(base.alpha_mode);
+        let slots = base.maps.iter().fold(0_u32, |slots, map| slots | 1 << map.slot as u32);
+        let has = |slot: Slot| slots & 1 << slot as u32 != 0;
+        let (layers, plain) = (&base.layers, Layers::default());
+        let is_coated = layers.clearcoat > 0.0;
+        let has_faces = mesh.topology.is_triangles();
         let features = [
-            (feature::COLOR_MAP, has(Slot::Color) && overrides.color.is_none()),
+            (feature::COLOR_MAP, has(Slot::Color) && !overrides.color.hides_map),
             (feature::ALPHA_MAP, has(Slot::Color) && mode != AlphaMode::Opaque),
-            (feature::ROUGHNESS_MAP, has(Slot::RoughnessMetallic) && overrides.roughness.is_none()),
-            (feature::METALLIC_MAP, has(Slot::RoughnessMetallic) && overrides.metallic.is_none()),
-            (feature::NORMAL_MAP, has(Slot::Normal)),
+            (feature::ROUGHNESS_MAP, has(Slot::RoughnessMetallic) && !overrides.roughness.hides_map),
+            (feature::METALLIC_MAP, has(Slot::RoughnessMetallic) && !overrides.metallic.hides_map),
+            (feature::NORMAL_MAP, has(Slot::Normal) && has_faces),
             (feature::OCCLUSION_MAP, has(Slot::Occlusion)),
-            (feature::EMISSIVE_MAP, has(Slot::Emissive) && overrides.emissive.is_none()),
-            (feature::VERTEX_COLOR, mesh.has_colors && overrides.color.is_none()),
+            (feature::EMISSIVE_MAP, has(Slot::Emissive) && !overrides.emissive.hides_map),
+            (feature::VERTEX_COLOR, mesh.has_colors && !overrides.color.hides_map),
             (feature::VERTEX_ALPHA, mesh.has_colors && mode != AlphaMode::Opaque),
             (feature::MASKED, mode == AlphaMode::Mask),
             (feature::BLENDED, mode == AlphaMode::Blend),
             (feature::UNLIT, base.unlit),
+            (
+                feature::SPECULAR,
+                (layers.ior, layers.specular, layers.specular_color)
+                    != (plain.ior, plain.specular, plain.specular_color),
+            ),
+            (feature::SPECULAR_MAP, has(Slot::Specular)),
+            (feature::SPECULAR_COLOR_MAP, has(Slot::SpecularColor)),
+            (feature::CLEARCOAT, is_coated),
+            (feature::CLEARCOAT_MAP, is_coated && has(Slot::Clearcoat)),
+            (feature::CLEARCOAT_ROUGHNESS_MAP, is_coated && has(Slot::ClearcoatRoughness)),
+            (feature::CLEARCOAT_NORMAL_MAP, is_coated && has(Slot::ClearcoatNormal) && has_faces),
+            (feature::WITHOUT_NORMALS, mesh.lacks_normals),
         ];
-        let [red, green, blue] = overrides.color.unwrap_or(base.color);
+        let [red, green, blue] = overrides.color.value.unwrap_or(base.color);
         Self {
             features: features.iter().filter(|(_, is_on)| *is_on).map(|(bit, _)| bit).sum(),
             double_sided: overrides.double_sided.unwrap_or(base.double_sided),
             color: [red, green, blue, overrides.alpha.unwrap_or(base.alpha)],
-            emissive: overrides.emissive.unwrap_or(base.emissive),
-            metallic: overrides.metallic.unwrap_or(base.metallic),
-            roughness: overrides.roughness.unwrap_or(base.roughness),
+            emissive: overrides.emissive.value.unwrap_or(base.emissive),
+            metallic: overrides.metallic.value.unwrap_or(base.metallic),
+            roughness: overrides.roughness.value.unwrap_or(base.roughness),
             alpha_cutoff: if mode == AlphaMode::Blend {
                 BLENDED_SHADOW_CUTOFF
             } else {

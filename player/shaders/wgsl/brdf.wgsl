@@ -4,7 +4,8 @@
 // what the specular layer lets through. A white surface therefore returns exactly what it receives.
 
 const PI: f32 = 3.14159265;
-const DIELECTRIC_F0: f32 = 0.04;
+// At an index of refraction of 1.5.
+const USUAL_SHINE: vec4f = vec4f(0.04, 0.04, 0.04, 1.0);
 // A smoother surface would make a point of light smaller than a pixel.
 const SMOOTHEST_FOR_LIGHTS: f32 = 0.045;
 
@@ -12,29 +13,35 @@ struct Surface {
     normal: vec3f,
     to_eye: vec3f,
     roughness: f32,
+    // What is reflected head-on, and at a grazing angle.
     f0: vec3f,
+    f90: f32,
     // The shares of even light that leave after one specular bounce, after several, and diffusely.
     single: vec3f,
     multiple: vec3f,
     diffuse: vec3f,
 }
 
-fn multiple_scattering(f0: vec3f, table: vec2f) -> vec3f {
+fn multiple_scattering(f0: vec3f, f90: f32, table: vec2f) -> vec3f {
     let lost = 1.0 - table.x - table.y;
-    let average_fresnel = f0 + (1.0 - f0) / 21.0;
-    return (f0 * table.x + table.y) * lost * average_fresnel / (1.0 - lost * average_fresnel);
+    let average_fresnel = f0 + (f90 - f0) / 21.0;
+    return (f0 * table.x + f90 * table.y) * lost * average_fresnel / (1.0 - lost * average_fresnel);
 }
 
-fn make_surface(color: vec3f, metallic: f32, roughness: f32, normal: vec3f, to_eye: vec3f) -> Surface {
+// `shine` is f0 and f90 of the part that is not metal.
+fn make_surface(color: vec3f, metallic: f32, roughness: f32, shine: vec4f, normal: vec3f, to_eye: vec3f) -> Surface {
     let size = vec2f(textureDimensions(brdf_table));
     let place = (vec2f(saturate(dot(normal, to_eye)), roughness) * (size - 1.0) + 0.5) / size;
     let table = textureSampleLevel(brdf_table, linear_sampler, place, 0.0).xy;
 
-    let dielectric_multiple = multiple_scattering(vec3f(DIELECTRIC_F0), table);
-    let transmitted = 1.0 - (DIELECTRIC_F0 * table.x + table.y) - dielectric_multiple;
-    let f0 = mix(vec3f(DIELECTRIC_F0), color, metallic);
-    let multiple = mix(dielectric_multiple, multiple_scattering(color, table), metallic);
-    return Surface(normal, to_eye, roughness, f0, f0 * table.x + table.y, multiple, color * transmitted * (1.0 - metallic));
+    let dielectric_multiple = multiple_scattering(shine.rgb, shine.a, table);
+    let reflected = shine.rgb * table.x + shine.a * table.y + dielectric_multiple;
+    let transmitted = saturate(1.0 - max(reflected.r, max(reflected.g, reflected.b)));
+    let f0 = mix(shine.rgb, color, metallic);
+    let f90 = mix(shine.a, 1.0, metallic);
+    let multiple = mix(dielectric_multiple, multiple_scattering(color, 1.0, table), metallic);
+    let diffuse = color * transmitted * (1.0 - metallic);
+    return Surface(normal, to_eye, roughness, f0, f90, f0 * table.x + f90 * table.y, multiple, diffuse);
 }
 
 // Radiance towards the eye for unit irradiance from `to_light`.
@@ -52,7 +59,7 @@ fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
     let distribution = alpha2 / (PI * root * root);
     let masking = cos_light * sqrt(mix(cos_view * cos_view, 1.0, alpha2)) + cos_view * sqrt(mix(cos_light * cos_light, 1.0, alpha2));
     let grazing = 1.0 - saturate(dot(surface.to_eye, halfway));
-    let fresnel = mix(surface.f0, vec3f(1.0), grazing * grazing * grazing * grazing * grazing);
+    let fresnel = mix(surface.f0, vec3f(surface.f90), grazing * grazing * grazing * grazing * grazing);
     return (fresnel * (distribution * 0.5 / masking) + (surface.multiple + surface.diffuse) / PI) * cos_light;
 }
 

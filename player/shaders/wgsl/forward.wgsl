@@ -47,17 +47,36 @@ fn vertex_main(vertex: Vertex, instance: Instance) -> Fragment {
     return out;
 }
 
-fn mapped_normal(in: Fragment, smooth_normal: vec3f) -> vec3f {
-    if !has(NORMAL_MAP) {
-        return smooth_normal;
-    }
-    let flat = textureSample(normal_map, normal_sampler, map_uv(2u, in.uvs)).xy * 2.0 - 1.0;
+fn tilted_normal(in: Fragment, smooth_normal: vec3f, texel: vec4f, scale: f32) -> vec3f {
+    let flat = texel.xy * 2.0 - 1.0;
     let bitangent = cross(smooth_normal, in.tangent.xyz) * select(1.0, -1.0, in.tangent.w < 0.0);
-    let tilt = (in.tangent.xyz * flat.x + bitangent * flat.y) * material.normal_scale;
+    let tilt = (in.tangent.xyz * flat.x + bitangent * flat.y) * scale;
     return safe_normalize(tilt + smooth_normal * sqrt(saturate(1.0 - dot(flat, flat))), smooth_normal);
 }
 
-fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
+fn emission(in: Fragment) -> vec3f {
+    if !has(EMISSIVE_MAP) {
+        return in.emissive;
+    }
+    return in.emissive * textureSample(emissive_map, emissive_sampler, map_uv(4u, in.uvs)).rgb;
+}
+
+fn shine(uvs: vec4f) -> vec4f {
+    if !has(SPECULAR | SPECULAR_MAP | SPECULAR_COLOR_MAP) {
+        return USUAL_SHINE;
+    }
+    var strength = material.specular;
+    if has(SPECULAR_MAP) {
+        strength *= textureSample(specular_map, specular_sampler, map_uv(5u, uvs)).r;
+    }
+    var f0 = material.reflectance;
+    if has(SPECULAR_COLOR_MAP) {
+        f0 *= textureSample(specular_color_map, specular_color_sampler, map_uv(6u, uvs)).rgb;
+    }
+    return vec4f(saturate(f0), 1.0) * saturate(strength);
+}
+
+fn base_surface(in: Fragment, color: vec3f, smooth_normal: vec3f, side: f32, to_eye: vec3f) -> Surface {
     var metallic = in.surface.x;
     var roughness = in.surface.y;
     if has(ROUGHNESS_MAP | METALLIC_MAP) {
@@ -65,18 +84,52 @@ fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
         roughness *= select(1.0, texel.r, has(ROUGHNESS_MAP));
         metallic *= select(1.0, texel.g, has(METALLIC_MAP));
     }
+    var normal = smooth_normal;
+    if has(NORMAL_MAP) {
+        normal = tilted_normal(in, normal, textureSample(normal_map, normal_sampler, map_uv(2u, in.uvs)), material.normal_scale);
+    }
+    return make_surface(color, saturate(metallic), saturate(roughness), shine(in.uvs), normal * side, to_eye);
+}
+
+struct Varnish {
+    surface: Surface,
+    amount: f32,
+    // The share of light that it leaves to the surface beneath.
+    passed: f32,
+}
+
+fn varnish(in: Fragment, smooth_normal: vec3f, side: f32, to_eye: vec3f) -> Varnish {
+    var amount = material.clearcoat;
+    if has(CLEARCOAT_MAP) {
+        amount *= textureSample(clearcoat_map, clearcoat_sampler, map_uv(7u, in.uvs)).r;
+    }
+    var roughness = material.clearcoat_roughness;
+    if has(CLEARCOAT_ROUGHNESS_MAP) {
+        roughness *= textureSample(clearcoat_roughness_map, clearcoat_roughness_sampler, map_uv(8u, in.uvs)).r;
+    }
+    var normal = smooth_normal;
+    if has(CLEARCOAT_NORMAL_MAP) {
+        let texel = textureSample(clearcoat_normal_map, clearcoat_normal_sampler, map_uv(9u, in.uvs));
+        normal = tilted_normal(in, normal, texel, material.clearcoat_normal_scale);
+    }
+    let surface = make_surface(vec3f(0.0), 0.0, saturate(roughness), USUAL_SHINE, normal * side, to_eye);
+    return Varnish(surface, amount, 1.0 - amount * (surface.single.r + surface.multiple.r));
+}
+
+fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
     var occlusion = 1.0;
     if has(OCCLUSION_MAP) {
         occlusion = mix(1.0, textureSample(occlusion_map, occlusion_sampler, map_uv(3u, in.uvs)).r, material.occlusion_strength);
     }
-    var radiance = in.emissive;
-    if has(EMISSIVE_MAP) {
-        radiance *= textureSample(emissive_map, emissive_sampler, map_uv(4u, in.uvs)).rgb;
-    }
     let to_eye = safe_normalize(frame.eye - in.position, -frame.forward);
     let smooth_normal = safe_normalize(in.normal, to_eye);
-    let surface = make_surface(color, saturate(metallic), saturate(roughness), mapped_normal(in, smooth_normal) * side, to_eye);
-    radiance += reflect_environment(surface) * occlusion;
+    let surface = base_surface(in, color, smooth_normal, side, to_eye);
+    var radiance = emission(in) + reflect_environment(surface) * occlusion;
+    var coat: Varnish;
+    if has(CLEARCOAT) {
+        coat = varnish(in, smooth_normal, side, to_eye);
+        radiance = radiance * coat.passed + reflect_environment(coat.surface) * (coat.amount * occlusion);
+    }
 
     var sun = 1.0;
     if has(SHADOWED) {
@@ -86,8 +139,16 @@ fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
         let light = lights[index];
         let way = light.place.xyz - in.position * light.place.w;
         let distance_squared = max(dot(way, way), 1e-6);
-        let irradiance = light.color * select(1.0, sun, light.is_shadowed != 0u) / distance_squared;
-        radiance += irradiance * reflect_light(surface, way * inverseSqrt(distance_squared));
+        let to_light = way * inverseSqrt(distance_squared);
+        // The two fades of KHR_lights_punctual.
+        let inside = saturate(dot(light.cone, vec4f(to_light, 1.0)));
+        let reach = distance_squared * light.inverse_range_squared;
+        let share = inside * inside * saturate(1.0 - reach * reach) * select(1.0, sun, light.is_shadowed != 0u);
+        var reflected = reflect_light(surface, to_light);
+        if has(CLEARCOAT) {
+            reflected = reflected * coat.passed + reflect_light(coat.surface, to_light) * coat.amount;
+        }
+        radiance += light.color * (share / distance_squared) * reflected;
     }
     return radiance;
 }
@@ -96,8 +157,10 @@ fn shade(in: Fragment, color: vec3f, side: f32) -> vec3f {
 fn fragment_main(in: Fragment, @builtin(front_facing) is_front: bool) -> Lit {
     let color = base_color(in.color * vertex_tint(in.vertex_color), in.uvs);
     var radiance = color.rgb;
-    if !has(UNLIT) {
+    if !has(UNLIT | WITHOUT_NORMALS) {
         radiance = shade(in, color.rgb, select(-1.0, 1.0, is_front));
+    } else if !has(UNLIT) {
+        radiance += emission(in);
     }
     // Last, so that every texture above is sampled with its neighbours still running.
     if has(MASKED) && color.a < in.surface.z {

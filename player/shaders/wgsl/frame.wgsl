@@ -42,6 +42,9 @@ struct Light {
     place: vec4f,
     color: vec3f,
     is_shadowed: u32,
+    // Its dot product with (the way to the light, 1) runs from 0 to 1 across a spot light's edge.
+    cone: vec4f,
+    inverse_range_squared: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

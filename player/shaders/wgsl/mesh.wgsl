@@ -18,6 +18,14 @@ const SHADOWED: u32 = 4096u;
 const BAKED_ENVIRONMENT: u32 = 8192u;
 const SKINNED: u32 = 16384u;
 const MORPHED: u32 = 32768u;
+const SPECULAR: u32 = 1u << 16u;
+const SPECULAR_MAP: u32 = 1u << 17u;
+const SPECULAR_COLOR_MAP: u32 = 1u << 18u;
+const CLEARCOAT: u32 = 1u << 19u;
+const CLEARCOAT_MAP: u32 = 1u << 20u;
+const CLEARCOAT_ROUGHNESS_MAP: u32 = 1u << 21u;
+const CLEARCOAT_NORMAL_MAP: u32 = 1u << 22u;
+const WITHOUT_NORMALS: u32 = 1u << 23u;
 
 fn has(features: u32) -> bool {
     return (FEATURES & features) != 0u;
@@ -56,9 +64,15 @@ struct MapPlacement {
 
 struct Material {
     // In the order of the bindings below.
-    placements: array<MapPlacement, 5>,
+    placements: array<MapPlacement, 10>,
     normal_scale: f32,
     occlusion_strength: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    // What a non-metal reflects head-on, before `specular` scales it.
+    reflectance: vec3f,
+    specular: f32,
+    clearcoat_normal_scale: f32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -72,6 +86,16 @@ struct Material {
 @group(1) @binding(8) var occlusion_sampler: sampler;
 @group(1) @binding(9) var emissive_map: texture_2d<f32>;
 @group(1) @binding(10) var emissive_sampler: sampler;
+@group(1) @binding(11) var specular_map: texture_2d<f32>;
+@group(1) @binding(12) var specular_sampler: sampler;
+@group(1) @binding(13) var specular_color_map: texture_2d<f32>;
+@group(1) @binding(14) var specular_color_sampler: sampler;
+@group(1) @binding(15) var clearcoat_map: texture_2d<f32>;
+@group(1) @binding(16) var clearcoat_sampler: sampler;
+@group(1) @binding(17) var clearcoat_roughness_map: texture_2d<f32>;
+@group(1) @binding(18) var clearcoat_roughness_sampler: sampler;
+@group(1) @binding(19) var clearcoat_normal_map: texture_2d<f32>;
+@group(1) @binding(20) var clearcoat_normal_sampler: sampler;
 
 fn both_uv_sets(vertex: Vertex, instance: Instance) -> vec4f {
     return vec4f(vertex.uv0, vertex.uv1) * instance.uv_grid.z + instance.uv_grid.xyxy;

@@ -23,8 +23,9 @@ pub struct Viewpoint {
 }
 
 /// The components that give a framing's view.
-pub fn framed(Framing { eye, target, fov, near, far }: Framing) -> (Transform, Camera) {
-    let camera = Camera { fov, near, far, look_at: Some(target), ..Camera::default() };
+pub fn framed(Framing { eye, target, fov, near, far, up }: Framing) -> (Transform, Camera) {
+    let world_up = up.unwrap_or(Vec3::Y.into());
+    let camera = Camera { fov, near, far, world_up, look_at: Some(target), ..Camera::default() };
     (Transform { position: eye, ..Transform::default() }, camera)
 }
 

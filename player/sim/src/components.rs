@@ -1,12 +1,15 @@
 //! What the world holds for each entity.
 
+use bloss_bundle::assets::Light;
 use bloss_bundle::components::{Camera, Transform};
+use bloss_bundle::material::Overrides;
 use bloss_bundle::orientation::{self, Look};
 use bloss_bundle::schema::Declared;
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 use shipyard::{Component, track};
 use std::ops::Deref;
+use std::sync::Arc;
 
 /// A component as the scene declared it.
 pub struct Data<T>(pub T);
@@ -61,6 +64,17 @@ pub struct Appearance {
     pub model: u32,
     pub scale: Vec3,
     pub is_raw: bool,
+}
+
+/// What an entity's `material` components make of each of its model's materials.
+#[derive(Component)]
+pub struct Finish(pub Arc<[Overrides]>);
+
+/// The lights in an entity's model, each with its node and where that is at rest.
+#[derive(Component)]
+pub struct ModelLights {
+    pub lights: Arc<[(usize, Affine3A, Light)]>,
+    pub scale: f32,
 }
 
 /// The baked font of an entity's `text`.

@@ -3,7 +3,9 @@
 use crate::bodies;
 use crate::camera::{Pivot, framed};
 use crate::clock::Clock;
-use crate::components::{Appearance, Data, Font, Heading, LightDirection, Name, Pose, PreviousPose};
+use crate::components::{
+    Appearance, Data, Finish, Font, Heading, LightDirection, ModelLights, Name, Pose, PreviousPose,
+};
 use crate::keyed::Keyed;
 use crate::machine::Machine;
 use crate::parameters::Parameters;
@@ -15,6 +17,7 @@ use bloss_bundle::components::{
     StateMachine, Text, Timer, Transform, TransformAnimation, Transition,
 };
 use bloss_bundle::configs::Lights;
+use bloss_bundle::material::Overrides;
 use bloss_bundle::orientation::{self, Look};
 use bloss_bundle::rig::Rig;
 use bloss_bundle::schema::Declared;
@@ -46,7 +49,6 @@ pub fn world(bundle: &Bundle, stage: &Stage, seed: u64, clock: Clock) -> World {
 
     let mut spawner = Spawner { world, bundle, stage, ids, transforms };
     spawner.keyed_motion();
-    spawner.column::<Material>();
     spawner.column::<CameraController>();
     spawner.column::<Hitpoints>();
     spawner.column::<Timer>();
@@ -89,8 +91,18 @@ impl Spawner<'_> {
     }
 
     fn looks(&mut self) {
-        for &Drawable { entity, model, scale, is_raw } in &self.stage.drawables {
-            self.add(entity, Appearance { model, scale: scale.into(), is_raw });
+        let (mut materials, mut lights) = (by_entity(self.stage.components::<Material>()), HashMap::new());
+        for &Drawable { entity, model: index, scale, is_raw, light_scale } in &self.stage.drawables {
+            self.add(entity, Appearance { model: index, scale: scale.into(), is_raw });
+            let model = &self.bundle.manifest().models[index as usize];
+            if let Some(given) = materials.remove(&entity) {
+                let each = model.materials.iter().map(|baked| Overrides::of(Material::layers(&given, &baked.name)));
+                self.add(entity, Finish(each.collect()));
+            }
+            if let Some(scale) = light_scale {
+                let lights = Arc::clone(lights.entry(index).or_insert_with(|| model.lights().collect()));
+                self.add(entity, ModelLights { lights, scale });
+            }
         }
         for (entity, text, font) in self.stage.components_with_assets::<Text>() {
             font.into_iter().for_each(|font| self.add(entity, (Data(text.clone()), Font(font))));

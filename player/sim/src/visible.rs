@@ -3,26 +3,54 @@
 
 use crate::Simulation;
 use crate::clock::Clock;
-use crate::components::{Appearance, Data, Font, LightDirection, Pose, PreviousPose};
+use crate::components::{Appearance, Data, Finish, Font, LightDirection, ModelLights, Pose, PreviousPose};
 use crate::machine::Machine;
 use crate::particles::{Emitter, VisibleParticle};
-use bloss_bundle::components::{DirLight, Material, ParticleSystem, PointLight, Text};
+use bloss_bundle::assets::{Light, LightKind};
+use bloss_bundle::components::{DirLight, ParticleSystem, PointLight, Text};
+use bloss_bundle::material::Overrides;
 use bloss_bundle::rig::Posture;
 use glam::{Affine3A, Vec3};
 use shipyard::{EntityId, Get, IntoIter, UniqueView, View};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct VisibleModel {
     pub model: u32,
     pub transform: Affine3A,
-    pub material: Material,
+    /// One for each of the model's materials.
+    pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum VisibleLight {
-    Directional { direction: Vec3, color: Vec3, casts_shadows: bool },
-    Point { position: Vec3, color: Vec3 },
+    Directional {
+        direction: Vec3,
+        color: Vec3,
+        casts_shadows: bool,
+    },
+    /// `cone` is an axis, and the angles from it between which the light fades, in degrees.
+    Point {
+        position: Vec3,
+        color: Vec3,
+        range: Option<f32>,
+        cone: Option<(Vec3, [f32; 2])>,
+    },
+}
+
+impl VisibleLight {
+    fn of_node(Light { kind, color, range }: Light, node: Affine3A, scale: f32) -> Self {
+        let (position, color) = (node.translation.into(), Vec3::from(color) * scale);
+        let direction = node.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
+        match kind {
+            LightKind::Directional => Self::Directional { direction, color, casts_shadows: false },
+            LightKind::Point => Self::Point { position, color, range, cone: None },
+            LightKind::Spot { inner, outer } => {
+                Self::Point { position, color, range, cone: Some((direction, [inner, outer])) }
+            }
+        }
+    }
 }
 
 fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32) -> Pose {
@@ -40,7 +68,7 @@ impl Simulation {
     pub fn for_each_model(&self, blend: f32, mut visit: impl FnMut(VisibleModel)) {
         self.world.run(
             |shown: View<Appearance>,
-             materials: View<Data<Material>>,
+             finishes: View<Finish>,
              machines: View<Machine>,
              poses: View<Pose>,
              previous: View<PreviousPose>| {
@@ -53,7 +81,7 @@ impl Simulation {
                             rotation,
                             position,
                         ),
-                        material: materials.get(id).map_or_else(|_| Material::default(), |material| material.0.clone()),
+                        overrides: finishes.get(id).ok().map(|finish| Arc::clone(&finish.0)),
                         posture: match machines.get(id) {
                             Ok(machine) => Posture::Posed(machine.pose(blend)),
                             Err(_) if appearance.is_raw => Posture::Raw,
@@ -105,9 +133,24 @@ impl Simulation {
                 visit(VisibleLight::Point {
                     position: blended(id, pose, &previous, blend).position,
                     color: light.color.into(),
+                    range: None,
+                    cone: None,
                 });
             }
         });
+        self.world.run(
+            |models: View<ModelLights>, machines: View<Machine>, poses: View<Pose>, previous: View<PreviousPose>| {
+                for (id, (model, pose)) in (&models, &poses).iter().with_id() {
+                    let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
+                    let entity = Affine3A::from_scale_rotation_translation(scale, rotation, position);
+                    let posed = machines.get(id).ok().map(|machine| machine.pose(blend));
+                    for &(node, at_rest, light) in model.lights.iter() {
+                        let node = posed.as_ref().map_or(at_rest, |pose| pose.nodes[node]);
+                        visit(VisibleLight::of_node(light, entity * node, model.scale));
+                    }
+                }
+            },
+        );
     }
 }
 

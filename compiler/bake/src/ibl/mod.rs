@@ -17,6 +17,7 @@ use crate::Quality;
 use crate::cache::Key;
 use crate::jobs::Step;
 use crate::texture::BakedTexture;
+use bloss_bundle::texture::TextureLayout;
 use bloss_scene::{Code, Problem};
 use cube::Cube;
 use panorama::Panorama;
@@ -38,6 +39,8 @@ pub(crate) enum EnvironmentSource {
 pub(crate) struct EnvironmentStep {
     pub source: EnvironmentSource,
     pub quality: Quality,
+    /// Caps the side of a panorama's sky cube.
+    pub max_size: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +57,7 @@ impl Step for EnvironmentStep {
 
     fn key(&self) -> Key {
         match &self.source {
-            EnvironmentSource::Panorama(bytes) => Key::new("panorama 1", &self.quality, &[bytes]),
+            EnvironmentSource::Panorama(bytes) => Key::new("panorama 2", &(self.quality, self.max_size), &[bytes]),
             EnvironmentSource::Daylight(daylight) => Key::new("daylight 1", &(self.quality, daylight), &[]),
             EnvironmentSource::Night => Key::new("night 1", &self.quality, &[]),
         }
@@ -62,7 +65,10 @@ impl Step for EnvironmentStep {
 
     fn run(&self) -> Result<BakedEnvironment, Problem> {
         Ok(match &self.source {
-            EnvironmentSource::Panorama(bytes) => bake(&Panorama::decode(bytes)?, None, self.quality),
+            EnvironmentSource::Panorama(bytes) => {
+                let baked = bake(&Panorama::decode(bytes)?, None, self.quality);
+                BakedEnvironment { sky: capped(baked.sky, self.max_size), ..baked }
+            }
             EnvironmentSource::Daylight(daylight) => {
                 let width = if self.quality == Quality::Draft { 512 } else { 1024 };
                 // A `dir_light` gives the sun's light already, so then it is only seen in the sky.
@@ -88,6 +94,15 @@ impl Step for EnvironmentStep {
     fn warnings(output: &BakedEnvironment) -> Vec<Problem> {
         shape_warnings(output.source_size)
     }
+}
+
+/// Without the mips that are larger than `max_size`.
+fn capped(BakedTexture { layout, bytes }: BakedTexture, max_size: Option<u32>) -> BakedTexture {
+    let too_large = layout.levels().take_while(|level| max_size.is_some_and(|most| level.width > most)).count();
+    let dropped = too_large.min(layout.mips as usize - 1) as u32;
+    let (side, mips) = (layout.width >> dropped, layout.mips - dropped);
+    let kept = TextureLayout { width: side, height: side, mips, ..layout };
+    BakedTexture { bytes: bytes[bytes.len() - kept.byte_length()..].to_vec(), layout: kept }
 }
 
 fn shape_warnings((width, height): (usize, usize)) -> Vec<Problem> {

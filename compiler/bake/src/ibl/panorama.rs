@@ -4,7 +4,6 @@ use super::cube::{Cube, coordinate, face_point};
 use crate::import;
 use crate::texture::srgb;
 use bloss_scene::Problem;
-use image::DynamicImage;
 use rayon::prelude::*;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use wide::f32x4;
@@ -23,11 +22,12 @@ impl Panorama {
     pub fn decode(bytes: &[u8]) -> Result<Self, Problem> {
         let image = import::image::decode(bytes)?;
         let (width, height) = (image.width() as usize, image.height() as usize);
-        let texels = match image {
-            DynamicImage::ImageRgb32F(linear) => {
-                linear.pixels().map(|texel| texel.0.map(|value| value.min(BRIGHTEST))).collect()
-            }
-            encoded => encoded.into_rgb8().pixels().map(|texel| texel.0.map(srgb::to_linear)).collect(),
+        // Lossy files dip under zero, and a broken pixel must not spread through the filters.
+        let radiance = |value: f32| if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 };
+        let texels = if import::image::holds_floats(&image) {
+            image.into_rgb32f().pixels().map(|texel| texel.0.map(radiance)).collect()
+        } else {
+            image.into_rgb8().pixels().map(|texel| texel.0.map(srgb::to_linear)).collect()
         };
         Ok(Self { width, height, texels })
     }

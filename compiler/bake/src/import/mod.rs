@@ -4,13 +4,15 @@ mod fbx;
 mod gltf;
 pub mod image;
 pub mod shapes;
+mod unread;
 
-use crate::files::Files;
+use crate::files::{Files, Referenced};
 use crate::model::Model;
 use crate::rest_pose;
+use crate::spelling::composed;
 use bloss_bundle::Bounds;
 use bloss_bundle::deformation::MOST_DEFORMERS;
-use bloss_scene::{Code, Problem};
+use bloss_scene::{Code, Problem, closest, list, unicode_text};
 use std::collections::HashMap;
 use std::path::Path;
 use ufbx::FileFormat;
@@ -19,11 +21,24 @@ use ufbx::FileFormat;
 const LARGEST_COORDINATE: f32 = 1e9;
 
 /// Reads a file by its path from the model's folder.
-type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, Problem>;
+type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Referenced, Problem>;
+
+/// What a scene picks of all that a file offers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Choices {
+    pub scene: Option<String>,
+    pub variant: Option<String>,
+}
 
 /// Imports the model at `path`, telling its format by its content.
-pub fn model(path: &Path, root: &Path, files: &Files, warnings: &mut Vec<Problem>) -> Result<Model, Problem> {
-    let mut model = read_model(path, root, files, warnings)?;
+pub fn model(
+    path: &Path,
+    choices: &Choices,
+    root: &Path,
+    files: &Files,
+    warnings: &mut Vec<Problem>,
+) -> Result<Model, Problem> {
+    let mut model = read_model(path, choices, root, files, warnings)?;
     let mut uses: HashMap<String, usize> = HashMap::new();
     for clip in &mut model.clips {
         let count = *uses.entry(clip.name.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -31,34 +46,70 @@ pub fn model(path: &Path, root: &Path, files: &Files, warnings: &mut Vec<Problem
             clip.name += &format!("_{count}");
         }
     }
+    // As they are typed in a scene.
+    let names = model.materials.iter_mut().map(|each| &mut each.name);
+    let names = names
+        .chain(model.nodes.iter_mut().map(|each| &mut each.name))
+        .chain(model.clips.iter_mut().map(|each| &mut each.name));
+    names.filter(|name| !name.is_ascii()).for_each(|name| *name = composed(name));
     Ok(model)
 }
 
-fn read_model(path: &Path, root: &Path, files: &Files, warnings: &mut Vec<Problem>) -> Result<Model, Problem> {
+fn read_model(
+    path: &Path,
+    choices: &Choices,
+    root: &Path,
+    files: &Files,
+    warnings: &mut Vec<Problem>,
+) -> Result<Model, Problem> {
     let bytes = files.read(path)?;
-    let content = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
+    let content = &*unicode_text(&bytes);
     let read_file = &|written: &str| files.read_reference(written, path, root);
     if content.starts_with(b"glTF") || content.trim_ascii_start().starts_with(b"{") {
-        return gltf::import(content, read_file, warnings);
+        return gltf::import(content, choices, read_file, warnings);
     }
-    if content.starts_with(b"Kaydara FBX Binary") || content.starts_with(b"; FBX") {
-        return fbx::import(content, FileFormat::Fbx, read_file, warnings);
-    }
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    match extension.to_str() {
-        Some("fbx") => fbx::import(content, FileFormat::Fbx, read_file, warnings),
-        Some("obj") => fbx::import(content, FileFormat::Obj, read_file, warnings),
-        Some("gltf" | "glb") => Err(damaged("it does not start as a glTF or GLB file does")),
-        Some("bpak") => {
-            Err(Problem::new(Code::UnsupportedAsset, "it is a bundle already", "play it with `bloss-player`"))
-        }
-        _ => Err(Problem::new(
-            Code::UnsupportedAsset,
-            "it is not a model that bloss reads",
-            "models are `.gltf`, `.glb`, `.fbx` or `.obj`, and scenes are `.bloss`; Blender converts other formats \
-             with File > Export > glTF 2.0",
-        )),
-    }
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_fbx = content.starts_with(b"Kaydara FBX Binary") || content.starts_with(b"; FBX");
+    let format = match (unread::model(content, &extension).filter(|_| !is_fbx), extension.as_str()) {
+        _ if is_fbx => FileFormat::Fbx,
+        (Some(problem), _) => return Err(problem),
+        (None, "fbx") => FileFormat::Fbx,
+        (None, "obj") => FileFormat::Obj,
+        (None, "gltf" | "glb") => return Err(damaged("it does not start as a glTF or GLB file does")),
+        (None, _) => return Err(unread::unknown_model()),
+    };
+    choices.scene.iter().try_for_each(|name| choose("scene", name, &[]).map(drop))?;
+    choices.variant.iter().try_for_each(|name| choose("variant", name, &[]).map(drop))?;
+    fbx::import(content, format, &path.file_stem().unwrap_or_default().to_string_lossy(), read_file, warnings)
+}
+
+/// The index of the `what` that a scene asks for by name.
+pub fn choose(what: &str, wanted: &str, names: &[String]) -> Result<usize, Problem> {
+    names.iter().position(|name| composed(name) == composed(wanted)).ok_or_else(|| {
+        const MOST_LISTED: usize = 40;
+        let mut known: Vec<&str> = names.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
+        known.sort_unstable();
+        known.dedup();
+        let help = match closest(wanted, known.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if known.is_empty() => format!("it has no named {what}s, so leave the choice out"),
+            None if known.len() > MOST_LISTED => format!("`bloss inspect` lists its {what}s"),
+            None => format!("its {what}s are {}", list(known, "and")),
+        };
+        Problem::new(Code::BadReference, format!("it has no {what} `{wanted}`"), help)
+    })
+}
+
+/// A warning if a file was found only by ignoring letter case.
+fn wrong_case(written: &str, found: &Referenced) -> Option<Problem> {
+    (composed(written) != found.name).then(|| {
+        let message = format!("it refers to `{written}`, but the file is spelled `{}`", found.name);
+        Problem::new(
+            Code::Suspicious,
+            message,
+            "bloss uses that file on every system; other programs may need it renamed",
+        )
+    })
 }
 
 pub fn damaged(message: impl Into<String>) -> Problem {
@@ -69,11 +120,13 @@ pub fn damaged(message: impl Into<String>) -> Problem {
 pub fn checked_bounds(model: &Model, warnings: &mut Vec<Problem>) -> Result<Bounds, Problem> {
     let is_sane = |numbers: &[f32]| numbers.iter().all(|number| number.abs() <= LARGEST_COORDINATE);
     let bounds = rest_pose::frozen(model).bounds().unwrap_or_else(|| {
-        warnings.push(Problem::new(
-            Code::AssetChanged,
-            "it has no triangles, so nothing is drawn",
-            "export it with its meshes",
-        ));
+        let help = match &model.scenes[..] {
+            [_, _, ..] => "choose another of its scenes with `scene = 1`, or export it with its meshes",
+            _ => "export it with its meshes",
+        };
+        if !model.nodes.iter().any(|node| node.light.is_some() || node.camera.is_some() || node.extras.is_some()) {
+            warnings.push(Problem::new(Code::AssetChanged, "it has no triangles, so nothing is drawn", help));
+        }
         Bounds::default()
     });
     let geometries = || model.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.geometry);

@@ -114,7 +114,7 @@ pub fn derive_morph_normals(geometry: &mut Geometry) {
 
 /// A mesh without normals is shaded flat, and its faces must turn as it morphs.
 pub fn with_normals_to_morph(geometry: &Geometry) -> Cow<'_, Geometry> {
-    if geometry.morph_targets.is_empty() || !geometry.normals.is_empty() {
+    if geometry.morph_targets.is_empty() || !geometry.normals.is_empty() || !geometry.topology.is_triangles() {
         return Cow::Borrowed(geometry);
     }
     fn per_corner<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
@@ -129,6 +129,7 @@ pub fn with_normals_to_morph(geometry: &Geometry) -> Cow<'_, Geometry> {
     let influences = geometry.influences.iter();
     let targets = geometry.morph_targets.iter();
     let mut corners = Geometry {
+        topology: geometry.topology,
         indices: (0..indices.len() as u32).collect(),
         normals: positions.as_chunks().0.iter().flat_map(flat).collect(),
         positions,

@@ -4,7 +4,7 @@ use super::vertices::{Vertex, adapter};
 use bloss_bundle::mesh::Lod;
 use meshopt::SimplifyOptions;
 
-const MOST_LODS: usize = 8;
+pub const MOST_SIMPLIFIED_LEVELS: usize = 7;
 /// Below this a mesh costs less to draw than the extra draw call of another level.
 const FEWEST_INDICES: usize = 128 * 3;
 /// The error at which one step stops, as a share of the mesh's size.
@@ -13,7 +13,7 @@ const LARGEST_ERROR: f32 = 0.05;
 const ATTRIBUTE_WEIGHTS: [f32; 11] = [0.5, 0.5, 0.5, 1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 0.5, 0.5];
 
 /// The indices of every level, finest first and each in cache order, and where each level lies.
-pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplifies: bool) -> (Vec<u32>, Vec<Lod>) {
+pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplified_levels: usize) -> (Vec<u32>, Vec<Lod>) {
     let positions = adapter(vertices);
     let weighted = |vertex| &bytemuck::cast_ref::<Vertex, [f32; 19]>(vertex)[3..][..ATTRIBUTE_WEIGHTS.len()];
     let attributes: Vec<f32> = vertices.iter().flat_map(weighted).copied().collect();
@@ -25,7 +25,7 @@ pub fn chain(vertices: &[Vertex], finest: Vec<u32>, simplifies: bool) -> (Vec<u3
     loop {
         lods.push(Lod { first_index: all.len() as u32, index_count: level.len() as u32, error });
         all.extend(meshopt::optimize_vertex_cache(&level, vertices.len()));
-        if !simplifies || lods.len() == MOST_LODS || level.len() < FEWEST_INDICES * 2 {
+        if lods.len() > simplified_levels || level.len() < FEWEST_INDICES * 2 {
             return (all, lods);
         }
         let mut added_error = 0.0;

@@ -2,6 +2,7 @@
 
 use super::vertices::{Vertex, adapter};
 use super::{BakedMesh, Settings};
+use crate::model::Geometry;
 use bloss_bundle::Bounds;
 use bloss_bundle::deformation::Deformation;
 use bloss_bundle::mesh::{Lod, MeshLayout, Quantisation, TangentFrame};
@@ -14,6 +15,7 @@ const STEPS: f32 = u16::MAX as f32;
 const COARSEST_POSITION_STEP: f32 = 1.0 / 4096.0;
 
 pub(super) fn pack(
+    source: &Geometry,
     vertices: &[Vertex],
     indices: &[u32],
     lods: Vec<Lod>,
@@ -26,7 +28,9 @@ pub(super) fn pack(
         vertex_count: vertices.len() as u32,
         index_count: indices.len() as u32,
         bounds: Bounds::around(vertices.iter().map(|vertex| vertex.position.into())).unwrap_or_default(),
-        positions: position_grid(vertices, &indices[..lods[0].index_count as usize]).filter(|_| deformation.is_none()),
+        positions: (deformation.is_none() && source.topology.is_triangles())
+            .then(|| position_grid(vertices, &indices[..lods[0].index_count as usize]))
+            .flatten(),
         // Rounding to the nearest step stays under half a texel of the largest texture.
         uvs: Some(grid(vertices.iter().flat_map(|vertex| uv_sets.iter().map(|&set| vertex.uvs[set]))))
             .filter(|grid| grid.scale / STEPS * settings.uv_tiling <= 1.0 / MAX_TEXTURE_SIDE as f32),
@@ -34,6 +38,8 @@ pub(super) fn pack(
         has_colors: vertices.iter().any(|vertex| vertex.color != [1.0; 4]),
         lods,
         deformation,
+        topology: source.topology,
+        lacks_normals: !source.topology.is_triangles() && source.normals.is_empty(),
     };
 
     let mut bytes = Vec::with_capacity(layout.streams().indices.end);

@@ -36,21 +36,29 @@ pub(super) fn complete(
         uvs: [0, 1]
             .map(|set| geometry.uvs[set].get(index).filter(|_| set < settings.uv_sets).copied().unwrap_or_default()),
         color: geometry.colors.get(index).copied().unwrap_or([1.0; 4]),
-        tangent: settings.tangent_uv_set.and(geometry.tangents.get(index)).copied().unwrap_or_default(),
+        tangent: settings.tangent_uvs.and(geometry.tangents.get(index)).copied().unwrap_or_default(),
         motion: deformers.map_or(0, |deformers| deformers.motion_of(index)),
     };
     let mut vertices: Vec<Vertex> = (0..geometry.positions.len()).map(vertex).collect();
     let mut indices = geometry.indices.clone();
 
     let lacks_normals = vertices.iter().any(|vertex| vertex.normal == [0.0; 3]);
-    let uv_set = settings.tangent_uv_set.filter(|_| geometry.tangents.is_empty());
-    if lacks_normals || uv_set.is_some() {
+    // Some exporters fill the attribute with zeros.
+    let lacks_tangents = geometry.tangents.iter().all(|tangent| tangent[..3] == [0.0; 3]);
+    let uvs = settings.tangent_uvs.filter(|_| lacks_tangents);
+    if !geometry.topology.is_triangles() {
+        vertices
+            .iter_mut()
+            .filter(|vertex| vertex.normal == [0.0; 3])
+            .for_each(|vertex| vertex.normal = Vec3::Y.into());
+    } else if lacks_normals || uvs.is_some() {
         // Both are computed for each corner of each triangle; welding joins what comes out equal.
         vertices = indices.iter().map(|&index| vertices[index as usize]).collect();
         indices = (0..vertices.len() as u32).collect();
         vertices.as_chunks_mut().0.iter_mut().for_each(fill_flat_normals);
-        if let Some(uv_set) = uv_set {
-            let Ok(()) = bevy_mikktspace::generate_tangents(&mut Corners { corners: &mut vertices, uv_set }) else {
+        if let Some((uv_set, uv_rows)) = uvs {
+            let Ok(()) = bevy_mikktspace::generate_tangents(&mut Corners { corners: &mut vertices, uv_set, uv_rows })
+            else {
                 unreachable!("its error type has no values")
             };
         }
@@ -72,6 +80,8 @@ fn fill_flat_normals(triangle: &mut [Vertex; 3]) {
 struct Corners<'a> {
     corners: &'a mut [Vertex],
     uv_set: usize,
+    /// The tangents follow the map as it lies on the surface, turned or mirrored.
+    uv_rows: [[f32; 2]; 2],
 }
 
 struct PortableMaths;
@@ -106,6 +116,7 @@ impl bevy_mikktspace::Geometry<PortableMaths> for Corners<'_> {
     /// MikkTSpace expects v to run up the image, and ours runs down.
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
         let [u, v] = self.corners[face * 3 + corner].uvs[self.uv_set];
+        let [u, v] = self.uv_rows.map(|[across, down]| across * u + down * v);
         [u, -v]
     }
 

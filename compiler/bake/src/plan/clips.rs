@@ -2,6 +2,7 @@
 
 use super::{Asset, Context, Plan};
 use crate::files::canonical;
+use crate::import::Choices;
 use crate::model::{Clip, Model};
 use crate::{clips, import, short_hash};
 use bloss_bundle::assets;
@@ -109,7 +110,13 @@ impl Plan {
         let span = wish.record.span_of("file");
         let lender = lenders.models.entry(canonical(file)).or_insert_with(|| {
             // Its meshes and textures are not used, so neither are the warnings about them.
-            let imported = import::model(file, &(context.root_of)(span), context.files, &mut Vec::new());
+            let imported = import::model(
+                file,
+                &Choices::default(),
+                &context.projects.of(span).root,
+                context.files,
+                &mut Vec::new(),
+            );
             imported.map_err(|problem| diagnostics.push(problem.within(source).at(span))).ok()
         });
         let Some(lender) = lender else { return Ok(None) };

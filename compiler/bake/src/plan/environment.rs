@@ -1,23 +1,33 @@
 //! What each stage's lighting is baked from.
 
-use crate::files::Files;
-use crate::ibl::{Daylight, EnvironmentSource};
+use super::Context;
+use crate::ibl::{Daylight, EnvironmentSource, EnvironmentStep};
+use crate::project::ImageUse;
 use bloss_bundle::components::DirLight;
 use bloss_bundle::configs::{Environment, SkyKind};
 use bloss_bundle::orientation;
 use bloss_scene::{Problem, Span, Stage};
 
-/// The source, with its name and place. A flat colour needs no baking.
-pub fn source(stage: &Stage, files: &Files) -> Option<(Result<EnvironmentSource, Problem>, String, Span)> {
+/// The step, with its name and place. A flat colour needs no baking.
+pub fn step(stage: &Stage, context: &Context) -> Option<(Result<EnvironmentStep, Problem>, String, Span)> {
     let record = stage.config_record::<Environment>()?;
     let config: Environment = record.read();
     if let Some(map) = config.map {
-        return Some((files.read(record.file("map")?).map(EnvironmentSource::Panorama), map.0, record.span_of("map")));
+        let (file, span) = (record.file("map")?, record.span_of("map"));
+        let image = ImageUse { file: Some(file), ..ImageUse::default() };
+        let (settings, _) = context.projects.of(span).texture_settings(image, context.options.quality);
+        let step = context.files.read(file).map(|bytes| EnvironmentStep {
+            source: EnvironmentSource::Panorama(bytes),
+            quality: settings.quality,
+            max_size: settings.max_size,
+        });
+        return Some((step, map.0, span));
     }
     let kind = config.sky?;
+    let computed = |source| Ok(EnvironmentStep { source, quality: context.options.quality, max_size: None });
     let (name, span) = (format!("{} sky", kind.word()), record.span_of("sky"));
     if kind == SkyKind::Night {
-        return Some((Ok(EnvironmentSource::Night), name, span));
+        return Some((computed(EnvironmentSource::Night), name, span));
     }
     let light =
         stage.entities.iter().find_map(|entity| Some((entity.get().unwrap_or_default(), entity.get::<DirLight>()?)));
@@ -27,5 +37,5 @@ pub fn source(stage: &Stage, files: &Files) -> Option<(Result<EnvironmentSource,
     });
     let daylight =
         Daylight { to_sun: to_sun.into(), sun_lights_scene: light.is_none(), haze: config.haze, ground: config.ground };
-    Some((Ok(EnvironmentSource::Daylight(daylight)), name, span))
+    Some((computed(EnvironmentSource::Daylight(daylight)), name, span))
 }

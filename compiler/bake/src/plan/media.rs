@@ -3,13 +3,15 @@
 use super::{Asset, Context, Plan};
 use crate::files::canonical;
 use crate::font::{self, FontStep};
+use crate::project::ImageUse;
 use crate::sound::SoundStep;
 use crate::texture::{TextureStep, Usage};
+use bloss_bundle::assets::Slot;
 use bloss_bundle::components::{ParticleSystem, Sound, Text};
 use bloss_bundle::schema::Declared;
-use bloss_scene::{Diagnostic, Record, Stage};
+use bloss_scene::{Diagnostic, Record, Span, Stage};
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Every component of one kind, with the index of its stage.
 fn uses<T: Declared>(stages: &[Stage]) -> impl Iterator<Item = (usize, &Record, T)> {
@@ -21,13 +23,15 @@ fn uses<T: Declared>(stages: &[Stage]) -> impl Iterator<Item = (usize, &Record, 
 impl Plan {
     pub(super) fn add_media(&mut self, context: &Context, diagnostics: &mut Vec<Diagnostic>) {
         let sounds = uses(context.stages).map(|(stage, record, Sound { path, .. })| (stage, record, path.0));
-        self.add_files(sounds, "path", context, diagnostics, |plan, bytes, name, span| {
+        self.add_files(sounds, "path", context, diagnostics, |plan, bytes, name, (_, span)| {
             Asset::Other(plan.jobs.sounds.add(SoundStep { file: bytes.into() }, name, span) as u32)
         });
         let images = uses::<ParticleSystem>(context.stages).filter(|(_, _, emitter)| emitter.is_2d);
         let images = images.filter_map(|(stage, record, emitter)| Some((stage, record, emitter.texture?.0)));
-        self.add_files(images, "texture", context, diagnostics, |plan, bytes, name, span| {
-            let step = TextureStep { pixels: bytes.into(), usage: Usage::Blended, quality: context.options.quality };
+        self.add_files(images, "texture", context, diagnostics, |plan, bytes, name, (file, span)| {
+            let image = ImageUse { file: Some(file), model: None, slot: Some(Slot::Color) };
+            let (settings, _) = context.projects.of(span).texture_settings(image, context.options.quality);
+            let step = TextureStep { pixels: bytes.into(), usage: Usage::Blended, settings };
             Asset::Texture(plan.jobs.textures.add(step, name, span) as u32)
         });
         self.add_fonts(context, diagnostics);
@@ -40,14 +44,14 @@ impl Plan {
         field: &str,
         context: &Context,
         diagnostics: &mut Vec<Diagnostic>,
-        queue: impl Fn(&mut Self, Vec<u8>, &str, bloss_scene::Span) -> Asset,
+        queue: impl Fn(&mut Self, Vec<u8>, &str, (&Path, Span)) -> Asset,
     ) {
         let mut known = HashMap::new();
         for (stage, record, name) in uses {
             let (Some(file), span) = (record.file(field), record.span_of(field)) else { continue };
             let asset = *known.entry(canonical(file)).or_insert_with(|| {
                 let bytes = context.files.read(file).map_err(|problem| diagnostics.push(problem.at(span))).ok()?;
-                Some(queue(self, bytes, &name, span))
+                Some(queue(self, bytes, &name, (file, span)))
             });
             self.stages[stage].assets.extend(asset.map(|asset| (record.span, asset)));
         }

@@ -1,19 +1,24 @@
 //! Finds the assets that stages use, imports each once, and lists the steps that bake them.
 
+mod attachments;
 mod clips;
+mod colliders;
+mod dressing;
 mod environment;
 mod media;
 mod models;
+mod requests;
+mod textures;
 
 use crate::files::Files;
-use crate::ibl::{BrdfStep, EnvironmentStep};
+use crate::ibl::BrdfStep;
 use crate::jobs::Jobs;
+use crate::project::Projects;
 use crate::{Options, Outline};
 use bloss_bundle::assets;
 use bloss_bundle::stage::{CollisionBinding, Drawable};
 use bloss_scene::{Diagnostic, Span, Stage};
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 /// Every index of an asset in a plan is an index into its jobs, or into `clip_sections`.
 #[derive(Default)]
@@ -31,6 +36,8 @@ pub struct StagePlan {
     pub drawables: Vec<Drawable>,
     pub collision_meshes: Vec<CollisionBinding>,
     pub environment: Option<u32>,
+    /// The drawable and the node of the camera that a `model` asks for.
+    pub model_camera: Option<(Drawable, usize)>,
     /// The asset that each component names, by where the component is written.
     pub assets: HashMap<Span, Asset>,
 }
@@ -46,7 +53,7 @@ pub enum Asset {
 struct Context<'a> {
     stages: &'a [Stage],
     files: &'a Files,
-    root_of: &'a (dyn Fn(Span) -> PathBuf + Sync),
+    projects: &'a Projects,
     options: &'a Options,
 }
 
@@ -54,20 +61,21 @@ impl Plan {
     pub fn new(
         stages: &[Stage],
         files: &Files,
-        root_of: impl Fn(Span) -> PathBuf + Sync,
+        projects: &Projects,
         options: &Options,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
-        let context = Context { stages, files, root_of: &root_of, options };
+        let context = Context { stages, files, projects, options };
         let mut plan = Self { stages: stages.iter().map(|_| StagePlan::default()).collect(), ..Self::default() };
         let models = plan.add_models(&context, diagnostics);
+        plan.add_colliders(stages, &models);
+        plan.add_attachments(stages, &models, diagnostics);
         plan.add_clips(&context, &models, diagnostics);
         plan.add_media(&context, diagnostics);
         for (stage, planned) in stages.iter().zip(&mut plan.stages) {
-            match environment::source(stage, files) {
-                Some((Ok(source), name, span)) => {
-                    let step = EnvironmentStep { source, quality: options.quality };
-                    planned.environment = Some(plan.jobs.environments.add(step, &name, span) as u32);
+            match environment::step(stage, &context) {
+                Some((Ok(step), name, span)) => {
+                    planned.environment = Some(plan.jobs.environments.add(step, &name, span) as u32)
                 }
                 Some((Err(problem), _, span)) => diagnostics.push(problem.at(span)),
                 None => {}

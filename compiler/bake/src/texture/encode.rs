@@ -5,6 +5,7 @@ use bloss_bundle::texture::TextureFormat;
 use ctt_bc7f::bindings as bc7f;
 use image::RgbaImage;
 use rayon::prelude::*;
+use texpresso::{Algorithm, Params};
 
 pub fn level(image: &RgbaImage, format: TextureFormat, quality: Quality) -> Vec<u8> {
     let (side, block_bytes) = format.block();
@@ -31,6 +32,16 @@ fn block_at(image: &RgbaImage, column: u32, row: u32) -> [[u8; 4]; 16] {
 
 fn encode_block(texels: [[u8; 4]; 16], format: TextureFormat, quality: Quality, output: &mut [u8]) {
     let channels = match format {
+        TextureFormat::Bc1Srgb => {
+            let algorithm = if quality == Quality::Best { Algorithm::ClusterFit } else { Algorithm::RangeFit };
+            let opaque = texels.map(|[red, green, blue, _]| [red, green, blue, 255]);
+            return texpresso::Format::Bc1.compress_block_masked(
+                opaque,
+                0xFFFF,
+                Params { algorithm, ..Params::default() },
+                output,
+            );
+        }
         TextureFormat::Bc4 => texpresso::Format::Bc4,
         TextureFormat::Bc5 => texpresso::Format::Bc5,
         _ => {
@@ -42,5 +53,5 @@ fn encode_block(texels: [[u8; 4]; 16], format: TextureFormat, quality: Quality, 
             return ctt_bc7f::compress_blocks_into(texels.as_flattened(), output, flags as _);
         }
     };
-    channels.compress_block_masked(texels, 0xFFFF, texpresso::Params::default(), output);
+    channels.compress_block_masked(texels, 0xFFFF, Params::default(), output);
 }

@@ -6,10 +6,12 @@ use image::RgbaImage;
 use rayon::prelude::*;
 use wide::f32x4;
 
-/// Every level down to one texel, with the channels that `usage` needs moved to the front.
-pub fn chain(mut image: RgbaImage, usage: Usage) -> Vec<RgbaImage> {
+/// The image, then the image at `stored` size if that differs, then every level down to one texel.
+/// The channels that `usage` needs are moved to the front.
+pub fn chain(mut image: RgbaImage, usage: Usage, stored: (u32, u32)) -> Vec<RgbaImage> {
     match usage {
         Usage::RoughnessMetallic => image.pixels_mut().for_each(|texel| texel.0.rotate_left(1)),
+        Usage::Channel(channel) => image.pixels_mut().for_each(|texel| texel[0] = texel[channel]),
         // Only x and y are stored, so they must belong to a vector of unit length.
         Usage::Normal => {
             image.as_chunks_mut().0.par_iter_mut().for_each(|texel| *texel = to_bytes(to_linear(*texel, usage), usage))
@@ -19,14 +21,18 @@ pub fn chain(mut image: RgbaImage, usage: Usage) -> Vec<RgbaImage> {
     let mut size = (image.width() as usize, image.height() as usize);
     let mut linear: Vec<f32x4> = Vec::new();
     let mut levels = vec![image];
-    while size != (1, 1) {
+    let halved =
+        |&(width, height): &(usize, usize)| (width * height > 1).then_some(((width / 2).max(1), (height / 2).max(1)));
+    let stored = (stored.0 as usize, stored.1 as usize);
+    for next in std::iter::successors(Some(stored), halved).skip(usize::from(stored == size)) {
         // Each level comes from the one before it unrounded. The first is never held as floats.
         let first = levels[0].as_chunks::<4>().0;
-        (linear, size) = if linear.is_empty() {
-            halve(size, |at| to_linear(first[at], usage))
+        linear = if linear.is_empty() {
+            resample(size, next, |at| to_linear(first[at], usage))
         } else {
-            halve(size, |at| linear[at])
+            resample(size, next, |at| linear[at])
         };
+        size = next;
         let bytes: Vec<[u8; 4]> = linear.par_iter().map(|&texel| to_bytes(texel, usage)).collect();
         levels.extend(RgbaImage::from_raw(size.0 as u32, size.1 as u32, bytes.into_flattened()));
     }
@@ -41,7 +47,7 @@ fn to_linear([red, green, blue, alpha]: [u8; 4], usage: Usage) -> f32x4 {
         Usage::Color => color(plain.to_array()[3]),
         Usage::Blended | Usage::Masked { .. } => color(1.0) * plain.to_array()[3],
         Usage::Normal => plain * 2.0 - 1.0,
-        Usage::RoughnessMetallic | Usage::Occlusion => plain,
+        Usage::RoughnessMetallic | Usage::Channel(_) => plain,
     }
 }
 
@@ -57,13 +63,12 @@ fn to_bytes(texel: f32x4, usage: Usage) -> [u8; 4] {
         Usage::Normal => {
             (Vec3::new(red, green, blue).normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0).to_array().map(byte)
         }
-        Usage::RoughnessMetallic | Usage::Occlusion => texel.to_array().map(byte),
+        Usage::RoughnessMetallic | Usage::Channel(_) => texel.to_array().map(byte),
     }
 }
 
 /// The source texels under each target texel, with the share of it that each covers.
-fn footprints(from: usize) -> Vec<Vec<(usize, f32)>> {
-    let to = (from / 2).max(1);
+fn footprints(from: usize, to: usize) -> Vec<Vec<(usize, f32)>> {
     let footprint = |target: usize| {
         let (start, end) = (target * from, (target + 1) * from);
         let share = move |source: usize| (((source + 1) * to).min(end) - (source * to).max(start)) as f32 / from as f32;
@@ -72,11 +77,11 @@ fn footprints(from: usize) -> Vec<Vec<(usize, f32)>> {
     (0..to).map(footprint).collect()
 }
 
-/// An exact box filter, which for an odd size takes in parts of three texels.
-fn halve((width, height): (usize, usize), texel: impl Fn(usize) -> f32x4 + Sync) -> (Vec<f32x4>, (usize, usize)) {
-    let (columns, rows) = (footprints(width), footprints(height));
-    let mut halved = vec![f32x4::ZERO; columns.len() * rows.len()];
-    halved.par_chunks_mut(columns.len()).zip(&rows).for_each(|(line, row)| {
+/// An exact box filter, which takes in parts of texels where the sizes do not divide.
+fn resample((width, height): (usize, usize), to: (usize, usize), texel: impl Fn(usize) -> f32x4 + Sync) -> Vec<f32x4> {
+    let (columns, rows) = (footprints(width, to.0), footprints(height, to.1));
+    let mut sums = vec![f32x4::ZERO; columns.len() * rows.len()];
+    sums.par_chunks_mut(columns.len()).zip(&rows).for_each(|(line, row)| {
         for &(y, row_share) in row {
             for (sum, column) in line.iter_mut().zip(&columns) {
                 for &(x, column_share) in column {
@@ -85,5 +90,5 @@ fn halve((width, height): (usize, usize), texel: impl Fn(usize) -> f32x4 + Sync)
             }
         }
     });
-    (halved, (columns.len(), rows.len()))
+    sums
 }

@@ -3,24 +3,21 @@
 mod alpha;
 mod encode;
 mod mips;
+mod settings;
 pub mod srgb;
 #[cfg(test)]
 mod tests;
 
-use crate::Quality;
 use crate::cache::Key;
-use crate::import;
+use crate::import::image::{Composed, Meaning, Pixels};
 use crate::jobs::Step;
-use crate::model::Pixels;
 use bloss_bundle::assets::{Material, Slot};
 use bloss_bundle::components::AlphaMode;
-use bloss_bundle::texture::{MAX_TEXTURE_SIDE, TextureFormat, TextureLayout};
+use bloss_bundle::texture::{TextureFormat, TextureLayout};
 use bloss_scene::{Code, Problem};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
-
-/// Up to this many texels, an uncompressed texture is too small to be worth a warning.
-const NEGLIGIBLE_TEXELS: u32 = 64 * 64;
+pub use settings::{Storage, TextureSettings};
 
 /// What an image is for, which decides how it is filtered and stored.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -35,8 +32,8 @@ pub enum Usage {
     /// Roughness in green and metalness in blue.
     RoughnessMetallic,
     Normal,
-    /// Occlusion in red.
-    Occlusion,
+    /// One number, in this channel.
+    Channel(usize),
 }
 
 impl Usage {
@@ -44,10 +41,12 @@ impl Usage {
         match (slot, material.alpha_mode) {
             (Slot::Color, AlphaMode::Blend) => Self::Blended,
             (Slot::Color, AlphaMode::Mask) => Self::Masked { cutoff: material.alpha_cutoff / material.alpha.max(1e-3) },
-            (Slot::Color | Slot::Emissive, _) => Self::Color,
+            (Slot::Color | Slot::Emissive | Slot::SpecularColor, _) => Self::Color,
             (Slot::RoughnessMetallic, _) => Self::RoughnessMetallic,
-            (Slot::Normal, _) => Self::Normal,
-            (Slot::Occlusion, _) => Self::Occlusion,
+            (Slot::Normal | Slot::ClearcoatNormal, _) => Self::Normal,
+            (Slot::Occlusion | Slot::Clearcoat, _) => Self::Channel(0),
+            (Slot::ClearcoatRoughness, _) => Self::Channel(1),
+            (Slot::Specular, _) => Self::Channel(3),
         }
     }
 
@@ -60,7 +59,7 @@ impl Usage {
         match self {
             Self::Color | Self::Blended | Self::Masked { .. } => (TextureFormat::Bc7Srgb, TextureFormat::Rgba8Srgb),
             Self::RoughnessMetallic | Self::Normal => (TextureFormat::Bc5, TextureFormat::Rg8),
-            Self::Occlusion => (TextureFormat::Bc4, TextureFormat::R8),
+            Self::Channel(_) => (TextureFormat::Bc4, TextureFormat::R8),
         }
     }
 }
@@ -68,7 +67,7 @@ impl Usage {
 pub struct TextureStep {
     pub pixels: Pixels,
     pub usage: Usage,
-    pub quality: Quality,
+    pub settings: TextureSettings,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,73 +80,68 @@ pub struct BakedTexture {
 #[derive(Serialize, Deserialize)]
 pub struct BakedMap {
     pub texture: BakedTexture,
-    source_size: (u32, u32),
+    /// The message and the help of each warning.
+    notes: Vec<(String, String)>,
+}
+
+impl TextureStep {
+    fn compose(&self) -> Result<(RgbaImage, Vec<Problem>), Problem> {
+        let meaning = match self.usage {
+            Usage::Color | Usage::Blended | Usage::Masked { .. } => Meaning::Color,
+            Usage::Normal => Meaning::Normals { is_directx: self.settings.is_directx },
+            Usage::RoughnessMetallic | Usage::Channel(_) => Meaning::Data,
+        };
+        let Composed { image, is_clipped } = self.pixels.compose(meaning)?;
+        let clipped = is_clipped.then(|| {
+            let help = "a map holds 0 to 1; darken it, and for a glow raise the material's `emissive`";
+            Problem::new(Code::AssetChanged, "its colours above 1 are clipped", help)
+        });
+        let warnings = self.settings.size_warnings(image.dimensions()).into_iter().chain(clipped).collect();
+        Ok((image, warnings))
+    }
 }
 
 impl Step for TextureStep {
     type Output = BakedMap;
 
     fn key(&self) -> Key {
-        let channels: Vec<_> = self.pixels.channels.iter().map(|(channel, _)| *channel).collect();
-        Key::new("texture 1", &(self.usage, self.quality, channels), &self.pixels.files().collect::<Vec<_>>())
+        let Pixels { base, channels, relief } = &self.pixels;
+        let recipe = (base.is_some(), channels.iter().map(|(channel, _)| *channel).collect::<Vec<_>>(), relief);
+        Key::new("texture 2", &(self.usage, self.settings, recipe), &self.pixels.files().collect::<Vec<_>>())
     }
 
     fn run(&self) -> Result<BakedMap, Problem> {
-        let image = import::image::compose(&self.pixels)?;
-        Ok(BakedMap { source_size: image.dimensions(), texture: bake(image, self.usage, self.quality) })
+        let (image, warnings) = self.compose()?;
+        let notes = warnings.into_iter().map(|warning| (warning.message, warning.help)).collect();
+        Ok(BakedMap { texture: bake(image, self.usage, self.settings), notes })
     }
 
     fn verify(&self) -> Result<Vec<Problem>, Problem> {
-        Ok(size_warnings(import::image::compose(&self.pixels)?.dimensions()))
+        self.compose().map(|(_, warnings)| warnings)
     }
 
     fn warnings(output: &BakedMap) -> Vec<Problem> {
-        size_warnings(output.source_size)
+        output.notes.iter().map(|(message, help)| Problem::new(Code::AssetChanged, message, help)).collect()
     }
 }
 
-/// How many of the largest mips are dropped to fit the GPU, and the size that is left.
-fn fitted((width, height): (u32, u32)) -> (usize, u32, u32) {
-    let dropped = (0..).take_while(|mip| width.max(height) >> mip > MAX_TEXTURE_SIDE).count();
-    (dropped, (width >> dropped).max(1), (height >> dropped).max(1))
-}
-
-fn is_whole_blocks(width: u32, height: u32) -> bool {
-    width.is_multiple_of(4) && height.is_multiple_of(4)
-}
-
-fn size_warnings(source: (u32, u32)) -> Vec<Problem> {
-    let (dropped, width, height) = fitted(source);
-    let mut warnings = Vec::new();
-    if dropped > 0 {
-        let message = format!("it is reduced from {} × {} to {width} × {height}", source.0, source.1);
-        warnings.push(Problem::new(
-            Code::AssetChanged,
-            message,
-            format!("GPUs take sides of up to {MAX_TEXTURE_SIDE}"),
-        ));
-    }
-    if !is_whole_blocks(width, height) && width * height > NEGLIGIBLE_TEXELS {
-        let message = format!("at {width} × {height} it is stored uncompressed");
-        warnings.push(Problem::new(Code::AssetChanged, message, "make both sides multiples of 4 to save memory"));
-    }
-    warnings
-}
-
-fn bake(image: RgbaImage, usage: Usage, quality: Quality) -> BakedTexture {
-    let (dropped, width, height) = fitted(image.dimensions());
-    let format = if is_whole_blocks(width, height) { usage.formats().0 } else { usage.formats().1 };
-    let mut levels = mips::chain(image, usage);
+fn bake(image: RgbaImage, usage: Usage, settings: TextureSettings) -> BakedTexture {
+    let size @ (width, height) = settings.stored_size(image.dimensions());
+    let format = match usage.formats() {
+        (_, plain) if !settings.compresses(size) => plain,
+        _ if usage == Usage::Color && settings.storage == Storage::Bc1 => TextureFormat::Bc1Srgb,
+        (compressed, _) => compressed,
+    };
+    let first = usize::from(size != image.dimensions());
+    let mut levels = mips::chain(image, usage, size);
     if usage.shows_alpha() {
-        alpha::fill_hidden_colors(&mut levels);
+        alpha::fill_hidden_colors(&mut levels[first..]);
     }
     if let Usage::Masked { cutoff } = usage {
         alpha::keep_coverage(&mut levels, cutoff);
     }
-    let levels = &levels[dropped..];
+    let levels = &levels[first..];
     let layout = TextureLayout { format, width, height, faces: 1, mips: levels.len() as u32 };
-    BakedTexture {
-        layout,
-        bytes: levels.iter().map(|level| encode::level(level, format, quality)).collect::<Vec<_>>().concat(),
-    }
+    let encoded = levels.iter().map(|level| encode::level(level, format, settings.quality));
+    BakedTexture { layout, bytes: encoded.collect::<Vec<_>>().concat() }
 }

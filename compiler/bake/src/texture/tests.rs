@@ -28,8 +28,8 @@ fn decoded(texture: &BakedTexture, mip: usize) -> RgbaImage {
 #[test]
 fn a_checker_averages_in_linear_light_as_colour_and_plainly_as_data() {
     let checker = RgbaImage::from_fn(8, 8, |x, y| Rgba([[0, 0, 0, 255], [255; 4]][(x + y) as usize % 2]));
-    for (usage, expected) in [(Usage::Color, 188), (Usage::RoughnessMetallic, 128), (Usage::Occlusion, 128)] {
-        let texture = bake(checker.clone(), usage, Quality::Normal);
+    for (usage, expected) in [(Usage::Color, 188), (Usage::RoughnessMetallic, 128), (Usage::Channel(0), 128)] {
+        let texture = bake(checker.clone(), usage, TextureSettings::default());
         assert_eq!(texture.layout.mips, 4);
         for mip in 1..4 {
             assert!(decoded(&texture, mip).pixels().all(|texel| texel[0].abs_diff(expected) <= 1), "{usage:?}");
@@ -44,10 +44,10 @@ fn each_use_keeps_its_channels_through_compression() {
     let uses = [
         (Usage::Color, TextureFormat::Bc7Srgb, &[0, 1, 2, 3][..]),
         (Usage::RoughnessMetallic, TextureFormat::Bc5, &[1, 2]),
-        (Usage::Occlusion, TextureFormat::Bc4, &[0]),
+        (Usage::Channel(0), TextureFormat::Bc4, &[0]),
     ];
     for (usage, format, channels) in uses {
-        let texture = bake(image.clone(), usage, Quality::Normal);
+        let texture = bake(image.clone(), usage, TextureSettings::default());
         assert_eq!((texture.layout.format, texture.bytes.len()), (format, texture.layout.byte_length()));
         for (found, source) in decoded(&texture, 0).pixels().zip(image.pixels()) {
             assert!(
@@ -61,7 +61,7 @@ fn each_use_keeps_its_channels_through_compression() {
 #[test]
 fn averaged_normals_are_made_unit_length_again() {
     let tilted = RgbaImage::from_fn(4, 4, |x, _| Rgba([[255, 128, 128, 255], [128, 128, 255, 255]][x as usize % 2]));
-    let [x, y, ..] = decoded(&bake(tilted, Usage::Normal, Quality::Normal), 1).get_pixel(0, 0).0;
+    let [x, y, ..] = decoded(&bake(tilted, Usage::Normal, TextureSettings::default()), 1).get_pixel(0, 0).0;
     // Halfway between +X and +Z has x = √½.
     assert!(x.abs_diff(218) <= 1 && y.abs_diff(128) <= 1, "{x}, {y}");
 }
@@ -73,7 +73,7 @@ fn cut_outs_keep_their_coverage_and_their_colour() {
     let grass = RgbaImage::from_fn(256, 256, |x, y| {
         Rgba(if blades[((y + x * x % 7) / 7 * 256 + x) as usize] { [0, 255, 0, 255] } else { [0; 4] })
     });
-    let texture = bake(grass, Usage::Masked { cutoff: 0.5 }, Quality::Normal);
+    let texture = bake(grass, Usage::Masked { cutoff: 0.5 }, TextureSettings::default());
     for level in [0, 2, 3, 4].map(|mip| decoded(&texture, mip)) {
         let coverage = level.pixels().filter(|texel| texel[3] >= 128).count() as f32 / level.pixels().len() as f32;
         assert!((coverage - 0.3).abs() < 0.04, "{coverage} at {}", level.width());
@@ -91,18 +91,18 @@ fn odd_sizes_are_kept_exactly_and_their_last_mip_is_the_mean() {
     ] {
         let image = RgbaImage::from_fn(width, height, |x, y| Rgba([(x * x * 7 + y * 31) as u8; 4]));
         let mean = image.pixels().map(|texel| f32::from(texel[0])).sum::<f32>() / (width * height) as f32;
-        let texture = bake(image, Usage::Occlusion, Quality::Normal);
+        let texture = bake(image, Usage::Channel(0), TextureSettings::default());
         let layout =
             TextureLayout { format, width, height, faces: 1, mips: TextureLayout::full_mip_count(width, height) };
         assert_eq!((texture.layout, texture.bytes.len()), (layout, layout.byte_length()));
         assert!((f32::from(decoded(&texture, layout.mips as usize - 1).get_pixel(0, 0)[0]) - mean).abs() <= 1.0);
     }
-    assert_eq!((size_warnings((250, 250)).len(), size_warnings((256, 256)).len()), (1, 0));
+    assert_eq!([250, 256].map(|side| TextureSettings::default().size_warnings((side, side)).is_some()), [true, false]);
 }
 
 #[test]
 fn an_image_too_large_for_gpus_is_reduced_with_a_warning() {
-    let layout = bake(RgbaImage::new(16384, 8), Usage::Occlusion, Quality::Draft).layout;
+    let layout = bake(RgbaImage::new(16384, 8), Usage::Channel(0), TextureSettings::default()).layout;
     assert_eq!((layout.width, layout.height, layout.mips), (8192, 4, 14));
-    assert!(size_warnings((16384, 8))[0].message.contains("8192 × 4"));
+    assert!(TextureSettings::default().size_warnings((16384, 8)).unwrap().message.contains("8192 × 4"));
 }

@@ -6,11 +6,11 @@ use super::images::MapFiles;
 use super::vertices::Vertices;
 use crate::Failure;
 use crate::file_name::Unique;
-use bloss_bundle::assets::{Map, Material, Model, Node, Slot, Wrap};
-use bloss_bundle::mesh::{Mesh, MeshLayout};
+use bloss_bundle::assets::{Model, Node};
+use bloss_bundle::mesh::{Mesh, MeshLayout, Topology};
 use bloss_bundle::{Bounds, Bundle};
 use bytemuck::Pod;
-use glam::{Affine3A, Mat4, Vec2, Vec3};
+use glam::{Affine3A, Mat4, Vec3};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,27 +19,26 @@ const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
-const NEAREST: u32 = 9728;
-const LINEAR: u32 = 9729;
 
 /// Safe file names hold nothing else that a URI reserves.
-fn uri(file: &str) -> String {
+pub(super) fn uri(file: &str) -> String {
     const ESCAPED: &AsciiSet = &CONTROLS.add(b' ');
     utf8_percent_encode(file, ESCAPED).to_string()
 }
 
 #[derive(Default)]
-struct Document {
+pub(super) struct Document {
     buffer: Vec<u8>,
     /// The top-level arrays, by name.
     lists: BTreeMap<&'static str, Vec<Value>>,
-    extensions: BTreeSet<&'static str>,
+    pub extensions: BTreeSet<&'static str>,
 }
 
 /// A mesh's attributes, and the accessor of each level's indices.
 struct Primitive {
     attributes: Value,
     lods: Vec<usize>,
+    mode: u32,
 }
 
 /// A mesh of the bundle, and the node that deforms it if one does.
@@ -86,8 +85,8 @@ pub fn write(
     }
     for level in 0..primitives.values().map(|primitive| primitive.lods.len()).fold(1, usize::max) {
         let drawn = |&(mesh, material): &(Shape, u32)| {
-            let Primitive { attributes, lods } = &primitives[&mesh];
-            json!({"attributes": attributes, "indices": lods[level.min(lods.len() - 1)], "material": material})
+            let Primitive { attributes, lods, mode } = &primitives[&mesh];
+            json!({"attributes": attributes, "indices": lods[level.min(lods.len() - 1)], "material": material, "mode": mode})
         };
         let meshes = meshes.iter().map(|parts| json!({"primitives": parts.iter().map(drawn).collect::<Vec<_>>()}));
         document.lists.insert("meshes", meshes.collect());
@@ -98,7 +97,7 @@ pub fn write(
 }
 
 impl Document {
-    fn add(&mut self, list: &'static str, item: Value) -> usize {
+    pub fn add(&mut self, list: &'static str, item: Value) -> usize {
         let list = self.lists.entry(list).or_default();
         list.push(item);
         list.len() - 1
@@ -129,8 +128,8 @@ impl Document {
         (position["min"], position["max"]) = (json!(min), json!(max));
         let accessors = [
             Some(("POSITION", position)),
-            Some(("NORMAL", self.accessor(&normals, FLOAT, ARRAY_BUFFER))),
-            Some(("TANGENT", self.accessor(&tangents, FLOAT, ARRAY_BUFFER))),
+            (!layout.lacks_normals).then(|| ("NORMAL", self.accessor(&normals, FLOAT, ARRAY_BUFFER))),
+            (!layout.lacks_normals).then(|| ("TANGENT", self.accessor(&tangents, FLOAT, ARRAY_BUFFER))),
             Some(("TEXCOORD_0", self.accessor(&uvs[0], FLOAT, ARRAY_BUFFER))),
             (!uvs[1].is_empty()).then(|| ("TEXCOORD_1", self.accessor(&uvs[1], FLOAT, ARRAY_BUFFER))),
             (!colors.is_empty()).then(|| ("COLOR_0", self.accessor(&colors, FLOAT, ARRAY_BUFFER))),
@@ -143,7 +142,12 @@ impl Document {
             let accessor = self.accessor(run, UNSIGNED_INT, ELEMENT_ARRAY_BUFFER);
             self.add("accessors", accessor)
         });
-        Primitive { attributes, lods: lods.collect() }
+        let mode = match layout.topology {
+            Topology::Points => 0,
+            Topology::Lines => 1,
+            Topology::Triangles => 4,
+        };
+        Primitive { attributes, lods: lods.collect(), mode }
     }
 
     /// Adds the nodes and the scene, and returns the meshes and materials of each distinct mesh.
@@ -159,6 +163,9 @@ impl Document {
             let matrix = Mat4::from(Affine3A::from_cols_array(&node.transform));
             if matrix != Mat4::IDENTITY {
                 written["matrix"] = json!(matrix.to_cols_array());
+            }
+            if let Some(extras) = node.extras.as_ref().and_then(|text| serde_json::from_str(text).ok()) {
+                written["extras"] = extras;
             }
             if !children.is_empty() {
                 written["children"] = json!(children);
@@ -181,76 +188,5 @@ impl Document {
         roots.extend(skinned.into_iter().map(|node| self.add("nodes", node)));
         self.add("scenes", if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
         meshes
-    }
-
-    fn extend(&mut self, object: &mut Value, extension: &'static str, fields: Value) {
-        self.extensions.insert(extension);
-        object["extensions"][extension] = fields;
-    }
-
-    fn material(&mut self, material: &Material, maps: &MapFiles) -> Value {
-        let [red, green, blue] = material.color;
-        let strength = Vec3::from(material.emissive).max_element().max(1.0);
-        let mut written = json!({
-            "name": material.name,
-            "pbrMetallicRoughness": {
-                "baseColorFactor": [red, green, blue, material.alpha],
-                "metallicFactor": material.metallic,
-                "roughnessFactor": material.roughness,
-            },
-            "emissiveFactor": material.emissive.map(|part| part / strength),
-            "alphaMode": material.alpha_mode.word().to_uppercase(),
-            "doubleSided": material.double_sided,
-        });
-        if written["alphaMode"] == "MASK" {
-            written["alphaCutoff"] = json!(material.alpha_cutoff);
-        }
-        if strength > 1.0 {
-            self.extend(&mut written, "KHR_materials_emissive_strength", json!({"emissiveStrength": strength}));
-        }
-        if material.unlit {
-            self.extend(&mut written, "KHR_materials_unlit", json!({}));
-        }
-        for map in &material.maps {
-            let mut texture = self.texture(map, &maps[&(map.texture, map.slot)]);
-            let place = match map.slot {
-                Slot::Color => &mut written["pbrMetallicRoughness"]["baseColorTexture"],
-                Slot::RoughnessMetallic => &mut written["pbrMetallicRoughness"]["metallicRoughnessTexture"],
-                Slot::Emissive => &mut written["emissiveTexture"],
-                Slot::Normal => {
-                    texture["scale"] = json!(material.normal_scale);
-                    &mut written["normalTexture"]
-                }
-                Slot::Occlusion => {
-                    texture["strength"] = json!(material.occlusion_strength);
-                    &mut written["occlusionTexture"]
-                }
-            };
-            *place = texture;
-        }
-        written
-    }
-
-    fn texture(&mut self, map: &Map, file: &str) -> Value {
-        let [wrap_s, wrap_t] = map.sampler.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => 10497,
-            Wrap::Mirror => 33648,
-            Wrap::Clamp => 33071,
-        });
-        let filter = if map.sampler.pixelated { NEAREST } else { LINEAR };
-        let sampler = self.add("samplers", json!({"wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter}));
-        let source = self.add("images", json!({"uri": uri(file)}));
-        let index = self.add("textures", json!({"sampler": sampler, "source": source}));
-        let mut written = json!({"index": index, "texCoord": map.uv_set});
-
-        let [[uu, uv, u_shift], [vu, vv, v_shift]] = map.uv_transform;
-        if map.uv_transform != Map::UNTRANSFORMED {
-            // The columns are scale.x × (cos, -sin) and scale.y × (sin, cos).
-            let rotation = (-vu).atan2(uu);
-            let scale = [uu.hypot(vu), Vec2::new(uv, vv).dot(rotation.sin_cos().into())];
-            let transform = json!({"offset": [u_shift, v_shift], "rotation": rotation, "scale": scale});
-            self.extend(&mut written, "KHR_texture_transform", transform);
-        }
-        written
     }
 }

@@ -47,14 +47,19 @@ pub fn write_atlases(bundle: &Bundle, output: &mut Output) -> Result<(), Failure
     Ok(())
 }
 
-/// Two slots are baked as two channels.
+/// Some slots are baked in fewer channels, or in others.
 fn as_gltf_expects(image: DynamicImage, slot: Slot) -> DynamicImage {
     let spread: fn([u8; 3]) -> [u8; 3] = match slot {
         Slot::RoughnessMetallic => |[roughness, metallic, _]| [255, roughness, metallic],
-        Slot::Normal => |[red, green, _]| {
+        Slot::Normal | Slot::ClearcoatNormal => |[red, green, _]| {
             let [x, y] = [red, green].map(|part| f32::from(part) / 127.5 - 1.0);
             [red, green, (((1.0 - x * x - y * y).max(0.0).sqrt() + 1.0) * 127.5).round() as u8]
         },
+        Slot::Specular => {
+            let mut image = image.into_luma_alpha8();
+            image.pixels_mut().for_each(|texel| texel[1] = texel[0]);
+            return image.into();
+        }
         _ => return image,
     };
     let mut image = image.into_rgb8();

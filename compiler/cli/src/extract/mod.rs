@@ -2,6 +2,7 @@
 
 mod gltf;
 mod images;
+mod materials;
 mod vertices;
 
 use crate::file_name::Unique;

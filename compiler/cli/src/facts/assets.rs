@@ -42,7 +42,8 @@ fn material_fields(material: &Material, textures: &[Texture]) -> Fact {
             ),
         ]))
     };
-    Fact::record([
+    let layers = material.layers;
+    let factors = [
         ("color", Some(Fact::rounded(material.color, 4))),
         ("metallic", Some(Fact::float(material.metallic))),
         ("roughness", Some(Fact::float(material.roughness))),
@@ -54,12 +55,14 @@ fn material_fields(material: &Material, textures: &[Texture]) -> Fact {
         ("occlusion_strength", Some(Fact::float(material.occlusion_strength))),
         ("double_sided", Some(Fact::Bool(material.double_sided))),
         ("unlit", Some(Fact::Bool(material.unlit))),
-        ("color_map", map(Slot::Color)),
-        ("roughness_metallic_map", map(Slot::RoughnessMetallic)),
-        ("normal_map", map(Slot::Normal)),
-        ("occlusion_map", map(Slot::Occlusion)),
-        ("emissive_map", map(Slot::Emissive)),
-    ])
+        ("ior", Some(Fact::float(layers.ior))),
+        ("specular", Some(Fact::float(layers.specular))),
+        ("specular_color", Some(Fact::rounded(layers.specular_color, 4))),
+        ("clearcoat", Some(Fact::float(layers.clearcoat))),
+        ("clearcoat_roughness", Some(Fact::float(layers.clearcoat_roughness))),
+        ("clearcoat_normal_scale", Some(Fact::float(layers.clearcoat_normal_scale))),
+    ];
+    Fact::record(factors.into_iter().chain(Slot::ALL.map(|slot| (slot.field(), map(slot)))))
 }
 
 impl Describer<'_> {

@@ -93,6 +93,9 @@ fn node(node: &NodeOutline, node_names: &[&str], mesh_keys: &[String]) -> Fact {
         ),
         ("joints", joints),
         ("bind_poses", binds),
+        ("light", node.light.map(|light| Fact::text(ron::to_string(&light).unwrap_or_default()))),
+        ("camera", node.camera.map(|lens| Fact::text(ron::to_string(&lens).unwrap_or_default()))),
+        ("extras", node.extras.as_ref().map(Fact::text)),
     ];
     Fact::record(fields.map(|(field, fact)| (field, fact.filter(|fact| Some(fact) != node_default(field).as_ref()))))
 }

@@ -1,5 +1,6 @@
 //! `bloss inspect`.
 
+mod markers;
 mod summary;
 mod text;
 

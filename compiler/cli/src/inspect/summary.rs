@@ -1,16 +1,25 @@
 //! The facts about a bundle, in the shape of `inspect --json`.
 
+use super::markers::Marker;
+use bloss_bundle::components::Material;
 use bloss_bundle::container::{self, ENTRY_BYTES, FORMAT_VERSION, HEADER_BYTES};
 use bloss_bundle::input::Bindings;
-use bloss_bundle::schema::{Registry, Repetition, Value};
+use bloss_bundle::schema::{Declared, Registry, Repetition, Value};
 use bloss_bundle::stage::{self, ShadowPlan, Table};
 use bloss_bundle::texture::TextureFormat;
 use bloss_bundle::{Bounds, Bundle};
 use serde::{Serialize, Serializer};
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 /// A JSON object that keeps its order.
-pub struct Object<'a, T>(pub Vec<(&'a str, T)>);
+pub struct Object<'a, T>(pub Vec<(Cow<'a, str>, T)>);
+
+impl<'a, T> FromIterator<(&'a str, T)> for Object<'a, T> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(entries: I) -> Self {
+        Self(entries.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+}
 
 impl<T: Serialize> Serialize for Object<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -79,6 +88,10 @@ pub struct Model<'a> {
     pub materials: Vec<&'a str>,
     /// Indices into the summary's meshes, which models can share.
     pub meshes: BTreeSet<usize>,
+    pub markers: Vec<Marker<'a>>,
+    /// What `scene` and `variant` can choose.
+    pub scenes: &'a [String],
+    pub variants: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -125,7 +138,7 @@ pub struct Texture<'a> {
 pub struct Mesh {
     pub vertices: u32,
     /// The triangles of each level, finest first.
-    pub lods: Vec<u32>,
+    pub lods: Vec<usize>,
     pub bytes: usize,
 }
 
@@ -155,6 +168,9 @@ impl<'a> Summary<'a> {
                     nodes: model.nodes.len(),
                     materials: model.materials.iter().map(|material| material.name.as_str()).collect(),
                     meshes: model.nodes.iter().flat_map(|node| &node.parts).map(|part| part.mesh as usize).collect(),
+                    markers: Marker::all_of(model),
+                    scenes: &model.scenes,
+                    variants: &model.variants,
                 })
                 .collect()
         };
@@ -172,7 +188,7 @@ impl<'a> Summary<'a> {
         });
         let meshes = manifest.meshes.iter().map(|mesh| Mesh {
             vertices: mesh.layout.vertex_count,
-            lods: mesh.layout.lods.iter().map(|lod| lod.index_count / 3).collect(),
+            lods: (0..mesh.layout.lods.len()).map(|lod| mesh.layout.triangles(lod)).collect(),
             bytes: bundle.section(mesh.section).len(),
         });
         let fonts = manifest.fonts.iter().map(|font| Font {
@@ -192,7 +208,7 @@ impl<'a> Summary<'a> {
         Self {
             format_version: FORMAT_VERSION,
             bytes: bundle.bytes().len(),
-            bytes_by_kind: Object(bytes_by_kind(bundle)),
+            bytes_by_kind: Object::from_iter(bytes_by_kind(bundle)),
             stages: stages.map(|(stage, &section)| Stage::of(stage, bundle.section(section).len())).collect(),
             models: models(false),
             shapes: models(true),
@@ -220,7 +236,7 @@ pub fn bytes_by_kind(bundle: &Bundle) -> Vec<(&'static str, usize)> {
 
 /// A row's fields, less the optional ones that were left out.
 fn fields<'a>(table: &'a Table, row: &'a [Value]) -> Fields<'a> {
-    Object(table.fields.iter().map(String::as_str).zip(row).filter(|(_, value)| **value != Value::Unset).collect())
+    table.fields.iter().map(String::as_str).zip(row).filter(|(_, value)| **value != Value::Unset).collect()
 }
 
 impl<'a> Stage<'a> {
@@ -232,22 +248,28 @@ impl<'a> Stage<'a> {
             let repeats = registry.get(&table.name).is_some_and(|declared| declared.repetition != Repetition::Replaces);
             for (&entity, row) in table.entities.iter().zip(&table.rows) {
                 let (components, fields) = (&mut entities[entity as usize].components.0, fields(table, row));
-                match components.last_mut() {
-                    Some((name, Component::Several(all))) if *name == table.name => all.push(fields),
-                    _ if repeats => components.push((&table.name, Component::Several(vec![fields]))),
-                    _ => components.push((&table.name, Component::One(fields))),
+                let own_name = fields.0.iter().find(|(field, _)| field == "name").map(|(_, name)| *name);
+                match (components.last_mut(), own_name) {
+                    (_, Some(Value::Text(name))) if table.name == Material::NAME => {
+                        components.push((format!("{}:{name}", table.name).into(), Component::One(fields)));
+                    }
+                    (Some((name, Component::Several(all))), _) if *name == table.name => all.push(fields),
+                    _ if repeats && table.name != Material::NAME => {
+                        components.push((Cow::from(&table.name), Component::Several(vec![fields])))
+                    }
+                    _ => components.push((Cow::from(&table.name), Component::One(fields))),
                 }
             }
         }
         let named = |table: &'a Table| Some((table.name.as_str(), fields(table, table.rows.first()?)));
         let configs = stage.configs.iter().filter_map(|table| {
-            let statements = table.statements.iter().filter_map(named).map(|statement| Object(vec![statement]));
+            let statements = table.statements.iter().filter_map(named).map(|statement| Object::from_iter([statement]));
             named(table).map(|(name, fields)| (name, Config { fields, statements: statements.collect() }))
         });
         Self {
             name: &stage.name,
             bytes,
-            configs: Object(configs.collect()),
+            configs: configs.collect(),
             shadows: stage.shadows.as_ref(),
             bindings: &stage.bindings,
             entities,

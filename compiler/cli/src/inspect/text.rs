@@ -12,14 +12,19 @@ fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [Str
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max).min(200));
     let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
-        format!("{:1$}", row[0], widths[0]) + &cells.collect::<String>()
+        format!("{:1$}", row[0], widths[0]) + cells.collect::<String>().trim_end()
     };
     Some(rows.iter().map(line).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn render(summary: &Summary) -> String {
-    let kinds =
-        summary.bytes_by_kind.0.iter().copied().filter(|&(_, bytes)| bytes > 0).chain([("total", summary.bytes)]);
+    let kinds = summary
+        .bytes_by_kind
+        .0
+        .iter()
+        .map(|(kind, bytes)| (&**kind, *bytes))
+        .filter(|&(_, bytes)| bytes > 0)
+        .chain([("total", summary.bytes)]);
     let kinds = kinds.map(|(kind, bytes)| {
         [kind.to_owned(), bytes.to_string(), format!("{:.1}%", bytes as f64 * 100.0 / summary.bytes as f64)]
     });
@@ -55,6 +60,20 @@ pub fn render(summary: &Summary) -> String {
             [format!("{}: {}", model.source, clip.name), format!("{:.3}", clip.seconds), clip.bytes.to_string()]
         })
     });
+    let contents = summary.models.iter().flat_map(|model| {
+        let row = |name: &str, kind: &str, place: String| [format!("{}: {name}", model.source), kind.to_owned(), place];
+        let materials =
+            model.materials.iter().filter(|name| !name.is_empty()).map(|name| row(name, "material", String::new()));
+        let variants = model.variants.iter().map(|name| row(name, "variant", String::new()));
+        let scenes =
+            model.scenes.iter().enumerate().map(|(index, name)| row(name, &format!("scene {index}"), String::new()));
+        let markers = model.markers.iter().map(|marker| {
+            let [x, y, z] = marker.position;
+            let kind = marker.light.map(|_| "light").or(marker.camera.map(|_| "camera")).unwrap_or("node");
+            row(marker.name, kind, format!("({x:.2}, {y:.2}, {z:.2})"))
+        });
+        materials.chain(variants).chain(scenes).chain(markers).collect::<Vec<_>>()
+    });
     let fonts =
         summary.fonts.iter().map(|font| [font.source.to_owned(), font.glyphs.to_string(), font.bytes.to_string()]);
     let sounds = summary.sounds.iter().map(|sound| {
@@ -70,6 +89,7 @@ pub fn render(summary: &Summary) -> String {
         models("Model", &summary.models),
         models("Shape", &summary.shapes),
         table(["Texture", "Format", "Size", "Mips", "Bytes"], textures),
+        table(["In a model", "Kind", "Position"], contents),
         table(["Clip", "Seconds", "Bytes"], clips),
         table(["Font", "Glyphs", "Bytes"], fonts),
         table(["Sound", "Format", "Seconds", "Bytes"], sounds),

@@ -1,8 +1,9 @@
 //! Lists the tests of the files that were found, without reading any asset, and picks those to run.
 
-use super::discover::{Found, Subject, caseless, has_match_beside, shown};
+use super::discover::{Found, Subject, caseless, shown};
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name, report};
+use bloss_bake::has_match_beside;
 use bloss_bake::{Compilation, Goal, short_hash};
 use bloss_scene::testing::{Test, matches_name};
 use bloss_scene::{Code, Diagnostic};

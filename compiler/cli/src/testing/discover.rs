@@ -3,8 +3,8 @@
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name};
 use bloss_bake::PROJECT_FILE;
-use bloss_scene::testing::{matches_file, normalised};
-use std::collections::{HashSet, VecDeque};
+use bloss_scene::testing::normalised;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -55,21 +55,6 @@ pub fn path_from(folder: &Path, path: &Path) -> String {
     let shared = folder.iter().zip(&path).take_while(|(a, b)| a == b).count();
     let up = folder.iter().skip(shared).map(|_| "..".into());
     up.chain(path.iter().skip(shared).map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
-}
-
-/// Whether any file under the folder of `rules` matches. In a huge tree it is assumed that one does.
-pub fn has_match_beside(rules: &Path, pattern: &str) -> bool {
-    const MOST_ENTRIES: usize = 50_000;
-    let mut pending = VecDeque::from_iter(normalised(rules).parent().map(Path::to_owned));
-    for _ in 0..MOST_ENTRIES {
-        let Some(path) = pending.pop_front() else { return false };
-        if path.is_file() && matches_file(pattern, &path, rules) == Ok(true) {
-            break;
-        }
-        let entries = Some(&path).filter(|path| !path.is_symlink()).and_then(|path| fs::read_dir(path).ok());
-        pending.extend(entries.into_iter().flatten().flatten().filter(is_visible).map(|entry| entry.path()));
-    }
-    true
 }
 
 fn is_visible(entry: &fs::DirEntry) -> bool {

@@ -12,6 +12,13 @@ use std::sync::Arc;
 
 impl Checker<'_> {
     pub(super) fn component(&mut self, declaration: &Arc<Declaration>, statement: &Statement) -> Record {
+        if self.has_decimal_comma(statement, |checker, other| !checker.as_written(declaration, other).has_errors) {
+            return Record { has_errors: true, ..Record::new(declaration, self.span(&statement.name.span)) };
+        }
+        self.as_written(declaration, statement)
+    }
+
+    fn as_written(&mut self, declaration: &Arc<Declaration>, statement: &Statement) -> Record {
         let mut record = Record::new(declaration, self.span(&statement.name.span));
         record.has_errors |= statement.is_malformed || self.bind(&mut record, &statement.arguments).is_err();
         if !record.has_errors {
@@ -22,6 +29,19 @@ impl Checker<'_> {
 
     /// A config's statement gives all its arguments to the one field that it names.
     pub(super) fn config_key(&mut self, record: &mut Record, field: usize, statement: &Statement) {
+        let accepts = |checker: &mut Self, other: &Statement| {
+            let mut trial = Record::new(&record.declaration, record.span);
+            checker.key_as_written(&mut trial, field, other);
+            !trial.has_errors
+        };
+        if self.has_decimal_comma(statement, accepts) {
+            record.has_errors = true;
+        } else {
+            self.key_as_written(record, field, statement);
+        }
+    }
+
+    fn key_as_written(&mut self, record: &mut Record, field: usize, statement: &Statement) {
         let (key, span) = (&statement.name.text, self.span(&statement.name.span));
         let usage = format!("write `{key}: value;`, and end each setting with `;`");
         let atoms = if statement.is_malformed {
@@ -133,7 +153,16 @@ impl Checker<'_> {
             record.has_errors = true;
             return;
         }
-        for (field, _, group) in groups {
+        for (field, width, group) in groups {
+            let (span, count) = group[0].argument;
+            if count > width && width == 3 {
+                let message = format!(
+                    "`{}` takes 3 numbers, and the rest of these {count} go to the next fields",
+                    declaration.fields[field].name
+                );
+                let help = "give each vector its own parentheses, and write decimals with a point";
+                self.report(Diagnostic::new(Code::Suspicious, span, message).help(help));
+            }
             self.set_field(record, field, group);
         }
         for (field, value) in &form.implied {

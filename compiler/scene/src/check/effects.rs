@@ -7,19 +7,13 @@ use bloss_bundle::components::{ParticleSystem, Sound, Text};
 use bloss_bundle::configs::{Audio, Bus, Fog, MASTER_BUS};
 use bloss_bundle::schema::{Declared, Value};
 use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
 
 /// Fills in what follows from a component's other fields.
 pub(super) fn complete(record: &mut Record) {
-    match record.name() {
-        Sound::NAME => {
-            let Sound { path, name, .. } = record.read();
-            let stem = || Path::new(&path.0).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            record.set("name", &name.unwrap_or_else(stem));
-        }
-        // Some editors save an accent apart from its letter, and fonts draw the two best as one.
-        Text::NAME => record.set("text", &record.read::<Text>().text.nfc().collect::<String>()),
-        _ => {}
+    if record.name() == Sound::NAME {
+        let Sound { path, name, .. } = record.read();
+        let stem = || Path::new(&path.0).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        record.set("name", &name.unwrap_or_else(stem));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reduces arguments to a flat list of numbers and words.
 
 use super::Checker;
+use super::syntax::OTHER_QUOTES;
 use crate::{Code, Diagnostic, Span};
 use bloss_grammar::tree::{Operator, Value, ValueKind};
 
@@ -41,6 +42,17 @@ impl Checker<'_> {
         let spread = |numbers: Vec<f64>| numbers.into_iter().map(|number| (Scalar::Number(number), span)).collect();
         match &value.kind {
             ValueKind::Number(number) => Ok(spread(vec![*number])),
+            ValueKind::Word(word) if word.starts_with(OTHER_QUOTES) => {
+                let help = "quote text with straight double quotes, as in \"text\"";
+                self.fail(
+                    Diagnostic::new(
+                        Code::Unexpected,
+                        span,
+                        "this is in curly or single quotes, which do not quote text",
+                    )
+                    .help(help),
+                )
+            }
             ValueKind::Word(word) => Ok(vec![(Scalar::Word(word.clone()), span)]),
             ValueKind::String(text) => Ok(vec![(Scalar::Quoted(text.clone()), span)]),
             ValueKind::Tuple(values) if values.is_empty() => self.fail(

@@ -115,7 +115,7 @@ impl Checker<'_> {
         let number = match &atom.scalar {
             Scalar::Number(number) => *number,
             Scalar::Word(text) | Scalar::Quoted(text) => {
-                let repaired = text.trim_end_matches(['f', 'F']).replace(['O', 'o'], "0").replace('l', "1");
+                let repaired = text.replace(['O', 'o'], "0").replace('l', "1");
                 let help = match foreign_syntax(text) {
                     _ if text.starts_with('#') => {
                         "write a colour as linear `(red, green, blue)`, each from 0 to 1".to_owned()

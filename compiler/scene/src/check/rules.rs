@@ -1,9 +1,9 @@
 //! Rules that span several fields, components or entities.
 
-use super::{behaviour, bodies, effects};
+use super::{behaviour, bodies, effects, looks};
 use crate::suggest::list;
 use crate::{Code, Diagnostic, Entity, Record, Stage};
-use bloss_bundle::components::{AlphaMode, Camera, DirLight, Material, Model, Shape, Transform};
+use bloss_bundle::components::{Camera, DirLight, Model, Shape, Transform};
 use bloss_bundle::configs::{Environment, Shadows, SkyKind};
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::MAX_CASCADES;
@@ -28,20 +28,13 @@ pub(super) fn entity(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnos
     bodies::check(entity, is_complete, found);
     behaviour::check(entity, is_complete, found);
     effects::check(entity, found);
+    looks::check_materials(entity, found);
     if let Some((record, Transform { scale, .. })) = reliable(entity)
         && scale.contains(&0.0)
         && is_visible(entity)
     {
         let flat = Diagnostic::new(Code::Suspicious, record.span_of("scale"), "a scale of zero flattens the entity");
         found.push(flat.help("the order is position, rotation, scale, and the natural scale is (1, 1, 1)"));
-    }
-    if let Some((record, Material { alpha_mode: Some(mode), .. })) = reliable(entity) {
-        found.extend(
-            no_effect(record, "alpha", "an `opaque` material ignores it").filter(|_| mode == AlphaMode::Opaque),
-        );
-        found.extend(
-            no_effect(record, "alpha_cutoff", "only a `mask` material uses it").filter(|_| mode != AlphaMode::Mask),
-        );
     }
 }
 
@@ -86,6 +79,7 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
     behaviour::check_parameters(stage, found);
     effects::check_buses(stage, found);
     shadow_splits(stage, found);
+    let has_model_camera = looks::check_model_cameras(stage, found);
     let expects_camera = !stage.is_bare_model;
     let is_tested = |name: &str| {
         stage.tests.iter().flat_map(|test| &test.cameras).any(|used| used.position.is_none() && used.name == name)
@@ -97,7 +91,9 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
                 .related(first.span, "this one does")
                 .help("a stage is seen through its first camera")
         }));
-    } else if let Some(visible) = stage.entities.iter().find(|entity| expects_camera && is_visible(entity)) {
+    } else if let Some(visible) =
+        stage.entities.iter().find(|entity| expects_camera && !has_model_camera && is_visible(entity))
+    {
         let message = format!("stage `{}` has no camera, so it is framed from the +Z side", stage.name);
         let help = "add `[camera] { transform: (0, 2, 8); camera: look_at = (0, 0, 0); }`";
         found.push(Diagnostic::new(Code::Suspicious, visible.span, message).help(help));

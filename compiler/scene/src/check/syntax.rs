@@ -4,6 +4,8 @@ use super::Checker;
 use crate::{Code, Diagnostic};
 use bloss_grammar::tree::{SyntaxError, SyntaxErrorKind};
 
+pub(super) const OTHER_QUOTES: [char; 9] = ['“', '”', '„', '‘', '’', '‚', '«', '»', '\''];
+
 impl Checker<'_> {
     pub(super) fn syntax_error(&mut self, error: &SyntaxError) {
         let span = self.span(&error.span);
@@ -49,10 +51,16 @@ impl Checker<'_> {
 pub(super) fn foreign_syntax(text: &str) -> Option<&'static str> {
     if text.starts_with('#') || text.starts_with("/*") {
         Some("comments start with `//`")
-    } else if text.contains(['“', '”', '‘', '’', '\'']) {
+    } else if text.contains(OTHER_QUOTES) {
         Some("quote text with straight double quotes, as in \"text\"")
     } else if text.contains(['−', '–', '—']) {
         Some("write a minus sign as a plain `-`")
+    } else if text
+        .contains(['\u{FEFF}', '\u{200B}', '\u{200C}', '\u{200D}', '\u{200E}', '\u{200F}', '\u{2060}', '\u{AD}'])
+    {
+        Some("it holds an invisible character, as pasted text can; type it again")
+    } else if text.contains(['，', '；', '：', '（', '）']) {
+        Some("write punctuation in its plain form, not full-width")
     } else {
         None
     }

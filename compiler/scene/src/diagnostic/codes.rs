@@ -50,7 +50,7 @@ codes! {
     Conflict = "E0206",
     /// A component needs another on the same entity.
     MissingCompanion = "E0207",
-    /// A name refers to no entity, value, input, state, clip or bus, or to several.
+    /// A name refers to no entity, value, input, state, clip, bus or part of a model, or to several.
     BadReference = "E0208",
     /// A file cannot be found or read.
     MissingFile = "E0300",

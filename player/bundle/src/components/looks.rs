@@ -9,9 +9,6 @@ const INVERSE_SQUARE: &str = "light always falls off with the square of the dist
 choice! {
     /// The built-in meshes.
     ShapeKind { Box = "box", Sphere = "sphere", Plane = "plane", Capsule = "capsule", Cylinder = "cylinder" }
-
-    /// What a material's alpha does.
-    AlphaMode { Opaque = "opaque", Mask = "mask", Blend = "blend" }
 }
 
 declare! {
@@ -33,6 +30,16 @@ declare! {
         path: AssetPath = AssetPath::default() => .required();
         /// Turns the textures upside down: v becomes 1 − v.
         flip_uvs: bool = false;
+        /// Which scene of a glTF file, by name or by number from 0. Without it, the file's default.
+        scene: Option<String> = None;
+        /// Which of a glTF file's material variants.
+        variant: Option<String> = None;
+        /// Multiplies the lights in the file. 0 turns them off. Without it 1, except that a bare
+        /// model's lights are dimmed to suit the picture.
+        light_scale: Option<f32> = None => .non_negative();
+        /// A camera of the file, by its node's name or by number from 0. As it stands at rest, it shows
+        /// a stage that has no `camera` component.
+        camera: Option<String> = None;
     }
     .positional("path flip_uvs");
 
@@ -56,31 +63,6 @@ declare! {
     .variant("capsule", "kind radius half_height")
     .variant("cylinder", "kind radius half_height")
     .conflicts("model");
-
-    /// Sets a shape's surface, or overrides all of a model's materials. A field that is given
-    /// replaces the model's factor and map; one that is left out keeps them. A shape starts as
-    /// light grey (0.8), not metallic, with roughness 0.5.
-    Component "material" as Material {
-        /// The base colour, linear.
-        color: Option<[f32; 3]> = None => .between(0, 1).uniform();
-        /// 0 for paint, wood or stone; 1 for bare metal.
-        metallic: Option<f32> = None => .between(0, 1);
-        /// 0 is a mirror and 1 is matte.
-        roughness: Option<f32> = None => .between(0, 1);
-        /// Radiance that the surface gives off. It does not light other surfaces.
-        emissive: Option<[f32; 3]> = None => .non_negative().uniform();
-        /// Opacity, which multiplies a map's alpha. Below 1 it selects `blend`, unless
-        /// `alpha_mode` is given.
-        alpha: Option<f32> = None => .between(0, 1);
-        /// `opaque` ignores alpha, `mask` cuts holes, and `blend` shows what is behind.
-        alpha_mode: Option<AlphaMode> = None;
-        /// The alpha below which there is a hole. It selects `mask`, unless `alpha_mode` is given.
-        alpha_cutoff: Option<f32> = None => .between(0, 1);
-        /// Draws back faces too.
-        double_sided: Option<bool> = None;
-    }
-    .positional("color metallic roughness")
-    .needs(&["shape", "model"]);
 
     /// A perspective camera. The first in a stage renders; a stage without one is framed from
     /// the +Z side.

@@ -4,11 +4,13 @@ mod behaviour;
 mod bodies;
 mod effects;
 mod looks;
+mod material;
 
 pub use behaviour::*;
 pub use bodies::*;
 pub use effects::*;
 pub use looks::*;
+pub use material::*;
 
 use crate::schema::{Declaration, Declared};
 

@@ -53,7 +53,7 @@ declare! {
     /// The light from all around, which is also the background. Set one of `map`, `sky` and
     /// `color`.
     Config "environment" as Environment {
-        /// An equirectangular `.hdr` panorama: u = atan2(z, x)/2π + ½, and the top row is +Y.
+        /// An equirectangular panorama, such as an `.hdr` or `.exr` file: u = atan2(z, x)/2π + ½, and the top row is +Y.
         map: Option<AssetPath> = None;
         /// A computed sky. The sun of `daylight` follows the first `dir_light`; without one, the
         /// sky's own sun lights the scene and casts no shadows. `night` has stars and no moon.

@@ -1,4 +1,4 @@
-//! Bind groups for the maps of materials. Their factors travel with each instance instead.
+//! Bind groups for the maps and layers of materials. Their main factors travel with each instance instead.
 
 use super::textures;
 use crate::{Gpu, RenderError, bindings};
@@ -16,7 +16,12 @@ struct MaterialUniform {
     placements: [[[f32; 4]; 2]; Slot::ALL.len()],
     normal_scale: f32,
     occlusion_strength: f32,
-    padding: [f32; 2],
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    reflectance: [f32; 3],
+    specular: f32,
+    clearcoat_normal_scale: f32,
+    padding: [f32; 3],
 }
 
 pub struct MaterialBinder<'a> {
@@ -46,11 +51,11 @@ impl<'a> MaterialBinder<'a> {
 
     /// Returns the index of the material's group.
     pub fn bind(&mut self, material: &Material) -> Result<usize, RenderError> {
-        if material.maps.is_empty() { Ok(0) } else { self.add_group(material) }
+        if material.maps.is_empty() && material.layers.is_plain() { Ok(0) } else { self.add_group(material) }
     }
 
     fn add_group(&mut self, material: &Material) -> Result<usize, RenderError> {
-        let maps = Slot::ALL.map(|slot| material.map(slot));
+        let (maps, layers) = (Slot::ALL.map(|slot| material.map(slot)), material.layers);
         let uniform = MaterialUniform {
             placements: maps.map(|map| {
                 map.map(|map| map.uv_transform.map(|[u, v, shift]| [u, v, shift, map.uv_set as f32]))
@@ -58,7 +63,12 @@ impl<'a> MaterialBinder<'a> {
             }),
             normal_scale: material.normal_scale,
             occlusion_strength: material.occlusion_strength,
-            padding: [0.0; 2],
+            clearcoat: layers.clearcoat,
+            clearcoat_roughness: layers.clearcoat_roughness,
+            reflectance: layers.specular_color.map(|part| part * ((layers.ior - 1.0) / (layers.ior + 1.0)).powi(2)),
+            specular: layers.specular,
+            clearcoat_normal_scale: layers.clearcoat_normal_scale,
+            padding: [0.0; 3],
         };
         let buffer = self.gpu.buffer_with("material", bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM)?;
         let samplers = maps.map(|map| self.sampler(map.map(|map| map.sampler).unwrap_or_default()));
@@ -84,6 +94,7 @@ impl<'a> MaterialBinder<'a> {
             mag_filter: if sampler.pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            lod_max_clamp: if sampler.without_mips { 0.0 } else { 32.0 },
             anisotropy_clamp: if sampler.pixelated || self.gpu.is_software() { 1 } else { ANISOTROPY },
             ..Default::default()
         };

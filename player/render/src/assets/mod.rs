@@ -22,6 +22,7 @@ pub struct Mesh {
 
 pub struct Model {
     pub parts: Vec<Part>,
+    pub materials: Vec<Material>,
     pub skins: Vec<Skin>,
     pub at_rest: ModelPose,
 }
@@ -31,7 +32,8 @@ pub struct Part {
     pub node: usize,
     pub skin: Option<usize>,
     pub mesh: usize,
-    pub material: Material,
+    /// An index into the model's materials.
+    pub material: usize,
     /// An index into [`Assets::map_groups`].
     pub maps: usize,
 }
@@ -98,12 +100,13 @@ impl Assets {
                     node: index,
                     skin: node.skin.map(|skin| skin as usize),
                     mesh: part.mesh as usize,
-                    material: model.materials[part.material as usize].clone(),
+                    material: part.material as usize,
                     maps: maps[part.material as usize],
                 })
             });
             models.push(Model {
                 parts: parts.collect(),
+                materials: model.materials.clone(),
                 skins: model.skins.clone(),
                 at_rest: ModelPose::at_rest(model),
             });

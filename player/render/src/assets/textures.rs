@@ -11,6 +11,7 @@ type Decoder = fn(&[u8], &mut [u8; 128]);
 
 fn stored_format(format: TextureFormat) -> Wgpu {
     match format {
+        TextureFormat::Bc1Srgb => Wgpu::Bc1RgbaUnormSrgb,
         TextureFormat::Bc4 => Wgpu::Bc4RUnorm,
         TextureFormat::Bc5 => Wgpu::Bc5RgUnorm,
         TextureFormat::Bc6h => Wgpu::Bc6hRgbUfloat,
@@ -28,6 +29,7 @@ fn expansion(format: TextureFormat) -> Option<(Wgpu, usize, Decoder)> {
     match format {
         TextureFormat::Bc4 => Some((Wgpu::R8Unorm, 1, |block, texels| bcdec_rs::bc4(block, texels, 4, false))),
         TextureFormat::Bc5 => Some((Wgpu::Rg8Unorm, 2, |block, texels| bcdec_rs::bc5(block, texels, 8, false))),
+        TextureFormat::Bc1Srgb => Some((Wgpu::Rgba8UnormSrgb, 4, |block, texels| bcdec_rs::bc1(block, texels, 16))),
         TextureFormat::Bc7Srgb => Some((Wgpu::Rgba8UnormSrgb, 4, |block, texels| bcdec_rs::bc7(block, texels, 16))),
         TextureFormat::Bc6h => Some((Wgpu::Rgba16Float, 8, |block, texels| {
             let mut halves = [[0_u16; 3]; 16];
@@ -61,8 +63,8 @@ fn expand(level: &Level, layout: TextureLayout, bytes: &[u8], texel_bytes: usize
     expanded
 }
 
-/// The texels of one mip, with any blocks expanded: BC4 to R8, BC5 to RG8, BC7 to RGBA8, and BC6H
-/// to four half floats.
+/// The texels of one mip, with any blocks expanded: BC4 to R8, BC5 to RG8, BC1 and BC7 to RGBA8, and
+/// BC6H to four half floats.
 pub fn plain_level(layout: TextureLayout, level: &Level, bytes: &[u8]) -> Vec<u8> {
     match expansion(layout.format) {
         Some((_, texel_bytes, decode)) => expand(level, layout, bytes, texel_bytes, decode),

@@ -4,6 +4,7 @@ use super::{PipelineState, Program};
 use crate::Gpu;
 use crate::assets::Assets;
 use crate::draw_list::{Batch, InstanceData, Variant};
+use bloss_bundle::mesh::Topology;
 use std::ops::Range;
 use wgpu::VertexFormat::{Float32x2, Float32x3, Unorm16x2, Unorm16x4};
 use wgpu::{VertexAttribute, VertexStepMode, vertex_attr_array};
@@ -30,6 +31,11 @@ pub fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, state: PipelineS
         Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
     });
     let primitive = wgpu::PrimitiveState {
+        topology: match variant.topology {
+            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+            Topology::Lines => wgpu::PrimitiveTopology::LineList,
+            Topology::Points => wgpu::PrimitiveTopology::PointList,
+        },
         front_face: if variant.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
         cull_mode: (!variant.is_double_sided).then_some(wgpu::Face::Back),
         ..Default::default()

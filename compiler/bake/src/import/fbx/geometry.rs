@@ -3,6 +3,7 @@
 use super::{Importer, affine, vector};
 use crate::model::{Geometry, Influences, MorphTarget, Skin};
 use crate::texture::srgb;
+use bloss_bundle::mesh::Topology;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ impl Importer<'_> {
         if mesh.num_point_faces + mesh.num_line_faces > 0 {
             self.warn(
                 "its points and lines are not drawn",
-                "bloss draws triangles; give them thickness before exporting",
+                "give them thickness, or export them as glTF with Loose Edges and Loose Points",
             );
         }
         if blend_channels(mesh).any(|channel| channel.keyframes.len() > 1) {
@@ -109,6 +110,7 @@ fn geometry(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Geometry {
     };
     let colors = if is_textured { &[][..] } else { &mesh.vertex_color.values };
     let mut geometry = Geometry {
+        topology: Topology::Triangles,
         indices,
         positions: vertices.iter().map(|&vertex| vector(mesh.vertices[vertex])).collect(),
         normals: gather(&corners, &mesh.vertex_normal.values, &mesh.vertex_normal.indices, |each| finite(vector(each))),

@@ -1,9 +1,11 @@
 //! Materials of every exporter, as ufbx maps them to metalness and roughness.
 
-use super::{Importer, affine, find_file, left_out, mtl};
-use crate::import::image;
-use crate::model::{GreyMap, Image, Pixels};
-use bloss_bundle::assets::{Map, Material, Sampler, Slot, Wrap};
+use super::find::check_image;
+use super::{Importer, affine, left_out, mtl, obj};
+use crate::files::Referenced;
+use crate::import::image::{GreyMap, Pixels, Relief};
+use crate::model::Image;
+use bloss_bundle::assets::{Layers, Map, Material, Sampler, Slot, Wrap};
 use bloss_bundle::components::AlphaMode;
 use bloss_scene::{Code, Problem};
 use std::sync::Arc;
@@ -34,15 +36,34 @@ fn file_texture(map: &MaterialMap) -> Option<&Texture> {
     map.texture.as_ref().filter(|_| map.texture_enabled)?.file_textures.first().map(|texture| &**texture)
 }
 
+/// Some exporters write full transparency for a material that has none.
 fn opacity(source: &ufbx::Material) -> f32 {
     let is_classic = matches!(source.shader_type, ShaderType::FbxLambert | ShaderType::FbxPhong);
     let classic = || {
         let tint = color(&source.fbx.transparency_color, 1.0)?.iter().sum::<f32>() / 3.0;
-        // Some exporters write full transparency for a material that has none.
         Some(1.0 - tint * number(&source.fbx.transparency_factor, 1.0)?).filter(|&alpha| is_classic && alpha > 0.0)
     };
-    let from_mtl = || ufbx::find_prop(&source.element.props, "Tr").map(|clear| 1.0 - bounded(clear.value_vec4.x, 1.0));
+    let from_mtl = || {
+        ufbx::find_prop(&source.element.props, "Tr")
+            .map(|clear| 1.0 - bounded(clear.value_vec4.x, 1.0))
+            .filter(|&alpha| alpha > 0.0)
+    };
     number(&source.pbr.opacity, 1.0).or_else(classic).or_else(from_mtl).unwrap_or(1.0)
+}
+
+/// Exporters write a factor of 0 where they mean none.
+fn bump_strength(texture: &Texture, source: &ufbx::Material) -> Option<f32> {
+    let from_fbx = || number(&source.fbx.bump_factor, 1e3).filter(|&factor| factor > 0.0);
+    mtl::bump_strength(texture).filter(|factor| factor.abs() <= 1e3).map(|factor| factor as f32).or_else(from_fbx)
+}
+
+fn coat(source: &ufbx::Material) -> Layers {
+    let clearcoat = number(&source.pbr.coat_factor, 1.0).filter(|&amount| amount > 0.0 && source.features.coat.enabled);
+    clearcoat.map_or_else(Layers::default, |clearcoat| Layers {
+        clearcoat,
+        clearcoat_roughness: number(&source.pbr.coat_roughness, 1.0).unwrap_or(0.0),
+        ..Layers::default()
+    })
 }
 
 impl Importer<'_> {
@@ -63,11 +84,12 @@ impl Importer<'_> {
         let wanted = [
             &[&pbr.base_color][..],
             &masks,
-            &[&pbr.roughness],
+            &[&pbr.roughness, &pbr.glossiness],
             &[&pbr.metalness],
-            &[&pbr.normal_map],
+            &[&pbr.normal_map, &fbx.bump],
             &[&pbr.ambient_occlusion],
             &glows,
+            &[&pbr.specular_factor, &pbr.specular_color],
         ]
         .map(|maps| maps.iter().copied().find_map(file_texture));
         let is_used = |texture: &Texture| wanted.iter().flatten().any(|used| used.file_index == texture.file_index);
@@ -75,10 +97,11 @@ impl Importer<'_> {
         {
             let message =
                 format!("the `{}` map of material `{}` is left out", unused.material_prop, source.element.name);
-            self.warn(message, "bloss uses colour, opacity, roughness, metalness, normal, occlusion and emission maps");
+            self.warn(message, "bloss uses colour, opacity, roughness, gloss, metalness, specular, normal, bump, occlusion and emission maps");
         }
-        let [base, mask, rough, metal, normal, occlusion, emissive] = wanted.map(|texture| self.find(texture));
-        let (base, mask, rough, metal, emissive) = (base?, mask?, rough?, metal?, emissive?);
+        let [base, mask, rough, metal, normal, occlusion, emissive, specular] =
+            wanted.map(|texture| self.find(texture));
+        let (base, mask, rough, metal, normal, emissive) = (base?, mask?, rough?, metal?, normal?, emissive?);
 
         // A texture takes the place of its value, where in glTF it multiplies it.
         let factor = number(&pbr.base_factor, 1.0).unwrap_or(1.0);
@@ -95,51 +118,70 @@ impl Importer<'_> {
             emissive: if emissive.is_some() { [strength.filter(|&part| part > 0.0).unwrap_or(1.0); 3] } else { glow },
             alpha_mode: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
             double_sided: source.features.double_sided.enabled,
+            normal_scale: normal.as_ref().and_then(|found| bump_strength(found.texture, source)).unwrap_or(1.0),
+            layers: coat(source),
             ..plain
         };
+        if alpha == 0.0 {
+            self.warn(
+                format!("material `{}` is fully transparent", material.name),
+                "if it should show, give it `material: alpha = 1`",
+            );
+        }
         let has_mask = mask.is_some();
         let mask = mask.filter(|mask| base.as_ref().is_none_or(|base| base.bytes != mask.bytes));
         let is_reversed = self.is_from_maya && file_texture(&pbr.opacity).is_none();
         let meaning = if is_reversed { GreyMap::Transparency } else { GreyMap::Opacity };
         material.maps.extend(self.map(Slot::Color, base, [(meaning, mask)], mesh));
         // These formats do not say whether a mask cuts or blends, so its texels must.
-        if let Some(Image { name, pixels }) = self.model.images.last().filter(|_| has_mask) {
-            let is_cut_out = image::is_cut_out(pixels).map_err(|problem| problem.within(name))?;
+        if let Some(Image { name, pixels, .. }) = self.model.images.last().filter(|_| has_mask) {
+            let is_cut_out = pixels.is_cut_out().map_err(|problem| problem.within(name))?;
             material.alpha_mode = if is_cut_out { AlphaMode::Mask } else { AlphaMode::Blend };
         }
-        let surface = [(GreyMap::Roughness, rough), (GreyMap::Metalness, metal)];
+        let is_gloss = rough.as_ref().is_some_and(|found| self.is_gloss(found, source));
+        let surface =
+            [(if is_gloss { GreyMap::Gloss } else { GreyMap::Roughness }, rough), (GreyMap::Metalness, metal)];
         material.maps.extend(self.map(Slot::RoughnessMetallic, None, surface, mesh));
-        let normal = normal?.filter(|found| !self.is_height_map(found, source));
+        material.maps.extend(self.map(Slot::Specular, None, [(GreyMap::Opacity, specular?)], mesh));
         for (slot, image) in [(Slot::Normal, normal), (Slot::Occlusion, occlusion?), (Slot::Emissive, emissive)] {
             material.maps.extend(self.map(slot, image, [], mesh));
         }
         Ok(material)
     }
 
-    /// Exporters put both normal maps and height maps under an MTL file's `bump`.
-    fn is_height_map(&mut self, found: &Found, source: &ufbx::Material) -> bool {
-        let is_grey = source.shader_type == ShaderType::WavefrontMtl
-            && image::is_grey(&Pixels { base: Some(Arc::clone(&found.bytes)), channels: Vec::new() });
-        if is_grey {
-            self.warn(format!("the height map `{}` is left out", found.name), "convert it to a normal map");
-        }
-        is_grey
+    /// A map of Phong's exponent is white where the surface is smooth, unless it is a roughness map in disguise.
+    fn is_gloss(&self, found: &Found, source: &ufbx::Material) -> bool {
+        let is_exponent =
+            file_texture(&source.fbx.specular_exponent).is_some_and(|each| std::ptr::eq(each, found.texture));
+        let is_disguised = self.is_from_blender || found.name.to_lowercase().contains("rough");
+        file_texture(&source.pbr.roughness).is_none() || is_exponent && !is_disguised
     }
 
-    /// A missing image is only a warning, since these formats so often lose theirs.
+    /// An image that is missing or in another format is only a warning, since these formats so often lose theirs.
     fn find<'a>(&mut self, texture: Option<&'a Texture>) -> Result<Option<Found<'a>>, Problem> {
         let Some(texture) = texture else { return Ok(None) };
-        let paths =
-            [mtl::path(texture).unwrap_or(&texture.relative_filename), &texture.filename, &texture.absolute_filename];
-        let found = if texture.content.is_empty() {
-            find_file(&paths, self.read_file)
-        } else {
-            let name = paths.iter().filter_map(|path| path.rsplit(['/', '\\']).next()).find(|name| !name.is_empty());
-            Ok((format!("#{}", name.unwrap_or(&texture.element.name)), texture.content.to_vec()))
+        let written = match mtl::path(texture) {
+            Some(path) => vec![path.into()],
+            None => [&texture.raw_relative_filename, &texture.raw_filename, &texture.raw_absolute_filename]
+                .map(|path| obj::decode(path))
+                .into(),
+        };
+        let paths: Vec<&str> = written.iter().map(|path| &**path).collect();
+        let name = paths.iter().filter_map(|path| path.rsplit(['/', '\\']).next()).find(|name| !name.is_empty());
+        let name = format!("#{}", name.unwrap_or(&texture.element.name));
+        let found = match check_image(&texture.content) {
+            _ if texture.content.is_empty() => self.finder.image(&paths, self.warnings),
+            Ok(()) => Ok(Referenced { name, bytes: texture.content.to_vec() }),
+            Err(problem) => self.finder.image(&paths, self.warnings).map_err(|_| problem.within(&name)),
         };
         match found {
-            Ok((name, bytes)) => Ok(Some(Found { name, bytes: Arc::new(bytes), texture })),
-            Err(problem) if problem.code == Code::BadAsset && paths != [""; 3] => Err(problem),
+            Ok(Referenced { name, bytes }) => {
+                if let Some(option) = mtl::ignored_option(texture) {
+                    self.warn(format!("the option `{option}` of `{name}` is ignored"), "apply it to the image itself");
+                }
+                Ok(Some(Found { name, bytes: Arc::new(bytes), texture }))
+            }
+            Err(problem) if problem.code == Code::BadAsset => Err(problem),
             Err(problem) => {
                 self.warnings.push(left_out("a texture is", problem));
                 Ok(None)
@@ -159,7 +201,9 @@ impl Importer<'_> {
         let first = base.as_ref().or(channels.first().map(|(_, found)| found))?;
         let (name, texture) = (first.name.clone(), first.texture);
         let channels = channels.into_iter().map(|(channel, found)| (channel, found.bytes)).collect();
-        self.model.images.push(Image { name, pixels: Pixels { base: base.map(|found| found.bytes), channels } });
+        let relief = if slot == Slot::Normal { Relief::Either } else { Relief::Normals };
+        let pixels = Pixels { base: base.map(|found| found.bytes), channels, relief };
+        self.model.images.push(Image { name, file: None, pixels });
 
         // The file's v runs up and ours runs down, both before its transform and after.
         let [ux, uy, _, vx, vy, _, _, _, _, x, y, _] =
@@ -173,7 +217,7 @@ impl Importer<'_> {
             texture: self.model.images.len() as u32 - 1,
             uv_set: mesh.uv_sets.get(1).is_some_and(|set| !set.name.is_empty() && *set.name == *texture.uv_set).into(),
             uv_transform: if is_usable { uv_transform } else { Map::UNTRANSFORMED },
-            sampler: Sampler { wrap: [texture.wrap_u, texture.wrap_v].map(wrap), pixelated: false },
+            sampler: Sampler { wrap: [texture.wrap_u, texture.wrap_v].map(wrap), ..Sampler::default() },
         })
     }
 }

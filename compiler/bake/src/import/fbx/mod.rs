@@ -1,29 +1,38 @@
 //! FBX and OBJ, through ufbx, which also converts them to metres and +Y up.
 
 mod clips;
+mod find;
 mod geometry;
 mod material;
 mod mtl;
+mod obj;
 #[cfg(test)]
 mod tests;
 
 use super::{ReadFile, damaged};
 use crate::model::{Geometry, LocalTransform, Mesh, Model, Node, Primitive};
 use bloss_scene::{Code, Problem};
+use find::Finder;
 use glam::{Affine3A, DQuat, Quat, Vec3};
+use serde_json::json;
 use std::collections::HashMap;
 use std::sync::Arc;
 use ufbx::{CoordinateAxes, ErrorType, Exporter, FileFormat, LoadOpts, SceneRoot, SpaceConversion, WarningType};
 
 /// Recursion in ufbx follows the depth of the hierarchy.
 const DEEPEST_NODE: u32 = 4096;
+/// Maya and 3ds Max mark these as the user's, on node after node.
+const EXPORTERS_PROPERTIES: [&str; 5] =
+    ["currentUVSet", "lockInfluenceWeights", "filmboxTypeID", "MaxHandle", "mr displacement use global settings"];
 
 struct Importer<'a> {
-    read_file: ReadFile<'a>,
+    finder: Finder<'a>,
     warnings: &'a mut Vec<Problem>,
     model: Model,
     /// Its transparency maps are white where others are black.
     is_from_maya: bool,
+    /// It puts roughness maps where others put shininess maps.
+    is_from_blender: bool,
     /// The geometry of each of a mesh's material slots. Like the other maps, it goes by ufbx's ids.
     parts: HashMap<u32, Vec<(usize, Arc<Geometry>)>>,
     /// Instances of one mesh can have materials of their own.
@@ -32,15 +41,20 @@ struct Importer<'a> {
     materials: HashMap<Option<u32>, usize>,
 }
 
+/// `stem` is the file's name without its extension.
 pub fn import(
     bytes: &[u8],
     format: FileFormat,
+    stem: &str,
     read_file: ReadFile,
     warnings: &mut Vec<Problem>,
 ) -> Result<Model, Problem> {
-    let scene = load(bytes, format, read_file, warnings)?;
+    let finder = Finder { read_file, stem };
+    let (scene, is_from_blender) =
+        if format == FileFormat::Obj { load_obj(bytes, finder, warnings)? } else { load_fbx(bytes)? };
     let mut importer = Importer {
-        read_file,
+        finder,
+        is_from_blender,
         warnings,
         model: Model::default(),
         is_from_maya: scene.metadata.original_application.name.contains("Maya"),
@@ -55,35 +69,17 @@ pub fn import(
     if format == FileFormat::Obj && importer.model.triangle_count() == 0 {
         return Err(damaged("it has no faces, or is not a Wavefront OBJ file"));
     }
+    importer.hide_unseen(&scene);
     importer.clips(&scene)?;
     Ok(importer.model)
 }
 
-fn load(
-    bytes: &[u8],
-    format: FileFormat,
-    read_file: ReadFile,
-    warnings: &mut Vec<Problem>,
-) -> Result<SceneRoot, Problem> {
-    let is_obj = format == FileFormat::Obj;
-    let bytes = &*if is_obj { mtl::with_line_feeds(bytes) } else { bytes.into() };
-    let is_from_blender = !is_obj && {
-        let header_only = LoadOpts { file_format: format, ignore_all_content: true, ..LoadOpts::default() };
-        ufbx::load_memory(bytes, header_only).is_ok_and(|scene| scene.metadata.exporter == Exporter::BlenderBinary)
-    };
-    let materials = if is_obj { mtl::libraries(bytes, read_file, warnings) } else { Vec::new() };
-    let options = LoadOpts {
-        file_format: format,
+fn options<'a>(file_format: FileFormat) -> LoadOpts<'a> {
+    LoadOpts {
+        file_format,
         target_axes: CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
-        obj_axes: CoordinateAxes::right_handed_y_up(),
-        obj_unit_meters: 1.0,
-        // Blender keeps its meshes in metres and scales their nodes by 100; others scale the meshes.
-        space_conversion: if is_from_blender {
-            SpaceConversion::AdjustTransforms
-        } else {
-            SpaceConversion::ModifyGeometry
-        },
+        space_conversion: SpaceConversion::ModifyGeometry,
         geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
@@ -92,39 +88,41 @@ fn load(
         use_blender_pbr_material: true,
         node_depth_limit: DEEPEST_NODE,
         path_separator: b'/',
-        obj_mtl_data: ufbx::BlobOpt::Ref(&materials),
         ..LoadOpts::default()
-    };
-    ufbx::load_memory(bytes, options).map_err(|error| {
-        let name = if is_obj { "OBJ" } else { "FBX" };
-        match error.type_ {
-            ErrorType::UnsupportedVersion => {
-                Problem::new(Code::UnsupportedAsset, "its version of FBX is unknown", "export it as FBX 2013 or later")
-            }
-            ErrorType::BadIndex if is_obj => Problem::new(
-                Code::BadAsset,
-                "a face names a vertex that is not there, or lacks the UVs or normals that the rest of its group has",
-                "put such faces in a group of their own with a `g` line, or export the file again",
-            ),
-            _ => damaged(format!("it is not a whole {name} file ({})", error.description.to_lowercase())),
+    }
+}
+
+/// These two also say whether Blender wrote the file.
+fn load_fbx(bytes: &[u8]) -> Result<(SceneRoot, bool), Problem> {
+    let header_only = LoadOpts { file_format: FileFormat::Fbx, ignore_all_content: true, ..LoadOpts::default() };
+    let is_from_blender =
+        ufbx::load_memory(bytes, header_only).is_ok_and(|scene| scene.metadata.exporter == Exporter::BlenderBinary);
+    // Blender keeps its meshes in metres and scales their nodes by 100; others scale the meshes.
+    let space_conversion =
+        if is_from_blender { SpaceConversion::AdjustTransforms } else { SpaceConversion::ModifyGeometry };
+    let scene = ufbx::load_memory(bytes, LoadOpts { space_conversion, ..options(FileFormat::Fbx) });
+    scene.map(|scene| (scene, is_from_blender)).map_err(|error| match error.type_ {
+        ErrorType::UnsupportedVersion => {
+            Problem::new(Code::UnsupportedAsset, "its version of FBX is unknown", "export it as FBX 2013 or later")
         }
+        _ => damaged(format!("it is not a whole FBX file ({})", error.description.to_lowercase())),
     })
 }
 
-/// The first of the paths that is there, or else a file of the same name beside the model.
-/// Exporters often write paths that only their own machine has.
-fn find_file(paths: &[&str], read_file: ReadFile) -> Result<(String, Vec<u8>), Problem> {
-    let paths: Vec<String> = paths.iter().filter(|path| !path.is_empty()).map(|path| path.replace('\\', "/")).collect();
-    let relative = paths.iter().map(String::as_str).filter(|path| !path.starts_with('/') && !path.contains(':'));
-    let mut first_problem = None;
-    for path in relative.chain(paths.iter().filter_map(|path| path.rsplit('/').next())) {
-        match read_file(path) {
-            Ok(bytes) => return Ok((path.to_owned(), bytes)),
-            Err(problem) if problem.code == Code::BadAsset => return Err(problem),
-            Err(problem) => _ = first_problem.get_or_insert(problem),
-        }
-    }
-    Err(first_problem.unwrap_or_else(|| damaged("it names no file")))
+fn load_obj(bytes: &[u8], finder: Finder, warnings: &mut Vec<Problem>) -> Result<(SceneRoot, bool), Problem> {
+    let text = obj::decode(bytes);
+    let materials = mtl::libraries(&text, finder, warnings)?;
+    let options = LoadOpts {
+        obj_axes: CoordinateAxes::right_handed_y_up(),
+        obj_unit_meters: obj::stated_unit(&text).unwrap_or(1.0),
+        obj_mtl_data: ufbx::BlobOpt::Ref(materials.as_bytes()),
+        ..options(FileFormat::Obj)
+    };
+    let scene = ufbx::load_memory(obj::tidy(&text).as_bytes(), options).map_err(|error| {
+        let reason = obj::first_fault(&text).unwrap_or_else(|| error.description.to_lowercase());
+        damaged(format!("it is not a whole OBJ file ({reason})"))
+    })?;
+    Ok((scene, text.starts_with("# Blender")))
 }
 
 fn left_out(what: &str, Problem { message, help, .. }: Problem) -> Problem {
@@ -142,6 +140,25 @@ fn rotation(ufbx::Quat { x, y, z, w }: ufbx::Quat) -> Quat {
 fn affine(m: &ufbx::Matrix) -> Affine3A {
     let columns = [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23];
     Affine3A::from_cols_array(&columns.map(|part| part as f32))
+}
+
+/// What the artist has added to a node, as JSON.
+fn custom_properties(node: &ufbx::Node) -> Option<String> {
+    use ufbx::PropType::{Boolean, Color, Integer, Number, String, Vector};
+    let own = node.element.props.props.iter().filter(|prop| prop.flags.has_any(ufbx::PropFlags::USER_DEFINED));
+    let values = own.filter_map(|prop| {
+        let ufbx::Vec4 { x, y, z, .. } = prop.value_vec4;
+        let value = match prop.type_ {
+            Boolean => json!(prop.value_int != 0),
+            Integer => json!(prop.value_int),
+            Number => json!(x),
+            Vector | Color => json!([x, y, z]),
+            String => json!(*prop.value_str),
+            _ => return None,
+        };
+        Some((prop.name.to_string(), value)).filter(|(name, _)| !EXPORTERS_PROPERTIES.contains(&name.as_str()))
+    });
+    Some(serde_json::Map::from_iter(values)).filter(|all| !all.is_empty()).map(|all| json!(all).to_string())
 }
 
 impl Importer<'_> {
@@ -163,6 +180,32 @@ impl Importer<'_> {
         }
     }
 
+    /// Takes the meshes off hidden nodes, and off all but the first child of a LOD group.
+    fn hide_unseen(&mut self, scene: &ufbx::Scene) {
+        let mut is_coarse: Vec<bool> = Vec::new();
+        for node in &scene.nodes {
+            is_coarse.push(node.parent.as_ref().is_some_and(|parent| {
+                let is_first =
+                    parent.children.first().is_some_and(|first| first.element.typed_id == node.element.typed_id);
+                is_coarse[parent.element.typed_id as usize]
+                    || parent.attrib_type == ufbx::ElementType::LodGroup && !is_first
+            }));
+        }
+        let with_meshes = scene.nodes.iter().filter(|node| node.mesh.is_some());
+        let (unseen, seen): (Vec<_>, Vec<_>) =
+            with_meshes.partition(|node| !node.visible || is_coarse[node.element.typed_id as usize]);
+        for node in unseen.into_iter().filter(|_| !seen.is_empty()) {
+            let imported = &mut self.model.nodes[node.element.typed_id as usize];
+            (imported.mesh, imported.skin, imported.morph_weights) = (None, None, Vec::new());
+            if !is_coarse[node.element.typed_id as usize] {
+                self.warn(
+                    format!("its hidden object `{}` is not drawn", node.element.name),
+                    "show or delete it before exporting",
+                );
+            }
+        }
+    }
+
     fn node(&mut self, node: &ufbx::Node) -> Result<(), Problem> {
         let ufbx::Transform { translation, rotation: turn, scale } = node.local_transform;
         let mut imported = Node {
@@ -173,6 +216,7 @@ impl Importer<'_> {
                 rotation: rotation(turn),
                 scale: Vec3::from(vector(scale)),
             },
+            extras: custom_properties(node),
             ..Node::default()
         };
         if let Some(mesh) = &node.mesh {

@@ -1,83 +1,137 @@
 //! What ufbx leaves undone of an OBJ file's materials: several libraries, and the options of a map.
 
-use super::{ReadFile, find_file, left_out};
-use bloss_scene::{Code, Problem, list};
-use std::borrow::Cow;
+use super::find::Finder;
+use super::left_out;
+use super::obj::{decode, lines, plain_numbers, split_keyword};
+use bloss_scene::{Code, Problem, list, unicode_text};
 use std::collections::BTreeSet;
 use ufbx::Texture;
 
-/// Old Mac exporters end lines with a carriage return alone, which ufbx takes for a space.
-pub(super) fn with_line_feeds(text: &[u8]) -> Cow<'_, [u8]> {
-    if text.contains(&b'\n') {
-        return text.into();
-    }
-    text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
-}
+/// As ufbx wants them spelled, with or without `map_` before.
+const KEYWORDS: [&str; 20] = [
+    "newmtl", "Ka", "Kd", "Ks", "Ke", "Ns", "Ni", "d", "Tr", "Tf", "Pr", "Pm", "Ps", "Pc", "Pcr", "illum", "bump",
+    "norm", "disp", "refl",
+];
+const OPTIONS: [&str; 13] =
+    ["-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-imfchan", "-mm", "-o", "-s", "-t", "-texres", "-type"];
 
 /// The rest of each line that starts with the keyword.
-fn statements<'a>(text: &'a [u8], keyword: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
-    let rests = text.split(|&byte| byte == b'\n').filter_map(|line| line.trim_ascii().strip_prefix(keyword.as_bytes()));
-    rests
-        .filter(|rest| rest.first().is_some_and(u8::is_ascii_whitespace))
-        .map(|rest| String::from_utf8_lossy(rest.trim_ascii()))
+fn statements(text: &str, keyword: &str) -> Vec<String> {
+    let rests = lines(text).filter_map(|(_, line)| {
+        Some(split_keyword(&line)).filter(|(found, _)| *found == keyword).map(|(_, rest)| rest.to_owned())
+    });
+    rests.filter(|rest| !rest.is_empty()).collect()
 }
 
 /// All of the file's libraries, as one text.
-pub(super) fn libraries(obj: &[u8], read_file: ReadFile, warnings: &mut Vec<Problem>) -> Vec<u8> {
-    let (mut text, mut seen, mut is_whole) = (Vec::new(), BTreeSet::new(), true);
-    for line in statements(obj, "mtllib") {
+pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) -> Result<String, Problem> {
+    let (mut text, mut seen, mut is_whole) = (String::new(), BTreeSet::new(), true);
+    let (named, used) = (statements(obj, "mtllib"), statements(obj, "usemtl"));
+    for line in &named {
         let is_list = line.split_whitespace().all(|word| word.to_ascii_lowercase().ends_with(".mtl"));
-        let paths: Vec<&str> = if is_list { line.split_whitespace().collect() } else { vec![&line] };
-        for path in paths.into_iter().filter(|path| seen.insert(path.to_string())) {
-            match find_file(&[path], read_file) {
-                Ok((_, bytes)) => {
-                    text.extend(&*with_line_feeds(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)))
-                }
+        let paths: Vec<&str> = if is_list { line.split_whitespace().collect() } else { vec![line] };
+        for path in paths.into_iter().filter(|path| seen.insert(*path)) {
+            match finder.library(path, warnings) {
+                Ok(file) => text += &tidy(&file.bytes),
+                Err(problem) if problem.code == Code::BadAsset => return Err(problem),
                 Err(problem) => {
                     warnings.push(left_out("its materials are", problem));
                     is_whole = false;
                 }
             }
-            text.push(b'\n');
         }
     }
+    if named.is_empty() && !used.is_empty() {
+        text.extend(finder.library("", warnings).map(|file| tidy(&file.bytes)));
+    }
     // Exporters write these names for faces that have no material.
-    let known: BTreeSet<_> = statements(&text, "newmtl").chain(["(null)", "None", "default"].map(Cow::from)).collect();
-    let unknown: BTreeSet<_> = statements(obj, "usemtl").filter(|name| !known.contains(name)).collect();
+    let known = [statements(&text, "newmtl"), ["(null)", "None", "default"].map(String::from).into()].concat();
+    let known = BTreeSet::from_iter(&known);
+    let unknown: BTreeSet<&str> = used.iter().filter(|name| !known.contains(name)).map(String::as_str).collect();
     if is_whole && !unknown.is_empty() {
-        let message =
-            format!("no MTL file defines {}, so grey is used", list(unknown.iter().map(|name| &**name), "or"));
+        let message = format!("no MTL file defines {}, so grey is used", list(unknown, "or"));
         warnings.push(Problem::new(Code::AssetChanged, message, "export it with its materials"));
     }
-    text
+    Ok(text)
 }
 
-/// The path in a map's line. After an option, ufbx keeps only the last word of one with spaces.
-pub(super) fn path(texture: &Texture) -> Option<&str> {
-    let mut rest: &str = &ufbx::find_prop(&texture.element.props, "obj|args")?.value_str;
+/// Mends the letter case of keywords and decimal commas, and moves options that follow a path before it.
+fn tidy(library: &[u8]) -> String {
+    let mut tidied = String::new();
+    for (_, line) in lines(&decode(&unicode_text(library))) {
+        let (keyword, rest) = split_keyword(&line);
+        let is_prefixed = keyword.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("map_"));
+        let (prefix, bare) = if is_prefixed { ("map_", &keyword[4..]) } else { ("", keyword) };
+        let bare = KEYWORDS.into_iter().find(|known| known.eq_ignore_ascii_case(bare)).unwrap_or(bare);
+        let rest = match bare {
+            _ if is_prefixed || ["bump", "norm", "disp", "refl"].contains(&bare) => options_first(rest),
+            "newmtl" => rest.to_owned(),
+            _ => plain_numbers(rest).into_owned(),
+        };
+        tidied += &format!("{prefix}{bare} {rest}\n");
+    }
+    tidied
+}
+
+fn options_first(arguments: &str) -> String {
+    let (before, rest) = arguments.split_at(arguments.len() - after_options(arguments).len());
+    let is_option = |(at, _): &(usize, &str)| OPTIONS.contains(&split_keyword(&rest[at + 1..]).0);
+    let (path, after) = rest.split_at(rest.match_indices([' ', '\t']).find(is_option).map_or(rest.len(), |(at, _)| at));
+    format!("{} {}", format!("{before} {after}").replace(',', ".").trim(), path.trim_end()).trim_start().to_owned()
+}
+
+fn after_options(mut rest: &str) -> &str {
     let mut last = "";
     while let Some((word, after)) = rest.split_once(char::is_whitespace) {
-        let is_value =
-            word.parse::<f32>().is_ok() || ["on", "off"].contains(&word) || ["-imfchan", "-type"].contains(&last);
+        let is_value = word.replace(',', ".").parse::<f32>().is_ok()
+            || ["on", "off"].contains(&word)
+            || ["-imfchan", "-type"].contains(&last);
         if !word.starts_with('-') && (last.is_empty() || !is_value) {
             break;
         }
         (last, rest) = (word, after.trim_start());
     }
-    Some(rest)
+    rest
+}
+
+fn option<'a>(texture: &'a Texture, name: &str) -> Option<&'a str> {
+    Some(&ufbx::find_prop(&texture.element.props, name)?.value_str)
+}
+
+fn numbers(texture: &Texture, name: &str) -> impl Iterator<Item = f64> {
+    option(texture, name).unwrap_or_default().split_whitespace().map_while(|word| word.parse().ok())
+}
+
+/// The path in a map's line. After an option, ufbx keeps only the last word of one with spaces.
+pub(super) fn path(texture: &Texture) -> Option<&str> {
+    option(texture, "obj|args").map(after_options)
 }
 
 /// The texture's own transform, with the options `-s` and `-o`.
 pub(super) fn uv_transform(texture: &Texture) -> ufbx::Transform {
     let mut transform = texture.uv_transform;
     for (name, target) in [("s", &mut transform.scale), ("o", &mut transform.translation)] {
-        let Some(option) = ufbx::find_prop(&texture.element.props, name) else { continue };
-        let numbers = option.value_str.split_whitespace().map_while(|word| word.parse().ok());
-        [&mut target.x, &mut target.y].into_iter().zip(numbers).for_each(|(part, number)| *part = number);
+        [&mut target.x, &mut target.y]
+            .into_iter()
+            .zip(numbers(texture, name))
+            .for_each(|(part, number)| *part = number);
     }
     transform
 }
 
 pub(super) fn is_clamped(texture: &Texture) -> bool {
-    ufbx::find_prop(&texture.element.props, "clamp").is_some_and(|option| option.value_str.starts_with("on"))
+    option(texture, "clamp").is_some_and(|value| value.starts_with("on"))
+}
+
+pub(super) fn bump_strength(texture: &Texture) -> Option<f64> {
+    numbers(texture, "bm").next()
+}
+
+/// An option that would change the picture, but is not applied.
+pub(super) fn ignored_option(texture: &Texture) -> Option<&'static str> {
+    let differs = |name, usual: [f64; 2]| numbers(texture, name).zip(usual).any(|(given, usual)| given != usual);
+    let picks_color = option(texture, "imfchan").is_some_and(|channel| channel.starts_with(['r', 'b', 'z']));
+    [("-mm", differs("mm", [0.0, 1.0])), ("-t", differs("t", [0.0; 2])), ("-imfchan", picks_color)]
+        .into_iter()
+        .find_map(|(name, is_set)| is_set.then_some(name))
 }

@@ -1,4 +1,6 @@
 use super::*;
+use crate::files::Referenced;
+use crate::import::image::Meaning;
 use crate::rest_pose;
 use bloss_bundle::Bounds;
 use bloss_bundle::assets::Slot;
@@ -82,11 +84,14 @@ fn fbx(unit: f32, is_z_up: bool) -> String {
 
 fn load(text: &str, format: FileFormat, files: &[(&str, &[u8])]) -> Result<(Model, Vec<Problem>), Problem> {
     let read = |name: &str| {
-        let found = files.iter().find(|(each, _)| *each == name).map(|(_, bytes)| bytes.to_vec());
+        let found = files
+            .iter()
+            .find(|(each, _)| *each == name)
+            .map(|(_, bytes)| Referenced { name: name.into(), bytes: bytes.to_vec() });
         found.ok_or_else(|| Problem::new(Code::MissingFile, format!("cannot find `{name}`"), ""))
     };
     let mut warnings = Vec::new();
-    import(text.as_bytes(), format, &read, &mut warnings).map(|model| (model, warnings))
+    import(text.as_bytes(), format, "model", &read, &mut warnings).map(|model| (model, warnings))
 }
 
 #[track_caller]
@@ -154,7 +159,7 @@ fn materials_find_their_textures_and_say_what_is_missing() {
     let ([u, v], map) = (model.meshes[0].primitives[0].geometry.uvs[0][0], wood.map(Slot::Color).unwrap());
     assert_eq!(([u, v], map.uv_transform.map(|[a, b, c]| a * u + b * v + c)), ([0.25, 0.875], [0.5, 0.75]));
     let surface = &model.images[wood.map(Slot::RoughnessMetallic).unwrap().texture as usize];
-    assert_eq!(crate::import::image::compose(&surface.pixels).unwrap()[(0, 0)][1], 100);
+    assert_eq!(surface.pixels.compose(Meaning::Data).unwrap().image[(0, 0)][1], 100);
     assert_eq!((wood.color, wood.roughness, wood.metallic), ([1.0; 3], 1.0, 0.0));
     assert_eq!(
         (leaf.alpha_mode, glass.alpha_mode, glass.alpha, glass.color),
@@ -187,9 +192,9 @@ fn every_library_is_read_and_what_none_can_give_is_said() {
     ];
     let (model, warnings) = load(&obj, FileFormat::Obj, &files).unwrap();
     let [a, b, c, _] = &model.materials[..] else { panic!("{:?}", model.materials) };
-    assert_eq!((a.color, b.alpha, c.maps.len()), ([1.0, 0.0, 0.0], 0.25, 0));
+    assert_eq!((a.color, b.alpha, c.normal_scale), ([1.0, 0.0, 0.0], 0.25, 2.0));
     let said: Vec<_> = warnings.iter().map(|warning| &*warning.message).collect();
-    assert_eq!(said, ["no MTL file defines `d`, so grey is used", "the height map `height.png` is left out"]);
+    assert_eq!(said, ["no MTL file defines `d`, so grey is used"]);
 }
 
 #[test]

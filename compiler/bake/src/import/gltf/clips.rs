@@ -6,10 +6,9 @@ use bloss_bundle::clip::{Channel, Interpolation, Property};
 use bloss_scene::{Code, Problem};
 use gltf::json::animation as json;
 use gltf::json::validation::Checked::Valid;
-use std::collections::HashMap;
 
 impl Importer<'_> {
-    pub(super) fn clips(&mut self, node_of: &HashMap<usize, usize>) -> Result<(), Problem> {
+    pub(super) fn clips(&mut self) -> Result<(), Problem> {
         for (index, animation) in self.root.animations.iter().enumerate() {
             let name = animation.name.clone().unwrap_or_else(|| format!("clip{index}"));
             let mut clip = Clip { name, seconds: 0.0, channels: Vec::new() };
@@ -19,9 +18,17 @@ impl Importer<'_> {
             }
             for channel in &animation.channels {
                 // A node of another scene is not in the model.
-                let Some(&node) = node_of.get(&channel.target.node.value()) else { continue };
+                let Some(&node) = self.nodes.get(&channel.target.node.value()) else { continue };
                 match self.channel(animation, channel, node) {
-                    Ok(channel) => clip.channels.push(channel),
+                    Ok(channel) => match self.instances.get(&node).filter(|_| channel.property == Property::Weights) {
+                        Some(instances) => clip.channels.extend(instances.clone().map(|node| {
+                            let mut copy = channel.clone();
+                            copy.node = node as u32;
+                            copy
+                        })),
+                        None => clip.channels.push(channel),
+                    },
+                    Err(problem) if problem.code != Code::BadAsset => return Err(problem),
                     // The model itself is still sound.
                     Err(Problem { message, help, .. }) => {
                         let message = format!("a channel of clip `{}` is left out: {message}", clip.name);

@@ -1,109 +1,152 @@
-//! A primitive's vertices and triangles.
+//! A primitive's vertices, and its triangles, lines or points.
 
-use super::{Importer, damaged};
+use super::draco::Draco;
+use super::resources::Resources;
+use super::{Importer, damaged, get};
 use crate::model::{Geometry, Influences, MorphTarget};
+use bloss_bundle::mesh::Topology;
 use bloss_scene::Problem;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{Accessor, Index};
+use gltf::json::{Accessor, Index, Value};
 
-impl Importer<'_> {
-    /// `None` for a primitive without triangles.
-    pub(super) fn geometry(&mut self, primitive: &Primitive) -> Result<Option<Geometry>, Problem> {
-        let attribute = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
-        let Some(positions) = attribute(Semantic::Positions) else { return Ok(None) };
-        let positions: Vec<[f32; 3]> = self.resources.floats(positions)?;
-        let count = positions.len();
-        let listed = match primitive.indices {
-            Some(indices) => self.resources.integers::<1>(indices)?.into_flattened(),
-            None => (0..count as u32).collect(),
-        };
-        if let Some(index) = listed.iter().find(|&&index| index as usize >= count) {
-            return Err(damaged(format!("a primitive uses vertex {index}, but has only {count}")));
-        }
-        let Some(indices) = triangles(primitive.mode, listed) else {
-            self.warn(
-                "its points and lines are not drawn",
-                "bloss draws triangles; give them thickness before exporting",
-            );
-            return Ok(None);
-        };
-        if indices.is_empty() {
-            return Ok(None);
-        }
+/// A primitive's attributes, wherever they are stored.
+struct Attributes<'a, 'file> {
+    primitive: &'a Primitive,
+    resources: &'a Resources<'file>,
+    draco: Option<Draco>,
+    count: usize,
+}
 
-        let colors = match attribute(Semantic::Colors(0)) {
-            Some(rgb) if self.resources.width(rgb)? == 3 => {
-                self.per_vertex(Some(rgb), count)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect()
-            }
-            rgba => self.per_vertex(rgba, count)?,
-        };
-        let mut influences = Vec::new();
-        for set in 0.. {
-            let (Some(joints), weights @ Some(_)) =
-                (attribute(Semantic::Joints(set)), attribute(Semantic::Weights(set)))
-            else {
-                break;
-            };
-            influences.push(Influences {
-                joints: counted(self.resources.integers(joints)?, count)?,
-                weights: self.per_vertex(weights, count)?,
-            });
-        }
-        let morph_targets = primitive.targets.iter().flatten().map(|target| {
-            Ok(MorphTarget {
-                positions: self.per_vertex(target.positions, count)?,
-                normals: self.per_vertex(target.normals, count)?,
-            })
-        });
-        Ok(Some(Geometry {
-            indices,
-            positions,
-            normals: self.per_vertex(attribute(Semantic::Normals), count)?,
-            // Tangents mean nothing without the normals that they were made for.
-            tangents: self.per_vertex(attribute(Semantic::Normals).and(attribute(Semantic::Tangents)), count)?,
-            uvs: [
-                self.per_vertex(attribute(Semantic::TexCoords(0)), count)?,
-                self.per_vertex(attribute(Semantic::TexCoords(1)), count)?,
-            ],
-            colors,
-            influences,
-            morph_targets: morph_targets.collect::<Result<_, Problem>>()?,
-        }))
+impl Attributes<'_, '_> {
+    fn accessor(&self, semantic: &Semantic) -> Option<Index<Accessor>> {
+        self.primitive.attributes.get(&Checked::Valid(semantic.clone())).copied()
     }
 
-    /// An optional attribute. Exporters do write NaN for degenerate faces; it is read as zero.
-    fn per_vertex<const N: usize>(
-        &self,
-        accessor: Option<Index<Accessor>>,
-        count: usize,
-    ) -> Result<Vec<[f32; N]>, Problem> {
-        let Some(accessor) = accessor else { return Ok(Vec::new()) };
-        let mut values = counted(self.resources.floats(accessor)?, count)?;
+    /// Empty if it is absent.
+    fn raw<const N: usize>(&self, semantic: &Semantic) -> Result<Vec<[f32; N]>, Problem> {
+        let Some(index) = self.accessor(semantic) else { return Ok(Vec::new()) };
+        let is_normalized = get(&self.resources.root.accessors, index, "accessor")?.normalized;
+        let packed = self.draco.as_ref().and_then(|draco| draco.floats(&semantic.to_string(), is_normalized));
+        packed.unwrap_or_else(|| self.resources.floats(index))
+    }
+
+    fn floats<const N: usize>(&self, semantic: Semantic) -> Result<Vec<[f32; N]>, Problem> {
+        self.accessor(&semantic)
+            .map_or(Ok(Vec::new()), |_| self.per_vertex(self.raw(&semantic)?, &semantic.to_string()))
+    }
+
+    fn offsets(&self, accessor: Option<Index<Accessor>>) -> Result<Vec<[f32; 3]>, Problem> {
+        accessor.map_or(Ok(Vec::new()), |accessor| self.per_vertex(self.resources.floats(accessor)?, "a morph target"))
+    }
+
+    /// Exporters do write NaN for degenerate faces; it is read as zero.
+    fn per_vertex<const N: usize>(&self, mut values: Vec<[f32; N]>, name: &str) -> Result<Vec<[f32; N]>, Problem> {
+        if values.len() != self.count {
+            return Err(damaged(format!(
+                "a primitive has {} positions, but {} values of {name}",
+                self.count,
+                values.len()
+            )));
+        }
         values.as_flattened_mut().iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
         Ok(values)
     }
-}
 
-fn counted<T>(values: Vec<T>, count: usize) -> Result<Vec<T>, Problem> {
-    if values.len() == count {
-        return Ok(values);
+    fn colors(&self) -> Result<Vec<[f32; 4]>, Problem> {
+        match self.accessor(&Semantic::Colors(0)).map(|accessor| self.resources.width(accessor)).transpose()? {
+            Some(3) => Ok(self.floats(Semantic::Colors(0))?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect()),
+            _ => self.floats(Semantic::Colors(0)),
+        }
     }
-    Err(damaged(format!("a primitive has {count} positions, but {} values of another attribute", values.len())))
+
+    fn influences(&self) -> Result<Vec<Influences>, Problem> {
+        let has =
+            |set: &u32| self.accessor(&Semantic::Joints(*set)).and(self.accessor(&Semantic::Weights(*set))).is_some();
+        let influences = (0..).take_while(has).map(|set| {
+            let joints = self.floats(Semantic::Joints(set))?.into_iter().map(|four| four.map(|joint| joint as u32));
+            Ok(Influences { joints: joints.collect(), weights: self.floats(Semantic::Weights(set))? })
+        });
+        influences.collect()
+    }
+
+    fn elements(&self) -> Result<(Topology, Vec<u32>), Problem> {
+        let Checked::Valid(mode) = self.primitive.mode else { return Err(damaged("a primitive has an unknown mode")) };
+        let (mode, listed) = match (&self.draco, self.primitive.indices) {
+            (Some(draco), _) if mode != Mode::Points => (Mode::Triangles, draco.indices()),
+            (None, Some(indices)) => (mode, self.resources.integers::<1>(indices)?.into_flattened()),
+            _ => (mode, (0..self.count as u32).collect()),
+        };
+        match listed.iter().find(|&&index| index as usize >= self.count) {
+            Some(index) => Err(damaged(format!("a primitive uses vertex {index}, but has only {}", self.count))),
+            None => Ok(as_list(mode, listed)),
+        }
+    }
 }
 
-/// The triangle list for a mode, or `None` for points and lines.
-fn triangles(mode: Checked<Mode>, mut indices: Vec<u32>) -> Option<Vec<u32>> {
-    let windows = indices.windows(3);
+impl Importer<'_> {
+    /// `None` for a primitive that draws nothing. `uv_sets` become its first and second.
+    pub(super) fn geometry(
+        &mut self,
+        primitive: &Primitive,
+        tree: &Value,
+        uv_sets: [u32; 2],
+    ) -> Result<Option<Geometry>, Problem> {
+        let mut morphed =
+            tree["targets"].as_array().into_iter().flatten().filter_map(Value::as_object).flat_map(|each| each.keys());
+        if morphed.any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR")) {
+            self.warn("its morph targets change no UVs or colours", "bloss morphs positions and normals");
+        }
+        let resources = &self.resources;
+        let mut attributes = Attributes { primitive, resources, draco: Draco::of(tree, resources)?, count: 0 };
+        let positions = attributes.raw(&Semantic::Positions)?;
+        if positions.is_empty() {
+            return Ok(None);
+        }
+        attributes.count = positions.len();
+        let (topology, indices) = attributes.elements()?;
+        if indices.is_empty() {
+            return Ok(None);
+        }
+        let normals = attributes.floats(Semantic::Normals)?;
+        let morph_targets = primitive.targets.iter().flatten().map(|target| {
+            Ok(MorphTarget {
+                positions: attributes.offsets(target.positions)?,
+                normals: attributes.offsets(target.normals)?,
+            })
+        });
+        Ok(Some(Geometry {
+            topology,
+            indices,
+            positions,
+            // Tangents mean nothing without the normals that they were made for.
+            tangents: if normals.is_empty() { Vec::new() } else { attributes.floats(Semantic::Tangents)? },
+            normals,
+            uvs: [
+                attributes.floats(Semantic::TexCoords(uv_sets[0]))?,
+                attributes.floats(Semantic::TexCoords(uv_sets[1]))?,
+            ],
+            colors: attributes.colors()?,
+            influences: attributes.influences()?,
+            morph_targets: morph_targets.collect::<Result<_, Problem>>()?,
+        }))
+    }
+}
+
+/// Turns strips, fans and loops into plain lists.
+fn as_list(mode: Mode, indices: Vec<u32>) -> (Topology, Vec<u32>) {
+    let (pairs, triples) = (indices.windows(2), indices.windows(3));
+    let closing = indices.last().into_iter().chain(indices.first()).filter(|_| indices.len() > 1);
     match mode {
-        Checked::Valid(Mode::Triangles) => {
-            indices.truncate(indices.len() / 3 * 3);
-            Some(indices)
-        }
-        Checked::Valid(Mode::TriangleStrip) => {
-            Some(windows.enumerate().flat_map(|(at, each)| [each[0], each[1 + at % 2], each[2 - at % 2]]).collect())
-        }
-        Checked::Valid(Mode::TriangleFan) => Some(windows.flat_map(|each| [each[1], each[2], indices[0]]).collect()),
-        _ => None,
+        Mode::Points => (Topology::Points, indices),
+        Mode::Lines => (Topology::Lines, indices.as_chunks::<2>().0.concat()),
+        Mode::LineStrip => (Topology::Lines, pairs.flatten().copied().collect()),
+        Mode::LineLoop => (Topology::Lines, pairs.flatten().chain(closing).copied().collect()),
+        Mode::Triangles => (Topology::Triangles, indices.as_chunks::<3>().0.as_flattened().to_vec()),
+        Mode::TriangleStrip => (
+            Topology::Triangles,
+            triples.enumerate().flat_map(|(at, each)| [each[0], each[1 + at % 2], each[2 - at % 2]]).collect(),
+        ),
+        Mode::TriangleFan => (Topology::Triangles, triples.flat_map(|each| [each[1], each[2], indices[0]]).collect()),
     }
 }

@@ -1,138 +1,101 @@
 //! glTF 2.0 and GLB.
 //!
-//! The gltf crate parses the container and the JSON. Its high-level wrappers panic on bad indices
-//! and cannot read quantised data, so indices and accessors are followed here, with bounds checks.
+//! The gltf crate gives the JSON its types. Its high-level wrappers panic on bad indices and cannot
+//! read quantised or compressed data, so indices and accessors are followed here, with bounds checks.
 
 mod accessor;
+mod attachments;
 mod clips;
+mod document;
+mod draco;
 mod geometry;
+mod maps;
 mod material;
+mod meshopt;
+mod nodes;
 mod resources;
 #[cfg(test)]
 mod tests;
 
-use super::{ReadFile, damaged};
-use crate::model::{LocalTransform, Mesh, Model, Node, Primitive, Skin};
+use super::{Choices, ReadFile, choose, damaged};
+use crate::model::{Mesh, Model, Primitive};
 use bloss_scene::{Code, Problem};
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use document::{Document, extension};
 use gltf::json::{self, Index, Root, Value};
 use resources::Resources;
+use serde::Deserialize;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-const SUPPORTED_EXTENSIONS: [&str; 4] =
-    ["KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+const VARIANTS: &str = "KHR_materials_variants";
 
 struct Importer<'a> {
     root: &'a Root,
+    tree: &'a Value,
     resources: Resources<'a>,
     warnings: &'a mut Vec<Problem>,
     model: Model,
+    variant: Option<usize>,
     /// From indices in the file to indices in the model, which holds only what the scene uses.
+    nodes: HashMap<usize, usize>,
     meshes: HashMap<usize, usize>,
-    materials: HashMap<Option<usize>, usize>,
+    /// Each with the file's UV sets that serve as its first and second.
+    materials: HashMap<Option<usize>, (usize, [u32; 2])>,
     images: HashMap<usize, usize>,
+    /// The nodes that stand for the instances of one.
+    instances: HashMap<usize, std::ops::Range<usize>>,
 }
 
-pub fn import(bytes: &[u8], read_file: ReadFile, warnings: &mut Vec<Problem>) -> Result<Model, Problem> {
-    let glb = bytes.starts_with(b"glTF").then(|| gltf::Glb::from_slice(bytes)).transpose();
-    let glb = glb.map_err(|error| damaged(format!("its GLB container is broken ({error})")))?;
-    let root = parse(glb.as_ref().map_or(bytes, |glb| &glb.json), warnings)?;
-    let resources = Resources::new(&root, glb.as_ref().and_then(|glb| glb.bin.as_deref()), read_file)?;
+pub fn import(
+    bytes: &[u8],
+    choices: &Choices,
+    read_file: ReadFile,
+    warnings: &mut Vec<Problem>,
+) -> Result<Model, Problem> {
+    let document @ Document { root, tree, .. } = &Document::parse(bytes, warnings)?;
+    let variants = tree["extensions"][VARIANTS]["variants"].as_array().into_iter().flatten();
+    let model = Model {
+        scenes: root.scenes.iter().map(|scene| scene.name.clone().unwrap_or_default()).collect(),
+        variants: variants.map(|variant| variant["name"].as_str().unwrap_or_default().to_owned()).collect(),
+        ..Model::default()
+    };
     let mut importer = Importer {
-        root: &root,
-        resources,
+        root,
+        tree,
+        resources: Resources::new(document, read_file),
         warnings,
-        model: Model::default(),
+        variant: choices.variant.as_ref().map(|name| choose("variant", name, &model.variants)).transpose()?,
+        model,
+        nodes: HashMap::new(),
         meshes: HashMap::new(),
         materials: HashMap::new(),
         images: HashMap::new(),
+        instances: HashMap::new(),
     };
-    let node_of = importer.nodes()?;
-    importer.skins(&node_of)?;
-    importer.clips(&node_of)?;
+    importer.scene(choices.scene.as_deref())?;
+    importer.clips()?;
+    importer.warnings.append(importer.resources.warnings.get_mut());
     Ok(importer.model)
-}
-
-fn parse(text: &[u8], warnings: &mut Vec<Problem>) -> Result<Root, Problem> {
-    let mut tree: Value =
-        serde_json::from_slice(text).map_err(|error| damaged(format!("its JSON is broken ({error})")))?;
-    if !tree["asset"]["version"].as_str().is_some_and(|version| version.starts_with("2.")) {
-        return Err(Problem::new(Code::UnsupportedAsset, "it is not glTF 2.0", "export it again as glTF 2.0"));
-    }
-    let unsupported = |list: &str| {
-        let names = tree[list].as_array().into_iter().flatten().filter_map(Value::as_str);
-        names.filter(|name| !SUPPORTED_EXTENSIONS.contains(name)).collect::<Vec<_>>()
-    };
-    if let required @ [_, ..] = &unsupported("extensionsRequired")[..] {
-        let message = format!("it requires {}, which bloss does not read", required.join(" and "));
-        return Err(Problem::new(Code::UnsupportedAsset, message, "export it again without that extension"));
-    }
-    for name in unsupported("extensionsUsed") {
-        let message = format!("its optional extension {name} is ignored");
-        warnings.push(Problem::new(Code::AssetChanged, message, "the model is shown as core glTF describes it"));
-    }
-    // The gltf crate refuses two legal forms: a scene with no nodes, and a channel with no node.
-    for scene in objects(&mut tree, "scenes") {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    for channels in
-        objects(&mut tree, "animations").filter_map(|animation| animation.get_mut("channels")?.as_array_mut())
-    {
-        channels.retain(|channel| !channel["target"]["node"].is_null());
-    }
-    serde_json::from_value(tree).map_err(|error| damaged(format!("it is not valid glTF ({error})")))
-}
-
-fn objects<'a>(tree: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut serde_json::Map<String, Value>> {
-    tree.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
 }
 
 fn get<'a, T>(list: &'a [T], index: Index<T>, what: &str) -> Result<&'a T, Problem> {
     list.get(index.value()).ok_or_else(|| damaged(format!("it refers to {what} {index}, which does not exist")))
 }
 
+#[derive(Deserialize)]
+struct Mappings {
+    mappings: Vec<Mapping>,
+}
+
+#[derive(Deserialize)]
+struct Mapping {
+    material: Index<json::Material>,
+    variants: Vec<usize>,
+}
+
 impl Importer<'_> {
-    fn warn(&mut self, message: &str, help: &str) {
+    fn warn(&mut self, message: impl Into<String>, help: &str) {
         self.warnings.push(Problem::new(Code::AssetChanged, message, help));
-    }
-
-    /// The roots of the default scene. A file without scenes shows every node.
-    fn roots(&self) -> Result<Vec<Index<json::Node>>, Problem> {
-        if !self.root.scenes.is_empty() {
-            return Ok(get(&self.root.scenes, self.root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());
-        }
-        let children = self.root.nodes.iter().flat_map(|node| node.children.iter().flatten());
-        let children: std::collections::HashSet<usize> = children.map(|child| child.value()).collect();
-        Ok((0..self.root.nodes.len())
-            .filter(|node| !children.contains(node))
-            .map(|node| Index::new(node as u32))
-            .collect())
-    }
-
-    /// Imports the scene's nodes, parents first, and returns where each one went.
-    fn nodes(&mut self) -> Result<HashMap<usize, usize>, Problem> {
-        let mut node_of = HashMap::new();
-        let mut pending: Vec<_> = self.roots()?.into_iter().rev().map(|root| (root, None)).collect();
-        while let Some((index, parent)) = pending.pop() {
-            let node = get(&self.root.nodes, index, "node")?;
-            let id = self.model.nodes.len();
-            if node_of.insert(index.value(), id).is_some() {
-                return Err(damaged(format!("node {index} has two parents, or is its own ancestor")));
-            }
-            pending.extend(node.children.iter().flatten().rev().map(|&child| (child, Some(id as u32))));
-            let mesh = node.mesh.map(|mesh| self.mesh(mesh)).transpose()?;
-            let mesh_weights = || self.root.meshes[node.mesh?.value()].weights.clone();
-            self.model.nodes.push(Node {
-                name: node.name.clone().unwrap_or_default(),
-                parent,
-                transform: local_transform(node),
-                mesh,
-                skin: node.skin.map(|skin| skin.value()),
-                morph_weights: node.weights.clone().or_else(mesh_weights).unwrap_or_default(),
-            });
-        }
-        Ok(node_of)
     }
 
     fn mesh(&mut self, index: Index<json::Mesh>) -> Result<usize, Problem> {
@@ -141,61 +104,16 @@ impl Importer<'_> {
         }
         let source = get(&self.root.meshes, index, "mesh")?;
         let mut mesh = Mesh { name: source.name.clone().unwrap_or_default(), primitives: Vec::new() };
-        for primitive in &source.primitives {
-            if let Some(geometry) = self.geometry(primitive)? {
-                mesh.primitives
-                    .push(Primitive { geometry: Arc::new(geometry), material: self.material(primitive.material)? });
+        for (at, primitive) in source.primitives.iter().enumerate() {
+            let tree = &self.tree["meshes"][index.value()]["primitives"][at];
+            let mappings = extension::<Mappings>(tree, VARIANTS)?.map(|all| all.mappings).unwrap_or_default();
+            let chosen = self.variant.and_then(|variant| mappings.iter().find(|each| each.variants.contains(&variant)));
+            let (material, uv_sets) = self.material(chosen.map(|each| each.material).or(primitive.material))?;
+            if let Some(geometry) = self.geometry(primitive, tree, uv_sets)? {
+                mesh.primitives.push(Primitive { geometry: Arc::new(geometry), material });
             }
         }
         self.model.meshes.push(mesh);
-        self.meshes.insert(index.value(), self.model.meshes.len() - 1);
-        Ok(self.model.meshes.len() - 1)
-    }
-
-    /// Imports the skins that nodes use, and points the nodes at them.
-    fn skins(&mut self, node_of: &HashMap<usize, usize>) -> Result<(), Problem> {
-        let mut skin_of = HashMap::new();
-        for node in 0..self.model.nodes.len() {
-            let Some(index) = self.model.nodes[node].skin else { continue };
-            let id = *skin_of.entry(index).or_insert(self.model.skins.len());
-            self.model.nodes[node].skin = Some(id);
-            if id < self.model.skins.len() {
-                continue;
-            }
-            let skin = get(&self.root.skins, Index::new(index as u32), "skin")?;
-            let binds: Vec<[f32; 16]> = match skin.inverse_bind_matrices {
-                Some(accessor) => self.resources.floats(accessor)?,
-                None => vec![Mat4::IDENTITY.to_cols_array(); skin.joints.len()],
-            };
-            let joints = skin
-                .joints
-                .iter()
-                .enumerate()
-                .map(|(slot, joint)| Some((*node_of.get(&joint.value())?, affine(binds.get(slot)?))));
-            let joints = joints.collect::<Option<_>>();
-            let joints = joints.ok_or_else(|| {
-                damaged(format!("a joint of skin {index} is outside the scene or has no bind matrix"))
-            })?;
-            self.model.skins.push(Skin { joints });
-        }
-        Ok(())
-    }
-}
-
-fn affine(columns: &[f32; 16]) -> Affine3A {
-    Affine3A::from_mat4(Mat4::from_cols_array(columns))
-}
-
-fn local_transform(node: &json::Node) -> LocalTransform {
-    match &node.matrix {
-        Some(matrix) => LocalTransform::Matrix(affine(matrix)),
-        None => LocalTransform::Parts {
-            translation: node.translation.map_or(Vec3::ZERO, Vec3::from),
-            rotation: node
-                .rotation
-                .and_then(|turn| Vec4::from(turn.0).try_normalize())
-                .map_or(Quat::IDENTITY, Quat::from_vec4),
-            scale: node.scale.map_or(Vec3::ONE, Vec3::from),
-        },
+        Ok(*self.meshes.entry(index.value()).or_insert(self.model.meshes.len() - 1))
     }
 }

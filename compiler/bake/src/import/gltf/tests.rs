@@ -1,6 +1,8 @@
 use super::*;
+use crate::files::Referenced;
 use bloss_bundle::Bounds;
 use bytemuck::cast_slice;
+use glam::Vec3;
 use serde_json::json;
 
 /// A right triangle, then 16-bit numbers and a lone point for tests to read in other ways.
@@ -30,8 +32,14 @@ fn document() -> Value {
 fn load(change: impl FnOnce(&mut Value)) -> Result<(Model, Vec<Problem>), Problem> {
     let (mut document, mut warnings) = (document(), Vec::new());
     change(&mut document);
-    let read = |name: &str| if name == "a b.bin" { Ok(buffer()) } else { Err(damaged(format!("no {name}"))) };
-    let model = import(document.to_string().as_bytes(), &read, &mut warnings)?;
+    let read = |name: &str| {
+        if name == "a b.bin" {
+            Ok(Referenced { name: name.into(), bytes: buffer() })
+        } else {
+            Err(damaged(format!("no {name}")))
+        }
+    };
+    let model = import(document.to_string().as_bytes(), &Choices::default(), &read, &mut warnings)?;
     Ok((model, warnings))
 }
 
@@ -94,8 +102,6 @@ fn morphed_and_skinned_meshes_take_their_rest_pose() {
 
 #[test]
 fn what_is_left_out_is_a_warning_and_what_is_required_is_an_error() {
-    let (model, warnings) = load(|file| file["meshes"][0]["primitives"][0]["mode"] = json!(1)).unwrap();
-    assert!(model.triangle_count() == 0 && warnings[0].message.contains("lines"));
     assert!(load(|file| file["extensionsUsed"] = json!(["EXT_x"])).unwrap().1[0].message.contains("EXT_x"));
     assert_eq!(load(|file| file["extensionsRequired"] = json!(["EXT_x"])).unwrap_err().code, Code::UnsupportedAsset);
 }
@@ -127,11 +133,16 @@ fn no_number_in_a_file_can_cause_a_panic() {
         numbers.iter().flat_map(|at| ["0", "1", "2", "3", "99", "4294967295", "-1", "1e39"].map(|other| (at, other)))
     {
         let changed = format!("{}{other}{}", &text[..at], &text[at + 1..]);
-        let Ok(model) = import(changed.as_bytes(), &|_| Ok(buffer()), &mut Vec::new()) else { continue };
+        let Ok(model) = import(
+            changed.as_bytes(),
+            &Choices::default(),
+            &|name| Ok(Referenced { name: name.into(), bytes: buffer() }),
+            &mut Vec::new(),
+        ) else {
+            continue;
+        };
         for (_, geometry) in model.placed_geometry() {
-            accepted += usize::from(
-                crate::mesh::MeshStep::new(&geometry, &model.materials[0], None, crate::Quality::Normal).run().is_ok(),
-            );
+            accepted += usize::from(crate::mesh::MeshStep::new(&geometry, &model.materials[0], None, 7).run().is_ok());
         }
     }
     assert!(accepted > 0);

@@ -171,14 +171,15 @@ impl<'a> Shoot<'a> {
         };
         let own = player.viewpoint();
         match view {
-            View::Own => {
-                player.bundle().stages()[0].framing.filter(|_| !self.has_input).map_or(Placed::Given(own), fitted)
-            }
+            View::Own => player.bundle().stages()[0]
+                .framing
+                .filter(|framing| framing.is_fitted() && !self.has_input)
+                .map_or(Placed::Given(own), fitted),
             View::Side(side) => fitted(Framing::around(layout::whole(player), direction_of(side))),
             View::Camera(&Camera { position: Some(eye), look_at, fov, .. }) => {
                 let distance = Vec3::from(eye).distance(look_at.into());
                 let (near, far) = (own.near.min(distance / 10.0), own.far.max(distance * 10.0));
-                Placed::Given(Framing { eye, target: look_at, fov, near, far }.into())
+                Placed::Given(Framing { up: None, eye, target: look_at, fov, near, far }.into())
             }
             View::Camera(camera) => Placed::Given(player.viewpoint_of(&camera.name).unwrap_or(own)),
         }

@@ -1,0 +1,91 @@
+//! The textures of a model's materials.
+
+use super::requests::Request;
+use super::{Context, Plan};
+use crate::files::folder_of;
+use crate::model::{Image, Model};
+use crate::project::ImageUse;
+use crate::texture::{TextureStep, Usage};
+use bloss_bundle::assets::Material;
+use bloss_scene::{Code, Diagnostic, Problem};
+use std::collections::BTreeSet;
+
+impl Plan {
+    /// Returns the materials, with each map's texture as an index into the jobs.
+    pub(super) fn add_textures(
+        &mut self,
+        model: &Model,
+        request: &Request,
+        context: &Context,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Material> {
+        let mut materials = model.materials.clone();
+        for (baked, material) in materials.iter_mut().zip(&model.materials) {
+            for map in &mut baked.maps {
+                let image = &model.images[map.texture as usize];
+                let (name, span) =
+                    (shown_name(image, &request.name), image.file.as_ref().map_or(request.span, |(_, span)| *span));
+                let own_file = request
+                    .file
+                    .filter(|_| !image.name.starts_with('#'))
+                    .map(|model| folder_of(model).join(&image.name));
+                let short_name = image.name.rsplit('/').next().unwrap_or_default().trim_start_matches('#');
+                let used = ImageUse {
+                    file: image.file.as_ref().map(|(file, _)| file).or(own_file.as_ref()).map(AsRef::as_ref),
+                    model: request.file.filter(|_| image.file.is_none()).map(|model| (model, short_name)),
+                    slot: Some(map.slot),
+                };
+                let (settings, states_convention) =
+                    context.projects.of(span).texture_settings(used, context.options.quality);
+                let usage = Usage::of(map.slot, material);
+                if usage == Usage::Normal && !states_convention && is_named_for_directx(short_name) {
+                    let help = format!(
+                        "add `(files: \"{}\", normal_maps: directx)` to the rules in bloss.ron, or `opengl` if it is not",
+                        name.rsplit('/').next().unwrap_or_default()
+                    );
+                    let problem = Problem::new(
+                        Code::Suspicious,
+                        "its name says DirectX, but its green is taken to point up",
+                        help,
+                    );
+                    diagnostics.push(problem.within(&name).at(span));
+                }
+                map.texture =
+                    self.jobs.textures.add(TextureStep { pixels: image.pixels.clone(), usage, settings }, &name, span)
+                        as u32;
+            }
+        }
+        diagnostics.extend(missing_uvs(model).map(|problem| request.diagnose(problem)));
+        materials
+    }
+}
+
+/// As the scene would write it.
+fn shown_name(image: &Image, model: &str) -> String {
+    match model.rsplit_once('/') {
+        _ if image.file.is_some() => image.name.clone(),
+        _ if image.name.starts_with('#') => format!("{model}{}", image.name),
+        Some((folder, _)) => format!("{folder}/{}", image.name),
+        None => image.name.clone(),
+    }
+}
+
+/// As Poly Haven, ambientCG and Substance name them.
+fn is_named_for_directx(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("directx")
+        || name.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "dx" || word == "normaldx")
+}
+
+fn missing_uvs(model: &Model) -> impl Iterator<Item = Problem> {
+    let primitives =
+        model.meshes.iter().flat_map(|mesh| &mesh.primitives).filter(|each| each.geometry.topology.is_triangles());
+    let lacking = primitives.filter(|each| {
+        model.materials[each.material].maps.iter().any(|map| each.geometry.uvs[map.uv_set as usize].is_empty())
+    });
+    BTreeSet::from_iter(lacking.map(|each| &model.materials[each.material].name)).into_iter().map(|name| {
+        let material = if name.is_empty() { "its material".to_owned() } else { format!("material `{name}`") };
+        let message = format!("a mesh lacks the UVs that the maps of {material} need, so each shows one texel there");
+        Problem::new(Code::AssetChanged, message, "unwrap it, and export it with its UVs")
+    })
+}

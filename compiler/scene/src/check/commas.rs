@@ -1,0 +1,75 @@
+//! Decimal commas. `1,5` is two numbers to the grammar, so it is an error wherever one number could be meant.
+
+use super::Checker;
+use crate::{Code, Diagnostic, Span};
+use bloss_grammar::tree::{Argument, Statement, Value, ValueKind};
+
+impl Checker<'_> {
+    /// Reports a statement that `accepts` would also take with its decimal commas as points, and then returns true.
+    pub(super) fn has_decimal_comma(
+        &mut self,
+        statement: &Statement,
+        accepts: impl FnOnce(&mut Self, &Statement) -> bool,
+    ) -> bool {
+        let Some((arguments, span)) = self.with_points(&statement.arguments).filter(|_| !statement.is_malformed) else {
+            return false;
+        };
+        let reported = self.diagnostics.len();
+        let is_meant = accepts(self, &Statement { arguments, ..statement.clone() });
+        self.diagnostics.truncate(reported);
+        if is_meant {
+            let found = self.excerpt(span);
+            let help = format!(
+                "write `{}` for one number, or `{}` for two",
+                found.replace(',', "."),
+                found.replace(',', ", ")
+            );
+            self.report(
+                Diagnostic::new(Code::WrongCount, span, format!("`{found}` looks like a number with a decimal comma"))
+                    .help(help),
+            );
+        }
+        is_meant
+    }
+
+    /// The arguments with each such pair as one number, and the first pair, if there is any.
+    fn with_points(&self, arguments: &[Argument]) -> Option<(Vec<Argument>, Span)> {
+        let is_tight = |pair: &[Argument]| self.text.get(pair[0].value.span.end..pair[1].value.span.start) == Some(",");
+        let has_tuples = arguments.iter().any(|each| matches!(each.value.kind, ValueKind::Tuple(_)));
+        if !has_tuples && !arguments.windows(2).any(is_tight) {
+            return None;
+        }
+        let (mut joined, mut first) = (Vec::new(), None);
+        for run in arguments.chunk_by(|a, b| self.text.get(a.value.span.end..b.value.span.start) == Some(",")) {
+            match self.as_one_number(run) {
+                Some(value) => {
+                    first = first.or(Some(self.span(&value.span)));
+                    joined.push(Argument { name: run[0].name.clone(), value });
+                }
+                None => joined.extend(run.iter().map(|argument| {
+                    let (value, span) = self.tuple_with_points(&argument.value).unzip();
+                    first = first.or(span);
+                    Argument { name: argument.name.clone(), value: value.unwrap_or_else(|| argument.value.clone()) }
+                })),
+            }
+        }
+        Some((joined, first?))
+    }
+
+    /// Nobody puts parentheses around one number, so `(1,5)` is two.
+    fn tuple_with_points(&self, tuple: &Value) -> Option<(Value, Span)> {
+        let ValueKind::Tuple(values) = &tuple.kind else { return None };
+        let arguments: Vec<Argument> =
+            values.iter().map(|value| Argument { name: None, value: value.clone() }).collect();
+        let (joined, span) = self.with_points(&arguments).filter(|(joined, _)| joined.len() > 1)?;
+        let kind = ValueKind::Tuple(joined.into_iter().map(|argument| argument.value).collect());
+        Some((Value { kind, span: tuple.span.clone() }, span))
+    }
+
+    fn as_one_number(&self, run: &[Argument]) -> Option<Value> {
+        let [Argument { value: whole, .. }, Argument { value: fraction, .. }] = run else { return None };
+        let span = whole.span.start..fraction.span.end;
+        let number = self.text[span.clone()].trim_end_matches(['f', 'F']).replace(',', ".").parse().ok()?;
+        Some(Value { kind: ValueKind::Number(number), span })
+    }
+}

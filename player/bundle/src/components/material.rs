@@ -1,0 +1,127 @@
+//! The surface of a shape or model.
+
+use crate::schema::AssetPath;
+use crate::{choice, declare};
+
+choice! {
+    /// What a material's alpha does.
+    AlphaMode { Opaque = "opaque", Mask = "mask", Blend = "blend" }
+
+    /// What a map shows outside the UVs from 0 to 1.
+    Wrap { Repeat = "repeat", Mirror = "mirror", Clamp = "clamp" }
+}
+
+#[expect(clippy::derivable_impls, reason = "the macro declares the enum")]
+impl Default for Wrap {
+    fn default() -> Self {
+        Self::Repeat
+    }
+}
+
+declare! {
+    /// Sets a shape's surface, or overrides a model's materials. A factor or a map that is given
+    /// replaces the model's factor and map, and if both are given they multiply. What is left out
+    /// is kept. A shape starts as light grey (0.8), not metallic, with roughness 0.5. An entity can
+    /// have one `material` without a `name`, and over it one for each name.
+    Component "material" as Material {
+        /// The base colour, linear.
+        color: Option<[f32; 3]> = None => .between(0, 1).uniform();
+        /// 0 for paint, wood or stone; 1 for bare metal.
+        metallic: Option<f32> = None => .between(0, 1);
+        /// 0 is a mirror and 1 is matte.
+        roughness: Option<f32> = None => .between(0, 1);
+        /// Overrides only the model's material of this name.
+        name: Option<String> = None;
+        /// Radiance that the surface gives off. It does not light other surfaces.
+        emissive: Option<[f32; 3]> = None => .non_negative().uniform();
+        /// Opacity, which multiplies a map's alpha. Below 1 it selects `blend`, unless
+        /// `alpha_mode` is given.
+        alpha: Option<f32> = None => .between(0, 1);
+        /// `opaque` ignores alpha, `mask` cuts holes, and `blend` shows what is behind.
+        alpha_mode: Option<AlphaMode> = None;
+        /// The alpha below which there is a hole. It selects `mask`, unless `alpha_mode` is given.
+        alpha_cutoff: Option<f32> = None => .between(0, 1);
+        /// Draws back faces too.
+        double_sided: Option<bool> = None;
+        /// Shows the base colour as it is, whatever the light.
+        unlit: Option<bool> = None;
+        /// The index of refraction, which sets how much a non-metal reflects. The usual 1.5 gives 4%.
+        ior: Option<f32> = None => .between(1, 1000);
+        /// Scales a non-metal's reflection. 0 leaves none.
+        specular: Option<f32> = None => .between(0, 1);
+        /// Multiplies what a non-metal reflects head-on.
+        specular_color: Option<[f32; 3]> = None => .between(0, 100).uniform();
+        /// How much clear varnish lies over the surface.
+        clearcoat: Option<f32> = None => .between(0, 1);
+        /// Of the varnish.
+        clearcoat_roughness: Option<f32> = None => .between(0, 1);
+        /// Multiplies the slopes of the normal or height map.
+        normal_scale: Option<f32> = None => .between(-1000, 1000);
+        /// How much of the occlusion map applies.
+        occlusion_strength: Option<f32> = None => .between(0, 1);
+        /// An sRGB image. Its alpha counts in `mask` and `blend` mode.
+        color_map: Option<AssetPath> = None;
+        /// Opacity, from an image's alpha or else its grey. Unless the mode is chosen, it cuts holes
+        /// if it is nearly all black and white, and else blends.
+        alpha_map: Option<AssetPath> = None;
+        /// A grey image, or the green of a packed one.
+        roughness_map: Option<AssetPath> = None;
+        /// A grey image, or the blue of a packed one.
+        metallic_map: Option<AssetPath> = None;
+        /// Roughness in green and metalness in blue, as in glTF and in ARM or ORM maps.
+        roughness_metallic_map: Option<AssetPath> = None;
+        /// In tangent space, with green up unless an [import rule](importing.md#import-rules) says otherwise.
+        normal_map: Option<AssetPath> = None;
+        /// A grey image that becomes the normal map. White stands above black by 1% of the image's width.
+        height_map: Option<AssetPath> = None;
+        /// A grey image, or the red of a packed one. It darkens the environment's light.
+        occlusion_map: Option<AssetPath> = None;
+        /// An sRGB image.
+        emissive_map: Option<AssetPath> = None;
+        /// An image's alpha, or else its grey.
+        specular_map: Option<AssetPath> = None;
+        /// An sRGB image.
+        specular_color_map: Option<AssetPath> = None;
+        /// A grey image, or the red of a packed one.
+        clearcoat_map: Option<AssetPath> = None;
+        /// A grey image, or the green of a packed one.
+        clearcoat_roughness_map: Option<AssetPath> = None;
+        /// The varnish's own normals. Without it, the varnish is smooth.
+        clearcoat_normal_map: Option<AssetPath> = None;
+        /// How many times every map repeats. A face of a shape runs from 0 to 1.
+        uv_scale: Option<[f32; 2]> = None => .between(-100_000, 100_000).uniform();
+        /// Turns the UVs of every map, in degrees, after `uv_scale`.
+        uv_rotation: Option<f32> = None;
+        /// Shifts the UVs of every map, last.
+        uv_offset: Option<[f32; 2]> = None => .between(-100_000, 100_000).uniform();
+        /// The UV set of the maps given here. Without it, they lie as the model's own maps do.
+        uv_set: Option<u32> = None => .between(0, 1);
+        /// For every map.
+        wrap: Option<Wrap> = None;
+        /// Gives every map's texels hard edges.
+        pixelated: Option<bool> = None;
+    }
+    .positional("color metallic roughness")
+    .one_for_each("name")
+    .needs(&["shape", "model"]);
+}
+
+impl Material {
+    /// The mode that it states or implies.
+    pub fn chosen_alpha_mode(&self) -> Option<AlphaMode> {
+        let blend = self.alpha.filter(|&alpha| alpha < 1.0).map(|_| AlphaMode::Blend);
+        self.alpha_mode.or(self.alpha_cutoff.map(|_| AlphaMode::Mask)).or(blend)
+    }
+
+    /// Those of an entity's components that apply to the material called `name`, lowest first.
+    pub fn layers<'a, T: AsRef<Self>>(all: &'a [T], name: &'a str) -> impl Iterator<Item = &'a T> {
+        let called = move |wanted| all.iter().filter(move |each| each.as_ref().name.as_deref() == wanted);
+        called(None).chain(called(Some(name)))
+    }
+}
+
+impl AsRef<Self> for Material {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
