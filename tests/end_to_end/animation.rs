@@ -1,5 +1,6 @@
 //! Clips against poses that are worked out here, and state machines and keyed motion against their rules.
 
+use crate::gltf_file::Gltf;
 use crate::project::{Project, Studio, assert_has, capture, mean_difference, run_for};
 use bloss_player::{Input, Player};
 use glam::{Quat, Vec3};
@@ -29,52 +30,9 @@ fn bulge(point: Vec3) -> Vec3 {
     BULGE * (point.x + 0.5)
 }
 
-#[derive(Default)]
-struct Gltf {
-    bytes: Vec<u8>,
-    accessors: Vec<Value>,
-}
-
-impl Gltf {
-    fn add(&mut self, kind: &str, component: u32, count: usize, bytes: impl Iterator<Item = u8>) -> usize {
-        self.accessors.push(json!({"bufferView": 0, "byteOffset": self.bytes.len(), "componentType": component, "count": count, "type": kind}));
-        self.bytes.extend(bytes);
-        self.accessors.len() - 1
-    }
-
-    fn floats<const N: usize>(&mut self, rows: impl IntoIterator<Item = [f32; N]>) -> usize {
-        let rows: Vec<[f32; N]> = rows.into_iter().collect();
-        let kind = if N == 16 { "MAT4" } else { ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] };
-        self.add(kind, 5126, rows.len(), rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()))
-    }
-
-    fn strip(&mut self, points: &[Vec3], normals: &[Vec3]) -> Value {
-        let [positions, normals] = [points, normals].map(|vectors| self.floats(vectors.iter().map(Vec3::to_array)));
-        json!({"attributes": {"POSITION": positions, "NORMAL": normals}, "mode": 5, "material": 0})
-    }
-
-    /// A clip of one second, with one channel of two keys.
-    fn clip<const N: usize>(
-        &mut self,
-        name: &str,
-        node: usize,
-        path: &str,
-        interpolation: &str,
-        values: &[[f32; N]],
-    ) -> Value {
-        let sampler = json!({"input": self.floats([[0.0], [1.0]]), "output": self.floats(values.to_vec()), "interpolation": interpolation});
-        json!({"name": name, "samplers": [sampler], "channels": [{"sampler": 0, "target": {"node": node, "path": path}}]})
-    }
-
-    fn write(self, project: &Project, name: &str, mut document: Value) {
-        document["asset"] = json!({"version": "2.0"});
-        document["materials"] = json!([{"doubleSided": true, "pbrMetallicRoughness": {"baseColorFactor": [1, 0.3, 0.1, 1], "metallicFactor": 0}}]);
-        document["accessors"] = json!(self.accessors);
-        document["bufferViews"] = json!([{"buffer": 0, "byteLength": self.bytes.len()}]);
-        document["buffers"] = json!([{"uri": format!("{name}.bin"), "byteLength": self.bytes.len()}]);
-        project.write(&format!("{name}.bin"), self.bytes);
-        project.write(&format!("{name}.gltf"), document.to_string());
-    }
+fn strip(file: &mut Gltf, points: &[Vec3], normals: &[Vec3]) -> Value {
+    let [positions, normals] = [points, normals].map(|vectors| file.floats(vectors.iter().map(Vec3::to_array)));
+    json!({"attributes": {"POSITION": positions, "NORMAL": normals}, "mode": 5, "material": 0})
 }
 
 fn bend(degrees: f32) -> Quat {
@@ -83,7 +41,7 @@ fn bend(degrees: f32) -> Quat {
 
 fn studio() -> Studio {
     let (project, mut file, points) = (Project::new(), Gltf::default(), rest());
-    let mut skinned = file.strip(&points, &[Vec3::Z; ROWS * 2]);
+    let mut skinned = strip(&mut file, &points, &[Vec3::Z; ROWS * 2]);
     let rigid = skinned.clone();
     // The elbow has its weight in the second set, which a reader of four joints would lose.
     for set in [0, 1] {
@@ -109,7 +67,7 @@ fn studio() -> Studio {
     ];
     let nodes = json!([{"name": "root", "children": [1]}, {"name": "elbow", "translation": ELBOW.to_array()}, {"mesh": 0, "skin": 0, "translation": [9, 9, 9]}]);
     let skins = json!([{"joints": [0, 1], "inverseBindMatrices": binds}]);
-    let mut other = Gltf { bytes: file.bytes.clone(), accessors: file.accessors.clone() };
+    let mut other = file.clone();
     let turn = other.clip("Turn", 0, "rotation", "LINEAR", &[bend(0.0).to_array(), bend(-60.0).to_array()]);
     other.write(
         &project,
@@ -146,7 +104,7 @@ fn freeze(project: &Project, name: &str, Pose { elbow, reach, swell, whole_turn 
         (bend(whole_turn) * position, bend(whole_turn) * Vec3::Z.lerp(bend(elbow) * Vec3::Z, weight).normalize())
     });
     let ((points, normals), mut file): ((Vec<_>, Vec<_>), _) = (posed.unzip(), Gltf::default());
-    let strip = file.strip(&points, &normals);
+    let strip = strip(&mut file, &points, &normals);
     file.write(project, name, json!({"nodes": [{"mesh": 0}], "meshes": [{"primitives": [strip]}]}));
 }
 

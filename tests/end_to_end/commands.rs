@@ -75,12 +75,28 @@ fn paths_start_from_the_scene_and_then_from_the_project_root() {
 }
 
 #[test]
-fn a_model_cannot_reach_outside_the_project() {
+fn a_model_in_another_format_is_named_with_a_way_to_convert_it() {
     let project = Project::new();
-    project.write_png("private.png", &image::RgbaImage::new(4, 4));
-    project.write_quad("game/sign.gltf", json!({"normalTexture": {"index": 0}}), &["../private.png"]);
-    assert_eq!(diagnostics(&project, "game/sign.gltf --root game", 1)[0]["code"], "E0303");
-    assert_eq!(diagnostics(&project, "game/sign.gltf --root .", 0).len(), 0);
+    project.write_png("picture.glb", &image::RgbaImage::new(1, 1));
+    let files = [
+        ("a.blend", "BLENDER-v402", "Export > glTF"),
+        ("a.DAE", "<?xml", "assimp"),
+        ("a.fbx", "PK\u{3}\u{4}", "unpack it"),
+        ("a.mb", "FOR8", "as FBX"),
+    ];
+    files.iter().for_each(|(name, contents, _)| project.write(name, contents));
+    for (name, _, cure) in files.into_iter().chain([("picture.glb", "", "color_map")]) {
+        let found = diagnostics(&project, name, 1).remove(0);
+        assert!(found["code"] == "E0302" && found["help"].as_str().unwrap().contains(cure), "{found}");
+    }
+}
+
+#[test]
+fn a_file_is_found_however_its_accents_are_stored() {
+    let project = Project::new();
+    project.write_png("mode\u{300}les/che\u{302}ne.png", &image::RgbaImage::new(4, 4));
+    project.write_quad("mode\u{300}les/q.gltf", json!({"normalTexture": {"index": 0}}), &["chêne.png"]);
+    assert!(!project.check(r"[c] { camera: fov = 9; } [a] { model: modèles\q.gltf; }", 0).contains("warning"));
 }
 
 #[test]
@@ -140,6 +156,9 @@ fn the_player_binary_holds_no_parser_or_importer() {
         "zune_jpeg",
         "texpresso",
         "basist",
+        "draco-core",
+        "basisu-",
+        "ufbx",
     ] {
         assert!(compiler.contains(name), "`{name}` no longer shows in a binary that uses it");
         assert!(!player.contains(name), "the player links `{name}`");

@@ -12,6 +12,9 @@ pub const BLOSS: &str = env!("CARGO_BIN_EXE_bloss");
 pub const PLAYER: &str = env!("CARGO_BIN_EXE_bloss-player");
 pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets-src");
 
+/// A view that a square from -1 to 1 fills, under an even white sky and against blue.
+pub const FACING: &str = "<environment> { color: 1; background: (0, 0, 1); } [c] { transform: (0, 0, 1); camera: look_at = (0, 0, 0), fov = 90; }";
+
 /// Linear light as an 8-bit sRGB value.
 pub fn srgb(linear: f32) -> f32 {
     255.0 * if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }
@@ -228,6 +231,17 @@ impl Project {
         Player::new(self.bundle(), 0)
     }
 
+    /// Unpacks out.bpak into the folder `x`.
+    pub fn extract(&self) {
+        _ = fs::remove_dir_all(self.path("x"));
+        self.bloss("extract out.bpak -o x");
+    }
+
+    /// A mip of a texture that has been extracted.
+    pub fn mip(&self, texture: &str, level: u32) -> RgbaImage {
+        image::open(self.path(format!("x/textures/{texture}/mip{level}.png"))).unwrap().into_rgba8()
+    }
+
     pub fn inspect(&self) -> Value {
         serde_json::from_slice(&self.bloss("inspect out.bpak --json").stdout).unwrap()
     }
@@ -291,5 +305,11 @@ impl Studio {
         let player = self.player.get_or_insert_with(|| self.project.player());
         run_for(player, tick, &Input::default());
         player
+    }
+
+    /// A square picture of `scene` as it starts.
+    #[track_caller]
+    pub fn picture(&mut self, scene: &str, side: u32) -> RgbImage {
+        capture(self.at(0, scene), side, side)
     }
 }

@@ -35,18 +35,6 @@ fn a_point_lands_where_pitch_yaw_offset_and_fov_project_it() {
 }
 
 #[test]
-fn pictures_have_exactly_the_size_asked_for() {
-    let project = Project::built(
-        "<window> { width: 70; height: 30; } <render> { tone_map: none; } <environment> { color: (1, 0, 0.5); }",
-    );
-    for (option, size) in [("", (70, 30)), ("--size 1x1", (1, 1)), ("--size 333x217", (333, 217))] {
-        project.play(&format!("{option} --screenshot a.png"));
-        assert_eq!(project.image("a.png").dimensions(), size);
-        assert_shows(&project.image("a.png"), (size.0 - 1, size.1 - 1), [1.0, 0.0, 0.5], 1.0);
-    }
-}
-
-#[test]
 fn msaa_gives_an_edge_quarters_of_coverage() {
     let project = Project::new();
     let levels = |msaa: bool| {

@@ -1,7 +1,7 @@
 //! A bundle's textures, read back as images.
 
 use bloss_bundle::Bundle;
-use bloss_bundle::texture::{Level, Texture, TextureFormat};
+use bloss_bundle::texture::{Level, Texture, TextureFormat, shared_exponent_color};
 use half::f16;
 use image::{DynamicImage, ImageBuffer, ImageFormat};
 use std::io::Cursor;
@@ -25,11 +25,7 @@ pub fn decode(bundle: &Bundle, texture: &Texture, level: &Level) -> DynamicImage
         }
         Bc6h => floats(8, &|texel| [0, 1, 2].map(|lane| half(texel, lane))),
         Rg16Float => floats(4, &|texel| [half(texel, 0), half(texel, 1), 0.0]),
-        Rgb9e5 => floats(4, &|texel| {
-            let packed: u32 = bytemuck::pod_read_unaligned(texel);
-            let step = f32::from_bits(((packed >> 27) + 127 - 24) << 23);
-            [0, 9, 18].map(|shift| (packed >> shift & 511) as f32 * step)
-        }),
+        Rgb9e5 => floats(4, &|texel| shared_exponent_color(bytemuck::pod_read_unaligned(texel))),
     };
     image.expect("opening the bundle checked the texture's size")
 }

@@ -57,6 +57,57 @@ fn positional_named_and_flattened_arguments_agree() {
 }
 
 #[test]
+fn numbers_are_read_as_programmers_type_them() {
+    assert_eq!(component::<Transform>("transform: (1.0f, .5F, 1e3f);").position, [1.0, 0.5, 1000.0]);
+    assert_eq!(component::<Model>("model: 1f;").path.0, "1f");
+}
+
+#[test]
+fn a_comma_is_an_error_wherever_it_could_be_a_decimal_one() {
+    for text in [
+        "transform: (1,5, 2,5, 3,5)",
+        "transform: (1,5,2,5,3,5)",
+        "transform: scale = (1, 0,5, 1)",
+        "camera: fov = 40,5",
+        "shape: capsule, 0,5",
+    ] {
+        let checked = check_text(format!("[a] {{ {text}; }}"));
+        assert!(
+            checked.rendered.matches("error").count() == 1 && checked.rendered.contains("decimal comma"),
+            "{}",
+            checked.rendered
+        );
+    }
+    for text in [
+        "transform: (1,5,2)",
+        "transform: 1,5,2, 0,0,0",
+        "transform: (1,5, 2)",
+        "transform: (1,5,2),(0,0,0); shape: plane, half_size = (1,5)",
+    ] {
+        assert_eq!(component::<Transform>(text).position, [1.0, 5.0, 2.0]);
+    }
+}
+
+#[test]
+fn curly_quotes_are_never_taken_for_text() {
+    for value in ["“hello”", "“hello world”", "'hello'", "„hallo“", "“hello\""] {
+        let checked = check_text(format!("[a] {{ text: {value}; }}"));
+        assert!(checked.diagnostics[0].is_error(), "{value}");
+        assert!(checked.rendered.contains("straight double quotes") || value.ends_with('"'), "{}", checked.rendered);
+    }
+}
+
+#[test]
+fn utf16_needs_no_mark_and_an_accent_may_be_apart_from_its_letter() {
+    let text = "[cafe\u{301} du coin] { model: \"mode\u{300}les\\a b.glb\"; }";
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let entity =
+            check_text(text.encode_utf16().flat_map(unit).collect::<Vec<u8>>()).stages.remove(0).entities.remove(0);
+        assert_eq!((&*entity.name, &*entity.get::<Model>().unwrap().path.0), ("café du coin", "modèles/a b.glb"));
+    }
+}
+
+#[test]
 fn arguments_come_in_the_order_of_bloss1() {
     let collider: Collider = component("collider: sphere, 3, (0, -1, 0), 1, 4, 4294967295;");
     assert_eq!((collider.kind, collider.radius, collider.offset), (ColliderKind::Sphere, Some(3.0), [0.0, -1.0, 0.0]));

@@ -34,6 +34,12 @@ impl TextureFormat {
     }
 }
 
+/// The colour of one texel of [`TextureFormat::Rgb9e5`].
+pub fn shared_exponent_color(packed: u32) -> [f32; 3] {
+    let step = f32::from_bits(((packed >> 27) + 127 - 24) << 23);
+    [0, 9, 18].map(|shift| (packed >> shift & 511) as f32 * step)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TextureLayout {
     pub format: TextureFormat,

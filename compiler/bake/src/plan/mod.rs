@@ -5,6 +5,7 @@ mod clips;
 mod colliders;
 mod dressing;
 mod environment;
+mod layers;
 mod media;
 mod models;
 mod requests;

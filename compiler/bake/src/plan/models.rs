@@ -1,6 +1,7 @@
 //! The models and shapes that stages draw.
 
-use super::dressing::{self, Dresser, Layer};
+use super::dressing::{self, Dresser};
+use super::layers::Layer;
 use super::requests::{Imported, Request};
 use super::{Context, Plan};
 use crate::mesh::MeshStep;
@@ -24,12 +25,12 @@ impl Plan {
         let (requests, wanted) = self.find_models(context);
         let (imports, found): (Vec<_>, Vec<_>) = requests.par_iter().map(|request| request.import(context)).unzip();
         diagnostics.extend(found.into_iter().flatten());
-        let (mut models, mut dresser) = (Vec::new(), Dresser::new(context.files));
+        let (mut models, mut dresser, mut queued) = (Vec::new(), Dresser::new(context.files), HashMap::new());
         for (index, layers) in &wanted {
             let (request, imported) = (&requests[*index], imports[*index].as_ref());
             let model = imported.map(|imported| dresser.dress(imported.model.clone(), layers, diagnostics));
             let described = model.as_ref().zip(imported).map(|(model, imported)| {
-                let materials = self.add_textures(model, request, context, diagnostics);
+                let materials = self.add_textures(model, request, context, &mut queued, diagnostics);
                 assets::Model { materials, ..self.add_meshes(model, imported, request) }
             });
             self.models.push(described.unwrap_or_default());

@@ -8,15 +8,17 @@ use crate::project::ImageUse;
 use crate::texture::{TextureStep, Usage};
 use bloss_bundle::assets::Material;
 use bloss_scene::{Code, Diagnostic, Problem};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 impl Plan {
-    /// Returns the materials, with each map's texture as an index into the jobs.
+    /// Returns the materials, with each map's texture as an index into the jobs. `queued` spares
+    /// hashing an image again for each of the many materials that may share it.
     pub(super) fn add_textures(
         &mut self,
         model: &Model,
         request: &Request,
         context: &Context,
+        queued: &mut HashMap<String, u32>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Vec<Material> {
         let mut materials = model.materials.clone();
@@ -50,9 +52,9 @@ impl Plan {
                     );
                     diagnostics.push(problem.within(&name).at(span));
                 }
-                map.texture =
-                    self.jobs.textures.add(TextureStep { pixels: image.pixels.clone(), usage, settings }, &name, span)
-                        as u32;
+                let step = TextureStep { pixels: image.pixels.clone(), usage, settings };
+                let same = queued.entry(format!("{} {usage:?} {settings:?}", image.pixels.identity()));
+                map.texture = *same.or_insert_with(|| self.jobs.textures.add(step, &name, span) as u32);
             }
         }
         diagnostics.extend(missing_uvs(model).map(|problem| request.diagnose(problem)));

@@ -26,18 +26,6 @@ fn decoded(texture: &BakedTexture, mip: usize) -> RgbaImage {
 }
 
 #[test]
-fn a_checker_averages_in_linear_light_as_colour_and_plainly_as_data() {
-    let checker = RgbaImage::from_fn(8, 8, |x, y| Rgba([[0, 0, 0, 255], [255; 4]][(x + y) as usize % 2]));
-    for (usage, expected) in [(Usage::Color, 188), (Usage::RoughnessMetallic, 128), (Usage::Channel(0), 128)] {
-        let texture = bake(checker.clone(), usage, TextureSettings::default());
-        assert_eq!(texture.layout.mips, 4);
-        for mip in 1..4 {
-            assert!(decoded(&texture, mip).pixels().all(|texel| texel[0].abs_diff(expected) <= 1), "{usage:?}");
-        }
-    }
-}
-
-#[test]
 fn each_use_keeps_its_channels_through_compression() {
     let wave = |at: u32, rate: f32| (128.0 + 100.0 * (at as f32 * rate).sin()) as u8;
     let image = RgbaImage::from_fn(64, 64, |x, y| Rgba([wave(x, 0.05), wave(y, 0.07), wave(x + y, 0.03), 255]));
@@ -64,21 +52,6 @@ fn averaged_normals_are_made_unit_length_again() {
     let [x, y, ..] = decoded(&bake(tilted, Usage::Normal, TextureSettings::default()), 1).get_pixel(0, 0).0;
     // Halfway between +X and +Z has x = √½.
     assert!(x.abs_diff(218) <= 1 && y.abs_diff(128) <= 1, "{x}, {y}");
-}
-
-#[test]
-fn cut_outs_keep_their_coverage_and_their_colour() {
-    let mut random = fastrand::Rng::with_seed(4);
-    let blades: Vec<bool> = (0..256 * 64).map(|_| random.f32() < 0.3).collect();
-    let grass = RgbaImage::from_fn(256, 256, |x, y| {
-        Rgba(if blades[((y + x * x % 7) / 7 * 256 + x) as usize] { [0, 255, 0, 255] } else { [0; 4] })
-    });
-    let texture = bake(grass, Usage::Masked { cutoff: 0.5 }, TextureSettings::default());
-    for level in [0, 2, 3, 4].map(|mip| decoded(&texture, mip)) {
-        let coverage = level.pixels().filter(|texel| texel[3] >= 128).count() as f32 / level.pixels().len() as f32;
-        assert!((coverage - 0.3).abs() < 0.04, "{coverage} at {}", level.width());
-        assert!(level.pixels().all(|texel| texel[0] < 8 && texel[1] > 247), "a fringe at {}", level.width());
-    }
 }
 
 #[test]

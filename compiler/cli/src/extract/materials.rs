@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 const NEAREST: u32 = 9728;
 const LINEAR: u32 = 9729;
+const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 const SPECULAR: &str = "KHR_materials_specular";
 const CLEARCOAT: &str = "KHR_materials_clearcoat";
 
@@ -98,7 +99,9 @@ impl Document {
             Wrap::Clamp => 33071,
         });
         let filter = if map.sampler.pixelated { NEAREST } else { LINEAR };
-        let sampler = self.add("samplers", json!({"wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter}));
+        let min_filter = if map.sampler.without_mips { filter } else { LINEAR_MIPMAP_LINEAR };
+        let sampler = self
+            .add("samplers", json!({"wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter, "minFilter": min_filter}));
         let source = self.add("images", json!({"uri": uri(file)}));
         let index = self.add("textures", json!({"sampler": sampler, "source": source}));
         let mut written = json!({"index": index, "texCoord": map.uv_set});

@@ -153,16 +153,7 @@ impl Checker<'_> {
             record.has_errors = true;
             return;
         }
-        for (field, width, group) in groups {
-            let (span, count) = group[0].argument;
-            if count > width && width == 3 {
-                let message = format!(
-                    "`{}` takes 3 numbers, and the rest of these {count} go to the next fields",
-                    declaration.fields[field].name
-                );
-                let help = "give each vector its own parentheses, and write decimals with a point";
-                self.report(Diagnostic::new(Code::Suspicious, span, message).help(help));
-            }
+        for (field, _, group) in groups {
             self.set_field(record, field, group);
         }
         for (field, value) in &form.implied {

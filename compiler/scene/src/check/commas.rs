@@ -56,12 +56,19 @@ impl Checker<'_> {
         Some((joined, first?))
     }
 
-    /// Nobody puts parentheses around one number, so `(1,5)` is two.
+    /// Nobody puts parentheses around one number, so `(1,5)` is two. `(1,5,2,5,3,5)` may be three.
     fn tuple_with_points(&self, tuple: &Value) -> Option<(Value, Span)> {
         let ValueKind::Tuple(values) = &tuple.kind else { return None };
         let arguments: Vec<Argument> =
             values.iter().map(|value| Argument { name: None, value: value.clone() }).collect();
-        let (joined, span) = self.with_points(&arguments).filter(|(joined, _)| joined.len() > 1)?;
+        let in_pairs = || {
+            let numbers =
+                arguments.chunks(2).map(|pair| Some(Argument { name: None, value: self.as_one_number(pair)? }));
+            let numbers = numbers.collect::<Option<Vec<_>>>().filter(|numbers| numbers.len() == 3)?;
+            let first = self.span(&numbers[0].value.span);
+            Some((numbers, first))
+        };
+        let (joined, span) = self.with_points(&arguments).or_else(in_pairs).filter(|(joined, _)| joined.len() > 1)?;
         let kind = ValueKind::Tuple(joined.into_iter().map(|argument| argument.value).collect());
         Some((Value { kind, span: tuple.span.clone() }, span))
     }

@@ -88,11 +88,12 @@ impl<'a> MaterialBinder<'a> {
             Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
             Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         });
+        let filter = |is_hard| if is_hard { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
         let descriptor = wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
-            mag_filter: if sampler.pixelated { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-            min_filter: wgpu::FilterMode::Linear,
+            mag_filter: filter(sampler.pixelated),
+            min_filter: filter(sampler.pixelated && sampler.without_mips),
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             lod_max_clamp: if sampler.without_mips { 0.0 } else { 32.0 },
             anisotropy_clamp: if sampler.pixelated || self.gpu.is_software() { 1 } else { ANISOTROPY },

@@ -1,15 +1,16 @@
 //! Materials of every exporter, as ufbx maps them to metalness and roughness.
 
+use super::factors::{self, bump_strength, color, number, opacity};
 use super::find::check_image;
 use super::{Importer, affine, left_out, mtl, obj};
 use crate::files::Referenced;
 use crate::import::image::{GreyMap, Pixels, Relief};
 use crate::model::Image;
-use bloss_bundle::assets::{Layers, Map, Material, Sampler, Slot, Wrap};
+use bloss_bundle::assets::{Map, Material, Sampler, Slot, Wrap};
 use bloss_bundle::components::AlphaMode;
 use bloss_scene::{Code, Problem};
 use std::sync::Arc;
-use ufbx::{MaterialMap, ShaderType, Texture};
+use ufbx::{MaterialMap, Texture};
 
 /// An image file that was found, with the texture that places it.
 struct Found<'a> {
@@ -18,52 +19,9 @@ struct Found<'a> {
     texture: &'a Texture,
 }
 
-fn bounded(number: f64, most: f32) -> f32 {
-    if number.is_nan() { 0.0 } else { (number as f32).clamp(0.0, most) }
-}
-
-fn number(map: &MaterialMap, most: f32) -> Option<f32> {
-    map.has_value.then(|| bounded(map.value_vec4.x, most))
-}
-
-fn color(map: &MaterialMap, most: f32) -> Option<[f32; 3]> {
-    let ufbx::Vec4 { x, y, z, .. } = map.value_vec4;
-    map.has_value.then(|| [x, y, z].map(|part| bounded(part, most)))
-}
-
 /// The top image of a texture, which may be layered or a shader's.
 fn file_texture(map: &MaterialMap) -> Option<&Texture> {
     map.texture.as_ref().filter(|_| map.texture_enabled)?.file_textures.first().map(|texture| &**texture)
-}
-
-/// Some exporters write full transparency for a material that has none.
-fn opacity(source: &ufbx::Material) -> f32 {
-    let is_classic = matches!(source.shader_type, ShaderType::FbxLambert | ShaderType::FbxPhong);
-    let classic = || {
-        let tint = color(&source.fbx.transparency_color, 1.0)?.iter().sum::<f32>() / 3.0;
-        Some(1.0 - tint * number(&source.fbx.transparency_factor, 1.0)?).filter(|&alpha| is_classic && alpha > 0.0)
-    };
-    let from_mtl = || {
-        ufbx::find_prop(&source.element.props, "Tr")
-            .map(|clear| 1.0 - bounded(clear.value_vec4.x, 1.0))
-            .filter(|&alpha| alpha > 0.0)
-    };
-    number(&source.pbr.opacity, 1.0).or_else(classic).or_else(from_mtl).unwrap_or(1.0)
-}
-
-/// Exporters write a factor of 0 where they mean none.
-fn bump_strength(texture: &Texture, source: &ufbx::Material) -> Option<f32> {
-    let from_fbx = || number(&source.fbx.bump_factor, 1e3).filter(|&factor| factor > 0.0);
-    mtl::bump_strength(texture).filter(|factor| factor.abs() <= 1e3).map(|factor| factor as f32).or_else(from_fbx)
-}
-
-fn coat(source: &ufbx::Material) -> Layers {
-    let clearcoat = number(&source.pbr.coat_factor, 1.0).filter(|&amount| amount > 0.0 && source.features.coat.enabled);
-    clearcoat.map_or_else(Layers::default, |clearcoat| Layers {
-        clearcoat,
-        clearcoat_roughness: number(&source.pbr.coat_roughness, 1.0).unwrap_or(0.0),
-        ..Layers::default()
-    })
 }
 
 impl Importer<'_> {
@@ -101,7 +59,8 @@ impl Importer<'_> {
         }
         let [base, mask, rough, metal, normal, occlusion, emissive, specular] =
             wanted.map(|texture| self.find(texture));
-        let (base, mask, rough, metal, normal, emissive) = (base?, mask?, rough?, metal?, normal?, emissive?);
+        let (base, mask, rough, metal, normal, emissive, specular) =
+            (base?, mask?, rough?, metal?, normal?, emissive?, specular?);
 
         // A texture takes the place of its value, where in glTF it multiplies it.
         let factor = number(&pbr.base_factor, 1.0).unwrap_or(1.0);
@@ -113,13 +72,21 @@ impl Importer<'_> {
             name: source.element.name.to_string(),
             color: if base.is_some() { [1.0; 3] } else { painted },
             alpha,
-            metallic: metal.as_ref().map(|_| 1.0).or(number(&pbr.metalness, 1.0)).unwrap_or(plain.metallic),
-            roughness: rough.as_ref().map(|_| 1.0).or(number(&pbr.roughness, 1.0)).unwrap_or(plain.roughness),
+            metallic: metal
+                .as_ref()
+                .map(|_| 1.0)
+                .or(factors::metalness(source, self.is_from_blender))
+                .unwrap_or(plain.metallic),
+            roughness: rough
+                .as_ref()
+                .map(|_| 1.0)
+                .or(factors::roughness(source, self.is_from_blender))
+                .unwrap_or(plain.roughness),
             emissive: if emissive.is_some() { [strength.filter(|&part| part > 0.0).unwrap_or(1.0); 3] } else { glow },
             alpha_mode: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
             double_sided: source.features.double_sided.enabled,
             normal_scale: normal.as_ref().and_then(|found| bump_strength(found.texture, source)).unwrap_or(1.0),
-            layers: coat(source),
+            layers: factors::layers(source, specular.is_some(), self.is_from_blender),
             ..plain
         };
         if alpha == 0.0 {
@@ -142,7 +109,7 @@ impl Importer<'_> {
         let surface =
             [(if is_gloss { GreyMap::Gloss } else { GreyMap::Roughness }, rough), (GreyMap::Metalness, metal)];
         material.maps.extend(self.map(Slot::RoughnessMetallic, None, surface, mesh));
-        material.maps.extend(self.map(Slot::Specular, None, [(GreyMap::Opacity, specular?)], mesh));
+        material.maps.extend(self.map(Slot::Specular, None, [(GreyMap::Opacity, specular)], mesh));
         for (slot, image) in [(Slot::Normal, normal), (Slot::Occlusion, occlusion?), (Slot::Emissive, emissive)] {
             material.maps.extend(self.map(slot, image, [], mesh));
         }

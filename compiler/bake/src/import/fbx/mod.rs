@@ -1,6 +1,7 @@
 //! FBX and OBJ, through ufbx, which also converts them to metres and +Y up.
 
 mod clips;
+mod factors;
 mod find;
 mod geometry;
 mod material;

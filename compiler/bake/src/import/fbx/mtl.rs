@@ -3,6 +3,7 @@
 use super::find::Finder;
 use super::left_out;
 use super::obj::{decode, lines, plain_numbers, split_keyword};
+use crate::files::Referenced;
 use bloss_scene::{Code, Problem, list, unicode_text};
 use std::collections::BTreeSet;
 use ufbx::Texture;
@@ -32,7 +33,7 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
         let paths: Vec<&str> = if is_list { line.split_whitespace().collect() } else { vec![line] };
         for path in paths.into_iter().filter(|path| seen.insert(*path)) {
             match finder.library(path, warnings) {
-                Ok(file) => text += &tidy(&file.bytes),
+                Ok(file) => text += &tidy(&file),
                 Err(problem) if problem.code == Code::BadAsset => return Err(problem),
                 Err(problem) => {
                     warnings.push(left_out("its materials are", problem));
@@ -42,7 +43,7 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
         }
     }
     if named.is_empty() && !used.is_empty() {
-        text.extend(finder.library("", warnings).map(|file| tidy(&file.bytes)));
+        text.extend(finder.library("", warnings).map(|file| tidy(&file)));
     }
     // Exporters write these names for faces that have no material.
     let known = [statements(&text, "newmtl"), ["(null)", "None", "default"].map(String::from).into()].concat();
@@ -55,16 +56,18 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
     Ok(text)
 }
 
-/// Mends the letter case of keywords and decimal commas, and moves options that follow a path before it.
-fn tidy(library: &[u8]) -> String {
-    let mut tidied = String::new();
-    for (_, line) in lines(&decode(&unicode_text(library))) {
+/// Mends the letter case of keywords, decimal commas and the arguments of maps.
+fn tidy(file: &Referenced) -> String {
+    let (mut tidied, library) = (String::new(), unicode_text(&file.bytes));
+    for (_, line) in lines(&decode(&library)) {
         let (keyword, rest) = split_keyword(&line);
         let is_prefixed = keyword.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("map_"));
         let (prefix, bare) = if is_prefixed { ("map_", &keyword[4..]) } else { ("", keyword) };
         let bare = KEYWORDS.into_iter().find(|known| known.eq_ignore_ascii_case(bare)).unwrap_or(bare);
+        // Blender keeps its metalness map under this name.
+        let bare = if is_prefixed && bare == "refl" && library.starts_with(b"# Blender") { "Pm" } else { bare };
         let rest = match bare {
-            _ if is_prefixed || ["bump", "norm", "disp", "refl"].contains(&bare) => options_first(rest),
+            _ if is_prefixed || ["bump", "norm", "disp", "refl"].contains(&bare) => map_arguments(rest, &file.name),
             "newmtl" => rest.to_owned(),
             _ => plain_numbers(rest).into_owned(),
         };
@@ -73,11 +76,20 @@ fn tidy(library: &[u8]) -> String {
     tidied
 }
 
-fn options_first(arguments: &str) -> String {
+/// With the options that follow the path moved before it, and the path from the model's folder, not the library's.
+fn map_arguments(arguments: &str, library: &str) -> String {
     let (before, rest) = arguments.split_at(arguments.len() - after_options(arguments).len());
     let is_option = |(at, _): &(usize, &str)| OPTIONS.contains(&split_keyword(&rest[at + 1..]).0);
     let (path, after) = rest.split_at(rest.match_indices([' ', '\t']).find(is_option).map_or(rest.len(), |(at, _)| at));
-    format!("{} {}", format!("{before} {after}").replace(',', ".").trim(), path.trim_end()).trim_start().to_owned()
+    let path = path.trim_end().trim_matches('"').replace('\\', "/");
+    let path = match library.rsplit_once('/') {
+        Some((folder, _)) if path.starts_with('/') || path.contains(':') => {
+            format!("{folder}/{}", path.rsplit('/').next().unwrap_or_default())
+        }
+        Some((folder, _)) => format!("{folder}/{path}"),
+        None => path,
+    };
+    format!("{} {path}", format!("{before} {after}").replace(',', ".").trim()).trim_start().to_owned()
 }
 
 fn after_options(mut rest: &str) -> &str {

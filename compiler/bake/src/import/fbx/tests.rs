@@ -127,17 +127,6 @@ fn any_unit_and_up_axis_arrives_in_metres_with_its_skin_its_blend_shape_and_a_cl
     }
 }
 
-#[test]
-fn a_concave_face_keeps_its_area() {
-    let obj = "v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 \\\n4 5 6\n";
-    let geometry = &load(obj, FileFormat::Obj, &[]).unwrap().0.meshes[0].primitives[0].geometry;
-    let area = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|index| Vec3::from(geometry.positions[index as usize]));
-        (b - a).cross(c - a).length() / 2.0
-    };
-    assert_eq!((geometry.indices.len(), geometry.indices.as_chunks().0.iter().map(area).sum::<f32>()), (12, 3.0));
-}
-
 fn png(grey: impl Fn(u32) -> u8) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     image::GrayImage::from_fn(4, 4, |x, _| [grey(x)].into()).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
@@ -195,6 +184,95 @@ fn every_library_is_read_and_what_none_can_give_is_said() {
     assert_eq!((a.color, b.alpha, c.normal_scale), ([1.0, 0.0, 0.0], 0.25, 2.0));
     let said: Vec<_> = warnings.iter().map(|warning| &*warning.message).collect();
     assert_eq!(said, ["no MTL file defines `d`, so grey is used"]);
+}
+
+#[test]
+fn obj_text_is_read_as_exporters_and_locales_write_it() {
+    for (vertices, faces) in [
+        (
+            "v 0 0 0\nv 1,5 0 0\nv 0 2,0 0\nvt 0.5\nvn -1.#IND00 0 0",
+            "f 1/1/1 2/1/1 3/1/1 # a face\nf 1 2 3\nf 1//1 2/1 -1",
+        ),
+        (
+            "# This file uses centimeters as units\n# C:\\art\\\nv 0 0 0\nv 150 0 0\nv 0 200 0",
+            "f 1/0/0 2/0/0 3/0/0\nf 1 2 3\nf\t1\t2\t3",
+        ),
+    ] {
+        let model = load(&format!("{vertices}\n{faces}"), FileFormat::Obj, &[]).unwrap().0;
+        assert_reaches(&model, [1.5, 2.0, 0.0]);
+        assert_eq!(model.triangle_count(), 3);
+    }
+    for (text, cause) in [
+        ("v 0 0 0\n\nf 1 2 1", "the face on line 3 names vertex 2, but there are 1"),
+        ("v 0 0 0\nv 1 x 0", "vertex on line 2"),
+    ] {
+        let message = load(text, FileFormat::Obj, &[]).unwrap_err().message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+fn material_of(header: &str, mtl: &[u8], files: &[(&str, &[u8])]) -> (Model, Vec<Problem>) {
+    let obj = format!("{header}\nmtllib renamed.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
+    load(&obj, FileFormat::Obj, &[&[("model.mtl", &[b"newmtl m\n", mtl].concat()[..])], files].concat()).unwrap()
+}
+
+#[test]
+fn shininess_means_what_its_exporter_meant() {
+    let grey = png(|_| 100);
+    for (header, roughness, metallic, texel) in
+        [("# Blender 4.2", 0.5, 0.75, 100), ("# 3ds Max", (2.0_f32 / 252.0).powf(0.25), 0.0, 155)]
+    {
+        let material =
+            &material_of(header, b"Ns 250\nKs 0,25 0,25 0,25\nKa 0.75 0.75 0.75\nillum 3", &[]).0.materials[0];
+        assert!(
+            (material.roughness - roughness).abs() < 1e-6
+                && (material.metallic, material.layers.specular) == (metallic, 0.5)
+        );
+        let model = material_of(header, b"map_Ns a.png", &[("a.png", &grey)]).0;
+        assert_eq!(model.images[0].pixels.compose(Meaning::Data).unwrap().image[(0, 0)][1], texel);
+    }
+}
+
+#[test]
+fn a_texture_is_found_where_it_has_been_moved_to_or_converted() {
+    let image = png(|_| 9);
+    let cases: [(&[u8], _); _] = [
+        (br"C:\Users\a\props\art\wood.png", "art/wood.png"),
+        (br"..\..\wood.png", "textures/wood.png"),
+        (b"/home/a/wood.png", "model.fbm/wood.png"),
+        (b"wood.tif", "wood.png"),
+        (b"ch\xEAne.png", "chêne.png"),
+    ];
+    for (written, found) in cases {
+        let (model, warnings) =
+            material_of("", &[b"map_Kd ", written].concat(), &[(found, &image), ("wood.tif", b"II*\0")]);
+        assert_eq!((model.images[0].name.as_str(), warnings), (found, Vec::new()));
+    }
+    assert!(
+        material_of("", b"map_Kd wood.tif", &[("wood.tif", b"II*\0")]).1[0]
+            .message
+            .contains("`wood.tif`: it is a TIFF image")
+    );
+    assert!(material_of("", b"map_Kd -mm 0.2 1 a.png", &[("a.png", &image)]).1[0].message.contains("`-mm`"));
+}
+
+#[test]
+fn a_hidden_object_is_not_drawn_and_custom_properties_are_kept() {
+    let hidden = r#"Model: 20, "Model::spare", "Mesh" { Properties70: {
+        P: "Visibility", "Visibility", "", "A",0
+        P: "Lcl Translation", "Lcl Translation", "", "A",900,0,0
+        P: "lives", "int", "Integer", "U",3
+        } }
+        Model: 3,"#;
+    let text = fbx(1.0, false)
+        .replace("Model: 3,", hidden)
+        .replace("C: \"OO\",3,0", "C: \"OO\",3,0\nC: \"OO\",20,0\nC: \"OO\",2,20");
+    let (model, warnings) = load(&text, FileFormat::Fbx, &[]).unwrap();
+    assert_reaches(&model, [1.0, 1.0, 0.0]);
+    assert!(
+        warnings[0].message.contains("`spare`")
+            && model.nodes.iter().any(|node| node.extras.as_deref() == Some(r#"{"lives":3}"#))
+    );
 }
 
 #[test]

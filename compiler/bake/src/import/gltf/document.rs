@@ -80,7 +80,8 @@ fn chunks(glb: &[u8]) -> Result<(&[u8], Option<&[u8]>), Problem> {
     let cut_short = || damaged(format!("its GLB container is cut short at {} bytes", glb.len()));
     match word(4).ok_or_else(cut_short)? {
         2 => {}
-        version => return Err(not_version_2(&format!("version {version} of GLB"))),
+        version @ (1 | 3..10) => return Err(not_version_2(&format!("version {version} of GLB"))),
+        _ => return Err(damaged("its GLB header is broken")),
     }
     let (end, mut at, mut found) = (word(8).ok_or_else(cut_short)?, 12, [None; 2]);
     while at + 8 <= end && found[1].is_none() {

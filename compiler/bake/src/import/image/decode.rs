@@ -44,6 +44,16 @@ fn is_targa(bytes: &[u8]) -> bool {
         && height_low | height_high != 0
 }
 
+/// The decoder fills in what is missing with grey. The segments before the scan are skipped, since
+/// one may hold a thumbnail with an end of its own.
+fn jpeg_has_its_end(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    while let [0xFF, 0xC0..=0xD9 | 0xDB..=0xFE, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|marker| marker == [0xFF, 0xD9])
+}
+
 pub fn is_readable(bytes: &[u8]) -> bool {
     format(bytes).is_some()
 }
@@ -54,6 +64,7 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Problem> {
         Format::Radiance => pixels(HdrDecoder::new_nonstrict(bytes).map_err(explain)?),
         Format::Exr => exr::decode(bytes),
         Format::Ktx2 => ktx2::decode(bytes),
+        Format::Plain(ImageFormat::Jpeg) if !jpeg_has_its_end(bytes) => Err(broken("it is cut short")),
         Format::Plain(format) => {
             let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
             let mut limits = Limits::default();
@@ -85,7 +96,11 @@ pub(super) fn broken(reason: impl std::fmt::Display) -> Problem {
 
 pub(super) fn unusual(kind: impl std::fmt::Display) -> Problem {
     let message = format!("bloss does not read this kind of image ({kind})");
-    Problem::new(Code::UnsupportedAsset, message, "save it again as PNG, or a panorama as RGB `.exr` or `.hdr`")
+    Problem::new(
+        Code::UnsupportedAsset,
+        message,
+        "save it again as PNG, or a panorama as `.hdr` or as RGB `.exr` with ZIP compression",
+    )
 }
 
 fn pixels(decoder: impl ImageDecoder) -> Result<DynamicImage, Problem> {

@@ -5,7 +5,8 @@ mod exr;
 mod ktx2;
 mod relief;
 #[cfg(test)]
-pub mod tests;
+mod tests;
+mod vulkan;
 
 pub use decode::{decode, is_readable};
 
@@ -77,6 +78,12 @@ impl Pixels {
 
     pub fn files(&self) -> impl Iterator<Item = &[u8]> {
         self.base.iter().chain(self.channels.iter().map(|(_, file)| file)).map(|file| file.as_slice())
+    }
+
+    /// Equal for the same files in memory, laid together alike. It costs no hashing, and holds only while they live.
+    pub fn identity(&self) -> String {
+        let channels: Vec<_> = self.channels.iter().map(|(map, file)| (map, Arc::as_ptr(file))).collect();
+        format!("{:?}", (self.base.as_ref().map(Arc::as_ptr), channels, self.relief))
     }
 
     pub fn replace_channel(&mut self, map: GreyMap, file: Arc<Vec<u8>>) {
