@@ -48,7 +48,17 @@ fn the_bytes_and_the_state_are_the_same_on_a_cpu_without_avx_or_fma() {
     let everything = "<environment> { sky: night; }
         [eye] { camera: smoothing = 3; physics_object: drag = 1; collider: box; text: Ação; sound: tune.ogg; sound: hum.mp3, spatial = true; }
         [mill] { model: windmill.fbx; state_machine: Turn; particle_system: sphere; }
-        [robot] { model: robot.glb; state_machine: Wave, file = robot_moves.glb; }";
+        [robot] { model: robot.glb; state_machine: Wave, file = robot_moves.glb; }
+        [slab] { shape: box; material: color_map = lossy.exr, height_map = art/paint.png, roughness_map = art/bumps.jpg; }";
+    let mut lossy = exr::prelude::Image::from_channels(
+        (50, 38),
+        exr::prelude::SpecificChannels::rgb(|at: exr::prelude::Vec2<usize>| {
+            (at.0 as f32 / 50.0, (at.0 * at.1 % 7) as f32 / 7.0, 0.3_f32)
+        }),
+    );
+    lossy.layer_data.encoding.compression = exr::prelude::Compression::DWAA(None);
+    exr::prelude::WritableImage::write(&lossy).to_file(project.path("lossy.exr")).unwrap();
+    project.write("bloss.ron", r#"(import: [(files: "*.exr", format: bc1)])"#);
     project.write("all.bloss", everything);
     for name in ["tune.ogg", "hum.mp3", "windmill.fbx", "robot.glb", "robot_moves.glb"] {
         project.write(name, std::fs::read(format!("{}/{name}", crate::project::ASSETS)).unwrap());

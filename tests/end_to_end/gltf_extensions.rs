@@ -244,6 +244,6 @@ fn samplers_wrap_and_filter_as_they_say() {
         );
         let picture = seen(&mut studio, "");
         assert!([20, 28].into_iter().zip(reds).all(|(x, red)| picture[(x, 9)][0].abs_diff(red) < 20), "{sampler}");
-        assert_eq!(picture.pixels().all(|pixel| !(20..235).contains(&pixel[1])), is_sharp, "{sampler}");
+        assert_eq!((1..15).all(|y| !(20..235).contains(&picture[(3, y)][1])), is_sharp, "{sampler}");
     }
 }

@@ -85,12 +85,53 @@ fn filtered(bytes: Vec<u8>, filter: Filter, stride: usize) -> Option<Vec<u8>> {
     }
     match (filter, stride) {
         (Filter::None, _) => Some(bytes),
-        (Filter::Octahedral, 4) => run::<[i8; 4]>(&bytes, meshopt::decode_filter_oct),
+        (Filter::Octahedral, 4) => run(&bytes, short_octahedral),
         (Filter::Octahedral, 8) => run::<[i16; 4]>(&bytes, meshopt::decode_filter_oct),
         (Filter::Quaternion, 8) => run(&bytes, meshopt::decode_filter_quat),
         (Filter::Exponential, _) => run::<[u32; 1]>(&bytes, meshopt::decode_filter_exp),
-        (Filter::Color, 4) => run::<[u8; 4]>(&bytes, meshopt::decode_filter_color),
+        (Filter::Color, 4) => run(&bytes, short_color),
         (Filter::Color, 8) => run::<[u16; 4]>(&bytes, meshopt::decode_filter_color),
         _ => None,
     }
+}
+
+/// This and the next go through the 16-bit filters. The 8-bit ones use approximate instructions,
+/// whose results differ between CPUs.
+fn short_octahedral(vectors: &mut [[i8; 4]]) {
+    let mut wide: Vec<[i16; 4]> = vectors.iter().map(|vector| vector.map(i16::from)).collect();
+    meshopt::decode_filter_oct(&mut wide);
+    for (vector, wide) in vectors.iter_mut().zip(wide) {
+        (0..3).for_each(|axis| vector[axis] = (f32::from(wide[axis]) * (127.0 / 32767.0)).round() as i8);
+    }
+}
+
+fn short_color(colors: &mut [[u8; 4]]) {
+    let signed = |chroma: u8| i16::from(chroma as i8) as u16;
+    let mut wide: Vec<[u16; 4]> = colors
+        .iter()
+        .map(|&[luma, orange, green, alpha]| [luma.into(), signed(orange), signed(green), alpha.into()])
+        .collect();
+    meshopt::decode_filter_color(&mut wide);
+    colors
+        .iter_mut()
+        .zip(wide)
+        .for_each(|(color, wide)| *color = wide.map(|part| ((u32::from(part) + 128) / 257) as u8));
+}
+
+#[test]
+fn the_short_filters_are_within_a_step_of_meshopts_own() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let values: Vec<[f32; 4]> = (0..1000).map(|_| [0; 4].map(|_| random.f32())).collect();
+    let turned = |&[x, y, z, _]: &[f32; 4]| (glam::vec3(x, y, z) - 0.5).normalize().extend(-1.0).to_array();
+    let vectors = meshopt::encode_filter_oct::<i8>(&values.iter().map(turned).collect::<Vec<_>>(), 8);
+    let (mut ours, mut theirs) = (vectors.clone(), vectors);
+    short_octahedral(&mut ours);
+    meshopt::decode_filter_oct(&mut theirs);
+    assert!(ours.as_flattened().iter().zip(theirs.as_flattened()).all(|(a, b)| a.abs_diff(*b) <= 1));
+
+    let colors = meshopt::encode_filter_color::<u8>(&values, 6);
+    let (mut ours, mut theirs) = (colors.clone(), colors);
+    short_color(&mut ours);
+    meshopt::decode_filter_color(&mut theirs);
+    assert!(ours.as_flattened().iter().zip(theirs.as_flattened()).all(|(a, b)| a.abs_diff(*b) <= 1));
 }
