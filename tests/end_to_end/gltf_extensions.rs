@@ -57,6 +57,8 @@ fn reflectance_follows_ior_specular_and_clearcoat() {
         studio.project.extract();
         assert!(mean_difference(&picture, &studio.picture(&format!("{FACING} [q] {{ model: x/q.gltf; }}"), 33)) < 0.5);
     }
+    // The last one's reflectance is its colour, and gives way with it.
+    assert_shows(&seen(&mut studio, "; material: color = 0"), (16, 16), [0.04; 3], 2.0);
 }
 
 #[test]

@@ -49,6 +49,19 @@ fn rules_reach_files_and_the_images_inside_a_glb_and_the_last_one_wins() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_rule_reaches_an_image_that_is_laid_into_another_and_a_model_behind_a_link() {
+    let project = Project::new();
+    ["game/paint.png", "game/holes.png"].iter().for_each(|name| project.write_png(name, &RgbaImage::new(16, 16)));
+    project.write("game/bloss.ron", r#"(import: [(files: "holes.png", max_size: 4), (files: "lib/*", scale: 2)])"#);
+    project.write("game/a.bloss", "[a] { shape: box; material: color_map = paint.png, alpha_map = holes.png; }");
+    project.write_quad("elsewhere/q.gltf", json!({}), &[]);
+    std::os::unix::fs::symlink(project.path("elsewhere"), project.path("game/lib")).unwrap();
+    project.bloss("build game/a.bloss game/lib/q.gltf --quality draft -o out.bpak");
+    assert!(textures(&project, "paint") == ["4x4 bc7_srgb"] && project.inspect()["models"][0]["bounds"][1][0] == 2.0);
+}
+
+#[test]
 fn a_reduced_or_bc1_texture_shows_the_same_colours() {
     let mut studio = Studio::new(Project::new());
     let lines = |x: u32, y: u32| Rgba([(x % 2) as u8 * 255, u8::from(y < 100) * 255, 0, 255]);
@@ -111,6 +124,8 @@ fn a_mistake_in_the_rules_is_shown_where_it_is() {
         (r#"(files: "*", max_size: -1)"#, 1, 0, "from 1 to 8192"),
         (r#"(files: "art\wood.png", lods: 0)"#, 1, 0, "separate folders with `/`"),
         (r#"(files: "art\tex", lods: 0)"#, 1, 0, "separate folders with `/`"),
+        (r#"(files: "!a.png", lods: 0)"#, 1, 0, "a later rule"),
+        (r#"(files: "*", up: "z")"#, 1, 0, "without quotes"),
         (r#"(scale: 2)"#, 1, 0, "needs its `files`"),
         (r#"(files: "crates/*", lods: 0)"#, 0, 9, "matches no file"),
         (r#"(files: "unused.png", scale: 2)"#, 0, 9, "`scale` has no effect on an image"),

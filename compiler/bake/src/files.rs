@@ -1,6 +1,7 @@
 //! The one way in for files. It finds them, explains their absence and records what was read.
 
 use crate::spelling::{Listings, composed};
+use bloss_scene::testing::normalised;
 use bloss_scene::{Assets, Code, Problem};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -31,8 +32,13 @@ pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
 
 /// The root of the project that a file belongs to. The empty path is the working directory.
 pub fn project_root(file: &Path, chosen: Option<&Path>) -> PathBuf {
+    // A link may lead out of the project or into it.
+    let ways = [normalised(folder_of(file)), canonical(folder_of(file))];
     let nearest = || {
-        canonical(folder_of(file)).ancestors().find(|folder| folder.join(PROJECT_FILE).is_file()).map(Path::to_owned)
+        ways.iter()
+            .flat_map(|way| way.ancestors())
+            .find(|folder| folder.join(PROJECT_FILE).is_file())
+            .map(Path::to_owned)
     };
     chosen.map(Path::to_owned).or_else(nearest).unwrap_or_default()
 }
@@ -83,7 +89,7 @@ impl Files {
 
     /// Refuses what is not a plain file. Reading a pipe or a device might never end.
     pub fn require(&self, path: &Path) -> Result<(), Problem> {
-        if path.is_file() { Ok(()) } else { Err(self.not_found(&path.to_string_lossy(), &[PathBuf::new()])) }
+        if path.is_file() { Ok(()) } else { Err(self.not_found(&path.to_string_lossy(), &[PathBuf::new()], |_| true)) }
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
@@ -122,27 +128,44 @@ impl Files {
             return Err(outside());
         }
         let folder = folder_of(model);
+        // The working directory is the root only for want of a better one, and all that is private lies under home.
+        let holds_home = self.root.is_none()
+            && root.as_os_str().is_empty()
+            && std::env::home_dir().is_some_and(|home| canonical(&home).starts_with(canonical(root)));
+        let allowed: Vec<PathBuf> =
+            [folder].into_iter().chain(Some(root).filter(|_| !holds_home)).map(canonical).collect();
+        let is_allowed =
+            |name: &String| allowed.iter().any(|allowed| canonical(&folder.join(name)).starts_with(allowed));
         self.is_absent(&folder.join(written));
-        let name = self.listings.real(written, folder).ok_or_else(|| self.not_found(written, &[folder.to_owned()]))?;
-        let path = folder.join(&name);
-        if ![folder, root].iter().any(|allowed| canonical(&path).starts_with(canonical(allowed))) {
+        let name = self
+            .listings
+            .real(written, folder)
+            .ok_or_else(|| self.not_found(written, &[folder.to_owned()], is_allowed))?;
+        if !is_allowed(&name) {
             return Err(outside());
         }
+        let path = folder.join(&name);
         Ok(Referenced { name: composed(&name), bytes: self.read(&path)? })
     }
 
-    fn not_found(&self, written: &str, folders: &[PathBuf]) -> Problem {
+    fn not_found(&self, written: &str, folders: &[PathBuf], may_suggest: impl Fn(&String) -> bool) -> Problem {
         if folders.iter().any(|folder| Path::new(".").join(folder).join(written).exists()) {
             let message = format!("`{written}` is a folder or a device, not a file");
             return Problem::new(Code::MissingFile, message, "name the file itself");
         }
-        let help = match (folders.iter().find_map(|folder| self.listings.nearest(written, folder)), folders) {
+        let help = match (
+            folders.iter().find_map(|folder| self.listings.nearest(written, folder).filter(&may_suggest)),
+            folders,
+        ) {
             (Some(found), _) => format!("did you mean `{found}`?"),
             (None, [_, _]) if written.get(1..3) == Some(":/") => {
                 "a drive letter holds on one machine only; write the path from the scene's folder".to_owned()
             }
             (None, [_, _]) => {
                 "a path starts from the scene's folder or from the project root, which `--root` sets".to_owned()
+            }
+            (None, _) if !written.is_ascii() => {
+                "put the file there; if its name looks garbled, save the file that names it as UTF-8".to_owned()
             }
             (None, _) => "check the spelling, or put the file there".to_owned(),
         };
@@ -169,7 +192,7 @@ impl Assets for Files {
             }
         }
         Err(wrongly_cased.map_or_else(
-            || self.not_found(written, &folders),
+            || self.not_found(written, &folders, |_| true),
             |real| {
                 let message = format!("`{written}` has the wrong letter case, which fails on Linux");
                 Problem::new(Code::MissingFile, message, format!("write `{}`", composed(&real)))

@@ -139,11 +139,24 @@ pub struct Clip {
 /// An image that is still encoded, so that a cached texture costs no decoding.
 #[derive(Clone, Debug)]
 pub struct Image {
-    /// A path from the model's folder, or `#name` for an image inside the model.
-    pub name: String,
-    /// Of an image that a scene gives the model, with where it does. Its name is then the path in the scene.
-    pub file: Option<(PathBuf, Span)>,
+    /// Of each file that is laid into it. The first gives it its name.
+    pub origins: Vec<Origin>,
     pub pixels: Pixels,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A path from the model's folder, or `#name` for an image inside the model.
+    Model(String),
+    /// A `material` component gives it.
+    Scene { name: String, file: PathBuf, span: Span },
+}
+
+impl Origin {
+    pub fn name(&self) -> &str {
+        let (Self::Model(name) | Self::Scene { name, .. }) = self;
+        name
+    }
 }
 
 impl Geometry {

@@ -108,8 +108,10 @@ impl Outline {
             });
             (clip.channels.len(), short_hash(keys).unwrap_or_default())
         });
-        let images =
-            model.images.iter().map(|image| (image.name.clone(), short_hash(image.pixels.files()).unwrap_or_default()));
+        let images = model
+            .images
+            .iter()
+            .map(|image| (image.origins[0].name().to_owned(), short_hash(image.pixels.files()).unwrap_or_default()));
         Self {
             nodes: nodes.collect(),
             meshes: model.meshes.iter().map(source_mesh).collect(),

@@ -54,6 +54,8 @@ impl Surface {
         let slots = base.maps.iter().fold(0_u32, |slots, map| slots | 1 << map.slot as u32);
         let has = |slot: Slot| slots & 1 << slot as u32 != 0;
         let (layers, plain) = (&base.layers, Layers::default());
+        // A material that came as specular-glossiness keeps a metal's colour in its reflectance, so that must give way too.
+        let keeps_shine = layers.ior != 0.0 || overrides.color.value.is_none() && overrides.metallic.value.is_none();
         let is_coated = layers.clearcoat > 0.0;
         let has_faces = mesh.topology.is_triangles();
         let features = [
@@ -71,11 +73,12 @@ impl Surface {
             (feature::UNLIT, base.unlit),
             (
                 feature::SPECULAR,
-                (layers.ior, layers.specular, layers.specular_color)
-                    != (plain.ior, plain.specular, plain.specular_color),
+                keeps_shine
+                    && (layers.ior, layers.specular, layers.specular_color)
+                        != (plain.ior, plain.specular, plain.specular_color),
             ),
             (feature::SPECULAR_MAP, has(Slot::Specular)),
-            (feature::SPECULAR_COLOR_MAP, has(Slot::SpecularColor)),
+            (feature::SPECULAR_COLOR_MAP, keeps_shine && has(Slot::SpecularColor)),
             (feature::CLEARCOAT, is_coated),
             (feature::CLEARCOAT_MAP, is_coated && has(Slot::Clearcoat)),
             (feature::CLEARCOAT_ROUGHNESS_MAP, is_coated && has(Slot::ClearcoatRoughness)),

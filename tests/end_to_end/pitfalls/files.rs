@@ -1,4 +1,4 @@
-use crate::project::{BLOSS, FACING, Project, Studio, assert_has, assert_shows, text};
+use crate::project::{BLOSS, FACING, Project, Studio, assert_has, assert_shows, finish, text};
 use image::{Rgba, RgbaImage};
 use serde_json::json;
 
@@ -99,5 +99,16 @@ fn a_model_cannot_reach_outside_its_folder_and_the_project() {
             &["a texture is left out"],
         );
         assert!(project.bundle().manifest().models[0].materials[0].maps.is_empty(), "{path}");
+    }
+}
+
+#[test]
+fn the_home_folder_is_no_project_just_because_a_command_runs_there() {
+    let project = Project::new();
+    project.write_png("private/photo.png", &stripes());
+    for (uri, said) in [("../private/photo.png", "E0303"), ("../private/phot.png", "check the spelling")] {
+        project.write_quad("downloads/q.gltf", json!({"normalTexture": {"index": 0}}), &[uri]);
+        let home = ["HOME", "USERPROFILE"].map(|name| (name, project.path("")));
+        assert_has(&text(&finish(project.command(BLOSS, "check downloads/q.gltf").envs(home), 1).stderr), &[said]);
     }
 }

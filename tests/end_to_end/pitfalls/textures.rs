@@ -183,7 +183,8 @@ fn the_top_of_a_dome_is_the_lit_side() {
         ("dome.png", Vec2::ONE, true, json!({})),
         ("dome.png", Vec2::new(-1.0, 1.0), false, json!({})),
         ("dome.png", Vec2::new(1.0, -1.0), false, json!({})),
-        ("dome.png", Vec2::ONE, false, turned),
+        ("dome.png", Vec2::ONE, false, turned.clone()),
+        ("dome.png", Vec2::ONE, true, turned),
         ("dome_dx.png", Vec2::ONE, false, json!({})),
     ];
     for (image, mirror, has_tangents, extensions) in cases {

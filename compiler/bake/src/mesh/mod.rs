@@ -81,7 +81,7 @@ impl Step for MeshStep {
         let joints = influences.iter().flat_map(|set| [cast_slice(&set.joints), cast_slice(&set.weights)]);
         let morphs = morph_targets.iter().flat_map(|to| [cast_slice(&to.positions), cast_slice(&to.normals)]);
         let inputs: Vec<&[u8]> = inputs.into_iter().chain(joints).chain(morphs).collect();
-        Key::new("mesh 3", &(&self.settings, topology, influences.len()), &inputs)
+        Key::new("mesh 4", &(&self.settings, topology, influences.len()), &inputs)
     }
 
     fn run(&self) -> Result<BakedMesh, Problem> {

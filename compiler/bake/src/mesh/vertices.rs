@@ -45,7 +45,10 @@ pub(super) fn complete(
     let lacks_normals = vertices.iter().any(|vertex| vertex.normal == [0.0; 3]);
     // Some exporters fill the attribute with zeros.
     let lacks_tangents = geometry.tangents.iter().all(|tangent| tangent[..3] == [0.0; 3]);
-    let uvs = settings.tangent_uvs.filter(|_| lacks_tangents);
+    let uvs = settings.tangent_uvs.filter(|&(_, [[across, first_shear], [second_shear, down]])| {
+        // Those of the file follow its UVs, not a map that is turned or mirrored on them.
+        lacks_tangents || across < 0.0 || down < 0.0 || [first_shear, second_shear] != [0.0; 2]
+    });
     if !geometry.topology.is_triangles() {
         vertices
             .iter_mut()

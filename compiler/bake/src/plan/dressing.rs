@@ -4,7 +4,7 @@ use super::layers::Layer;
 use crate::files::{Files, canonical};
 use crate::import::choose;
 use crate::import::image::{GreyMap, Pixels, Relief};
-use crate::model::{Image, Model};
+use crate::model::{Image, Model, Origin};
 use bloss_bundle::assets::{self, Map, Material, Sampler, Slot};
 use bloss_bundle::components::{self, AlphaMode};
 use bloss_bundle::schema::Value;
@@ -68,21 +68,22 @@ impl<'a> Dresser<'a> {
         diagnostics: &mut Vec<Diagnostic>,
     ) {
         for (field, slot, channel) in MAP_FIELDS {
-            let Some((mut image, bytes)) = self.read(layer.record, field, diagnostics) else { continue };
-            let earlier = material.map(slot).map(|map| &images[map.texture as usize]);
-            image.pixels = earlier.map(|earlier| earlier.pixels.clone()).unwrap_or_default();
+            let Some((origin, bytes)) = self.read(layer.record, field, diagnostics) else { continue };
+            let earlier = material.map(slot).map(|map| images[map.texture as usize].clone());
+            let mut image = earlier.unwrap_or(Image { origins: Vec::new(), pixels: Pixels::default() });
             match channel {
                 Some(channel) => {
                     image.pixels.replace_channel(channel, bytes);
-                    // It is still known by the file that gives most of it.
-                    if let Some(earlier) = earlier.filter(|_| slot == Slot::Color) {
-                        image = Image { pixels: image.pixels, ..earlier.clone() };
-                    }
+                    image.origins.push(origin);
                 }
-                None if slot == Slot::Color => image.pixels.base = Some(bytes),
+                // An opacity map of the model's own stays.
+                None if slot == Slot::Color => {
+                    image.origins.splice(..usize::from(image.pixels.base.is_some()), [origin]);
+                    image.pixels.base = Some(bytes);
+                }
                 None => {
                     let relief = if field == "height_map" { Relief::Heights } else { Relief::Normals };
-                    image.pixels = Pixels { relief, ..Pixels::of(bytes) };
+                    image = Image { origins: vec![origin], pixels: Pixels { relief, ..Pixels::of(bytes) } };
                 }
             }
             if field == "alpha_map" && layer.given.alpha_mode.is_none() {
@@ -108,22 +109,19 @@ impl<'a> Dresser<'a> {
         }
     }
 
-    /// The image of a field, still without its pixels, and the file's bytes.
+    /// The image that a field names, if it is given and can be read.
     fn read(
         &mut self,
         record: &Record,
         field: &str,
         diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<(Image, Arc<Vec<u8>>)> {
+    ) -> Option<(Origin, Arc<Vec<u8>>)> {
         let (file, span) = (record.file(field)?, record.span_of(field));
         let Value::Text(name) = &record.values[record.declaration.field_index(field)?] else { return None };
         let bytes = self.images.entry(canonical(file)).or_insert_with(|| {
             self.files.read(file).map(Arc::new).map_err(|problem| diagnostics.push(problem.at(span))).ok()
         });
-        Some((
-            Image { name: name.clone(), file: Some((file.to_owned(), span)), pixels: Pixels::default() },
-            bytes.clone()?,
-        ))
+        Some((Origin::Scene { name: name.clone(), file: file.to_owned(), span }, bytes.clone()?))
     }
 }
 

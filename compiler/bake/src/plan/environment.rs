@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::ibl::{Daylight, EnvironmentSource, EnvironmentStep};
-use crate::project::ImageUse;
+use crate::project::ImageFile;
 use bloss_bundle::components::DirLight;
 use bloss_bundle::configs::{Environment, SkyKind};
 use bloss_bundle::orientation;
@@ -14,8 +14,8 @@ pub fn step(stage: &Stage, context: &Context) -> Option<(Result<EnvironmentStep,
     let config: Environment = record.read();
     if let Some(map) = config.map {
         let (file, span) = (record.file("map")?, record.span_of("map"));
-        let image = ImageUse { file: Some(file), ..ImageUse::default() };
-        let (settings, _) = context.projects.of(span).texture_settings(image, context.options.quality);
+        let (settings, _) =
+            context.projects.of(span).texture_settings(&[ImageFile::at(file)], None, context.options.quality);
         let step = context.files.read(file).map(|bytes| EnvironmentStep {
             source: EnvironmentSource::Panorama(bytes),
             quality: settings.quality,

@@ -3,7 +3,7 @@
 use super::{Asset, Context, Plan};
 use crate::files::canonical;
 use crate::font::{self, FontStep};
-use crate::project::ImageUse;
+use crate::project::ImageFile;
 use crate::sound::SoundStep;
 use crate::texture::{TextureStep, Usage};
 use bloss_bundle::assets::Slot;
@@ -29,8 +29,11 @@ impl Plan {
         let images = uses::<ParticleSystem>(context.stages).filter(|(_, _, emitter)| emitter.is_2d);
         let images = images.filter_map(|(stage, record, emitter)| Some((stage, record, emitter.texture?.0)));
         self.add_files(images, "texture", context, diagnostics, |plan, bytes, name, (file, span)| {
-            let image = ImageUse { file: Some(file), model: None, slot: Some(Slot::Color) };
-            let (settings, _) = context.projects.of(span).texture_settings(image, context.options.quality);
+            let (settings, _) = context.projects.of(span).texture_settings(
+                &[ImageFile::at(file)],
+                Some(Slot::Color),
+                context.options.quality,
+            );
             let step = TextureStep { pixels: bytes.into(), usage: Usage::Blended, settings };
             Asset::Texture(plan.jobs.textures.add(step, name, span) as u32)
         });

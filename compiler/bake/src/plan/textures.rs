@@ -3,8 +3,8 @@
 use super::requests::Request;
 use super::{Context, Plan};
 use crate::files::folder_of;
-use crate::model::{Image, Model};
-use crate::project::ImageUse;
+use crate::model::{Model, Origin};
+use crate::project::ImageFile;
 use crate::texture::{TextureStep, Usage};
 use bloss_bundle::assets::Material;
 use bloss_scene::{Code, Diagnostic, Problem};
@@ -25,22 +25,23 @@ impl Plan {
         for (baked, material) in materials.iter_mut().zip(&model.materials) {
             for map in &mut baked.maps {
                 let image = &model.images[map.texture as usize];
-                let (name, span) =
-                    (shown_name(image, &request.name), image.file.as_ref().map_or(request.span, |(_, span)| *span));
-                let own_file = request
-                    .file
-                    .filter(|_| !image.name.starts_with('#'))
-                    .map(|model| folder_of(model).join(&image.name));
-                let short_name = image.name.rsplit('/').next().unwrap_or_default().trim_start_matches('#');
-                let used = ImageUse {
-                    file: image.file.as_ref().map(|(file, _)| file).or(own_file.as_ref()).map(AsRef::as_ref),
-                    model: request.file.filter(|_| image.file.is_none()).map(|model| (model, short_name)),
-                    slot: Some(map.slot),
-                };
-                let (settings, states_convention) =
-                    context.projects.of(span).texture_settings(used, context.options.quality);
+                let name = shown_name(&image.origins[0], &request.name);
+                let span = image.origins.iter().find_map(|origin| match origin {
+                    Origin::Scene { span, .. } => Some(*span),
+                    Origin::Model(_) => None,
+                });
+                let (span, files) =
+                    (span.unwrap_or(request.span), image.origins.iter().map(|origin| image_file(origin, request)));
+                let (settings, states_convention) = context.projects.of(span).texture_settings(
+                    &files.collect::<Vec<_>>(),
+                    Some(map.slot),
+                    context.options.quality,
+                );
                 let usage = Usage::of(map.slot, material);
-                if usage == Usage::Normal && !states_convention && is_named_for_directx(short_name) {
+                if usage == Usage::Normal
+                    && !states_convention
+                    && is_named_for_directx(short_name(image.origins[0].name()))
+                {
                     let help = format!(
                         "add `(files: \"{}\", normal_maps: directx)` to the rules in bloss.ron, or `opengl` if it is not",
                         name.rsplit('/').next().unwrap_or_default()
@@ -63,12 +64,25 @@ impl Plan {
 }
 
 /// As the scene would write it.
-fn shown_name(image: &Image, model: &str) -> String {
-    match model.rsplit_once('/') {
-        _ if image.file.is_some() => image.name.clone(),
-        _ if image.name.starts_with('#') => format!("{model}{}", image.name),
-        Some((folder, _)) => format!("{folder}/{}", image.name),
-        None => image.name.clone(),
+fn shown_name(origin: &Origin, model: &str) -> String {
+    match (origin, model.rsplit_once('/')) {
+        (Origin::Model(name), _) if name.starts_with('#') => format!("{model}{name}"),
+        (Origin::Model(name), Some((folder, _))) => format!("{folder}/{name}"),
+        _ => origin.name().to_owned(),
+    }
+}
+
+fn short_name(name: &str) -> &str {
+    name.strip_prefix('#').unwrap_or_else(|| name.rsplit('/').next().unwrap_or_default())
+}
+
+fn image_file<'a>(origin: &'a Origin, request: &Request<'a>) -> ImageFile<'a> {
+    match origin {
+        Origin::Scene { file, .. } => ImageFile::at(file),
+        Origin::Model(name) => ImageFile {
+            path: request.file.filter(|_| !name.starts_with('#')).map(|model| folder_of(model).join(name)),
+            model: request.file.map(|model| (model, short_name(name))),
+        },
     }
 }
 

@@ -4,7 +4,7 @@ mod patterns;
 mod rules;
 
 pub use patterns::has_match_beside;
-pub use rules::{ImageUse, ModelSettings};
+pub use rules::{ImageFile, ModelSettings};
 
 use crate::files::{Files, PROJECT_FILE, canonical};
 use bloss_scene::{Code, Diagnostic, FileId, Input, Sources, Span, closest, list};
@@ -121,7 +121,21 @@ fn explain(SpannedError { code, span }: SpannedError, text: &str, file: FileId) 
         ron::Error::InvalidEscape(_) => {
             (Code::Unexpected, "a back slash starts an escape here".to_owned(), "separate folders with `/`".to_owned())
         }
-        ron::Error::Message(message) => (Code::OutOfRange, message.clone(), "change it, or leave it out".to_owned()),
+        ron::Error::Message(message) => (
+            Code::OutOfRange,
+            message.clone(),
+            if message.contains("must be") {
+                "change it or leave it out, and write decimals with a point"
+            } else {
+                EXAMPLE
+            }
+            .to_owned(),
+        ),
+        ron::Error::ExpectedIdentifier => (
+            Code::Unexpected,
+            "expected a name".to_owned(),
+            "write a choice without quotes, and decimals with a point".to_owned(),
+        ),
         other => (
             Code::Unexpected,
             format!("this is not valid RON ({})", other.to_string().to_lowercase()),

@@ -34,6 +34,9 @@ impl TryFrom<Written> for Patterns {
             _ if text.contains(char::is_control) => {
                 Err("a back slash starts an escape here; separate folders with `/`".to_owned())
             }
+            _ if text.starts_with('!') => {
+                Err("`!` does not exclude files; undo the setting in a later rule".to_owned())
+            }
             Ok(_) => Ok(Pattern { text, seen: Mutex::default() }),
             Err(reason) => Err(format!("`{text}` is not a pattern: {reason}")),
         });

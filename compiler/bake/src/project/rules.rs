@@ -1,7 +1,7 @@
 //! Import rules, and the settings that they give each file.
 
 use super::Project;
-use super::patterns::Patterns;
+use super::patterns::{Pattern, Patterns};
 use crate::Quality;
 use crate::mesh::MOST_SIMPLIFIED_LEVELS;
 use crate::texture::{Storage, TextureSettings};
@@ -14,7 +14,7 @@ use serde::{Deserialize, Deserializer};
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const IMAGE_EXTENSIONS: [&str; 9] = [".png", ".jpg", ".jpeg", ".tga", ".bmp", ".webp", ".ktx2", ".hdr", ".exr"];
 
@@ -83,17 +83,22 @@ impl Rule {
     pub(super) fn idleness(&self, root: &Path) -> Vec<(&str, Problem)> {
         let for_models = [("lods", self.lods.is_some()), ("scale", self.scale.is_some()), ("up", self.up.is_some())];
         let for_models = for_models.into_iter().find_map(|(name, is_set)| is_set.then_some(name));
-        let sets_textures =
-            self.max_size.is_some() || self.format.is_some() || self.quality.is_some() || self.normal_maps.is_some();
+        let settings =
+            [self.max_size.is_some(), self.format.is_some(), self.quality.is_some(), self.normal_maps.is_some()];
+        let sets_textures = settings.contains(&true) && self.maps.as_ref().is_none_or(|slots| !slots.is_empty());
         let idle = self.files.0.iter().filter_map(|pattern| {
-            let is_image = IMAGE_EXTENSIONS.iter().any(|extension| pattern.text.to_lowercase().ends_with(extension));
+            let text = pattern.text.to_lowercase();
+            let is_image = IMAGE_EXTENSIONS.iter().any(|extension| text.ends_with(extension))
+                || text.rsplit_once('#').is_some_and(|(model, _)| model.contains(['.', '*']));
             let problem = match for_models {
                 Some(name) if is_image => {
                     Problem::new(Code::NoEffect, format!("`{name}` has no effect on an image"), "name the model")
                 }
-                None if !sets_textures => {
-                    Problem::new(Code::NoEffect, "this rule sets nothing", "add a setting, such as `max_size: 1024`")
-                }
+                None if !sets_textures => Problem::new(
+                    Code::NoEffect,
+                    "this rule sets nothing",
+                    "give it a setting, such as `max_size: 1024`, and no empty `maps`",
+                ),
                 _ => pattern.idleness(root)?,
             };
             Some((pattern.text.as_str(), problem))
@@ -111,14 +116,23 @@ pub struct ModelSettings {
 }
 
 /// An image, as rules tell it from others.
-#[derive(Clone, Copy, Default)]
-pub struct ImageUse<'a> {
+pub struct ImageFile<'a> {
     /// Unless it lies inside a model.
-    pub file: Option<&'a Path>,
+    pub path: Option<PathBuf>,
     /// The model that names it, and its name there.
     pub model: Option<(&'a Path, &'a str)>,
-    /// Unless it is a panorama.
-    pub slot: Option<Slot>,
+}
+
+impl ImageFile<'_> {
+    pub fn at(path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), model: None }
+    }
+
+    fn matches(&self, pattern: &Pattern, root: &Path) -> bool {
+        let mut files = self.path.as_deref().into_iter().chain(self.model.map(|(model, _)| model));
+        files.any(|file| pattern.matches_file(file, root))
+            || self.model.is_some_and(|(model, name)| pattern.matches_image_of(model, name, root))
+    }
 }
 
 /// What the last rule that gives a setting says.
@@ -146,18 +160,17 @@ impl Project {
         }
     }
 
-    /// Also says whether a rule states the convention of normal maps.
+    /// For the texture that `images` are laid into, where a panorama has no `slot`. Also says whether
+    /// a rule states the convention of normal maps.
     pub fn texture_settings(
         &self,
-        ImageUse { file, model, slot }: ImageUse,
+        images: &[ImageFile],
+        slot: Option<Slot>,
         quality: Quality,
     ) -> (TextureSettings, bool) {
         let applies = |rule: &&Rule| {
-            let is_named = rule.files.0.iter().any(|each| {
-                let mut files = file.into_iter().chain(model.map(|(model, _)| model));
-                files.any(|file| each.matches_file(file, &self.root))
-                    || model.is_some_and(|(model, name)| each.matches_image_of(model, name, &self.root))
-            });
+            let is_named =
+                rule.files.0.iter().any(|pattern| images.iter().any(|image| image.matches(pattern, &self.root)));
             is_named && rule.maps.as_ref().is_none_or(|slots| slot.is_some_and(|slot| slots.contains(&slot)))
         };
         let rules: Vec<&Rule> = self.rules.iter().filter(applies).collect();

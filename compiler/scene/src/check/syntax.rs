@@ -31,9 +31,10 @@ impl Checker<'_> {
             SyntaxErrorKind::MissingName => Diagnostic::new(Code::Unexpected, span, "this block has no name")
                 .help("name it, as in `[ball]` or `<render>`"),
             SyntaxErrorKind::InTuple => unexpected("`,` or `)`", "write a vector as `(1, 2, 3)`"),
-            SyntaxErrorKind::InStatement => {
-                unexpected("`,` or `;`", "separate values with commas, and quote text that has spaces or parentheses")
-            }
+            SyntaxErrorKind::InStatement => unexpected(
+                "`,` or `;`",
+                "separate values with commas, and quote text that has spaces, colons or parentheses",
+            ),
             SyntaxErrorKind::Stray => {
                 unexpected("a statement or a block", "write `name: values;`, `[entity] { … }` or `<config> { … }`")
             }

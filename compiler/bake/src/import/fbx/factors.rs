@@ -1,6 +1,7 @@
 //! The numbers of a material, as each kind of exporter means them.
 
 use super::mtl;
+use crate::texture::srgb;
 use bloss_bundle::assets::Layers;
 use ufbx::{MaterialMap, ShaderType, Texture};
 
@@ -32,9 +33,15 @@ pub fn opacity(source: &ufbx::Material) -> f32 {
     number(&source.pbr.opacity, 1.0).or_else(classic).or_else(from_mtl).unwrap_or(1.0)
 }
 
-/// Exporters write a factor of 0 where they mean none.
-pub fn bump_strength(texture: &Texture, source: &ufbx::Material) -> Option<f32> {
-    let from_fbx = || number(&source.fbx.bump_factor, 1e3).filter(|&factor| factor > 0.0);
+/// Some exporters write colours from 0 to 255.
+pub fn base_color(source: &ufbx::Material) -> Option<[f32; 3]> {
+    let color = color(&source.pbr.base_color, 255.0)?;
+    let is_bytes = color.iter().all(|part| part.fract() == 0.0) && color.iter().any(|&part| part > 2.0);
+    Some(color.map(|part| if is_bytes { srgb::to_linear(part as u8) } else { part.min(1.0) }))
+}
+
+pub fn bump_strength(texture: &Texture, source: &ufbx::Material, may_be_zero: bool) -> Option<f32> {
+    let from_fbx = || number(&source.fbx.bump_factor, 1e3).filter(|&factor| factor > 0.0 || may_be_zero);
     mtl::bump_strength(texture).filter(|factor| factor.abs() <= 1e3).map(|factor| factor as f32).or_else(from_fbx)
 }
 
@@ -70,6 +77,8 @@ pub fn layers(source: &ufbx::Material, has_specular_map: bool, is_from_blender: 
     let clearcoat = number(&source.pbr.coat_factor, 1.0).filter(|&amount| amount > 0.0 && source.features.coat.enabled);
     Layers {
         specular: shine.filter(|_| !has_specular_map).unwrap_or(plain.specular),
+        // In Blender's maps too, the usual is halfway to white.
+        specular_color: [if has_specular_map && is_from_blender { 2.0 } else { 1.0 }; 3],
         clearcoat: clearcoat.unwrap_or(plain.clearcoat),
         clearcoat_roughness: clearcoat
             .and(number(&source.pbr.coat_roughness, 1.0))

@@ -35,15 +35,21 @@ fn ways(paths: &[&str]) -> Vec<String> {
 
 impl Finder<'_> {
     pub fn library(self, path: &str, warnings: &mut Vec<Problem>) -> Result<Referenced, Problem> {
-        self.first(&[path], vec![format!("{}.mtl", self.stem)], |_| Ok(()), warnings)
+        self.first(&[path], ways(&[path]), vec![format!("{}.mtl", self.stem)], |_| Ok(()), warnings)
     }
 
-    pub fn image(self, paths: &[&str], warnings: &mut Vec<Problem>) -> Result<Referenced, Problem> {
-        let written = ways(paths);
-        let folders = USUAL_FOLDERS.map(str::to_owned).into_iter().chain([format!("{}.fbm", self.stem)]);
+    /// `start` is where the paths start, if that is not the model's folder, which is tried too.
+    pub fn image(self, paths: &[&str], start: &str, warnings: &mut Vec<Problem>) -> Result<Referenced, Problem> {
+        let from_both = |ways: Vec<String>| {
+            let started = ways.iter().filter(|_| !start.is_empty()).map(|way| format!("{start}{way}"));
+            [started.collect(), ways].concat()
+        };
+        let (written, folders) =
+            (ways(paths), USUAL_FOLDERS.map(str::to_owned).into_iter().chain([format!("{}.fbm", self.stem)]));
         let names = written.iter().filter(|way| !way.contains('/'));
-        let moved: Vec<String> =
-            folders.flat_map(|folder| names.clone().map(move |name| format!("{folder}/{name}"))).collect();
+        let moved =
+            from_both(folders.flat_map(|folder| names.clone().map(move |name| format!("{folder}/{name}"))).collect());
+        let written = from_both(written);
         let stems = written
             .iter()
             .chain(&moved)
@@ -52,6 +58,7 @@ impl Finder<'_> {
             stems.flat_map(|stem| OTHER_EXTENSIONS.map(|extension| format!("{stem}.{extension}"))).collect();
         self.first(
             paths,
+            written,
             [moved, converted].concat(),
             |file| check_image(&file.bytes).map_err(|problem| problem.within(&file.name)),
             warnings,
@@ -62,11 +69,12 @@ impl Finder<'_> {
     fn first(
         self,
         paths: &[&str],
+        written: Vec<String>,
         guesses: Vec<String>,
         check: impl Fn(&Referenced) -> Result<(), Problem>,
         warnings: &mut Vec<Problem>,
     ) -> Result<Referenced, Problem> {
-        let (written, mut problems) = (ways(paths), Vec::new());
+        let mut problems = Vec::new();
         let is_relative =
             paths.iter().any(|path| !path.is_empty() && !path.starts_with(['/', '\\']) && !path.contains(':'));
         for (index, path) in written.iter().chain(&guesses).enumerate() {

@@ -1,5 +1,6 @@
 //! A mesh's triangles, skin and blend shapes.
 
+use super::factors::base_color;
 use super::{Importer, affine, vector};
 use crate::model::{Geometry, Influences, MorphTarget, Skin};
 use crate::texture::srgb;
@@ -102,13 +103,18 @@ fn geometry(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Geometry {
             normals: Vec::new(),
         }
     };
-    // Vertex colours under a texture are more often masks or leftovers than paint.
-    let is_textured = mesh.materials.get(part.index as usize).is_some_and(|each| each.pbr.base_color.texture.is_some());
+    // Under a texture or a material's own hue, vertex colours are more often masks or leftovers than paint.
+    let is_painted = mesh.materials.get(part.index as usize).is_some_and(|material| {
+        let has_hue =
+            base_color(material).is_some_and(|[red, green, blue]| (red - green).abs() + (red - blue).abs() > 0.02);
+        has_hue || material.pbr.base_color.texture.is_some()
+    });
+    let colors = if is_painted { &[][..] } else { &mesh.vertex_color.values };
+    let to_byte = if colors.iter().any(|color| color.x.max(color.y).max(color.z) > 2.0) { 1.0 } else { 255.0 };
     let color = |ufbx::Vec4 { x, y, z, .. }| {
-        let [red, green, blue] = [x, y, z].map(|part| srgb::to_linear((part * 255.0).round() as u8));
+        let [red, green, blue] = [x, y, z].map(|part| srgb::to_linear((part * to_byte).round() as u8));
         [red, green, blue, 1.0]
     };
-    let colors = if is_textured { &[][..] } else { &mesh.vertex_color.values };
     let mut geometry = Geometry {
         topology: Topology::Triangles,
         indices,

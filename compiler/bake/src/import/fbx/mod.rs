@@ -4,35 +4,34 @@ mod clips;
 mod factors;
 mod find;
 mod geometry;
+mod maps;
 mod material;
 mod mtl;
+mod nodes;
 mod obj;
 #[cfg(test)]
 mod tests;
 
 use super::{ReadFile, damaged};
-use crate::model::{Geometry, LocalTransform, Mesh, Model, Node, Primitive};
+use crate::model::{Geometry, Model};
 use bloss_scene::{Code, Problem};
 use find::Finder;
-use glam::{Affine3A, DQuat, Quat, Vec3};
-use serde_json::json;
+use glam::{Affine3A, DQuat, Quat};
 use std::collections::HashMap;
 use std::sync::Arc;
 use ufbx::{CoordinateAxes, ErrorType, Exporter, FileFormat, LoadOpts, SceneRoot, SpaceConversion, WarningType};
 
 /// Recursion in ufbx follows the depth of the hierarchy.
 const DEEPEST_NODE: u32 = 4096;
-/// Maya and 3ds Max mark these as the user's, on node after node.
-const EXPORTERS_PROPERTIES: [&str; 5] =
-    ["currentUVSet", "lockInfluenceWeights", "filmboxTypeID", "MaxHandle", "mr displacement use global settings"];
 
 struct Importer<'a> {
     finder: Finder<'a>,
     warnings: &'a mut Vec<Problem>,
     model: Model,
+    is_obj: bool,
     /// Its transparency maps are white where others are black.
     is_from_maya: bool,
-    /// It puts roughness maps where others put shininess maps.
+    /// It has its own use for several of these formats' numbers and maps.
     is_from_blender: bool,
     /// The geometry of each of a mesh's material slots. Like the other maps, it goes by ufbx's ids.
     parts: HashMap<u32, Vec<(usize, Arc<Geometry>)>>,
@@ -55,6 +54,7 @@ pub fn import(
         if format == FileFormat::Obj { load_obj(bytes, finder, warnings)? } else { load_fbx(bytes)? };
     let mut importer = Importer {
         finder,
+        is_obj: format == FileFormat::Obj,
         is_from_blender,
         warnings,
         model: Model::default(),
@@ -112,6 +112,7 @@ fn load_fbx(bytes: &[u8]) -> Result<(SceneRoot, bool), Problem> {
 
 fn load_obj(bytes: &[u8], finder: Finder, warnings: &mut Vec<Problem>) -> Result<(SceneRoot, bool), Problem> {
     let text = obj::decode(bytes);
+    warnings.extend(text.contains("\nsurf ").then(nurbs_left_out));
     let materials = mtl::libraries(&text, finder, warnings)?;
     let options = LoadOpts {
         obj_axes: CoordinateAxes::right_handed_y_up(),
@@ -124,6 +125,10 @@ fn load_obj(bytes: &[u8], finder: Finder, warnings: &mut Vec<Problem>) -> Result
         damaged(format!("it is not a whole OBJ file ({reason})"))
     })?;
     Ok((scene, text.starts_with("# Blender")))
+}
+
+fn nurbs_left_out() -> Problem {
+    Problem::new(Code::AssetChanged, "its NURBS surfaces are not drawn", "convert them to polygons before exporting")
 }
 
 fn left_out(what: &str, Problem { message, help, .. }: Problem) -> Problem {
@@ -143,28 +148,13 @@ fn affine(m: &ufbx::Matrix) -> Affine3A {
     Affine3A::from_cols_array(&columns.map(|part| part as f32))
 }
 
-/// What the artist has added to a node, as JSON.
-fn custom_properties(node: &ufbx::Node) -> Option<String> {
-    use ufbx::PropType::{Boolean, Color, Integer, Number, String, Vector};
-    let own = node.element.props.props.iter().filter(|prop| prop.flags.has_any(ufbx::PropFlags::USER_DEFINED));
-    let values = own.filter_map(|prop| {
-        let ufbx::Vec4 { x, y, z, .. } = prop.value_vec4;
-        let value = match prop.type_ {
-            Boolean => json!(prop.value_int != 0),
-            Integer => json!(prop.value_int),
-            Number => json!(x),
-            Vector | Color => json!([x, y, z]),
-            String => json!(*prop.value_str),
-            _ => return None,
-        };
-        Some((prop.name.to_string(), value)).filter(|(name, _)| !EXPORTERS_PROPERTIES.contains(&name.as_str()))
-    });
-    Some(serde_json::Map::from_iter(values)).filter(|all| !all.is_empty()).map(|all| json!(all).to_string())
-}
-
 impl Importer<'_> {
     fn warn(&mut self, message: impl Into<String>, help: &str) {
         self.warnings.push(Problem::new(Code::AssetChanged, message, help));
+    }
+
+    fn name(&self, element: &ufbx::Element) -> String {
+        if self.is_obj { obj::unescaped(&element.name) } else { element.name.to_string() }
     }
 
     fn pass_on_warnings(&mut self, scene: &ufbx::Scene) {
@@ -177,69 +167,7 @@ impl Importer<'_> {
             self.warn(format!("part of it may be misread ({})", warning.description), "export it again");
         }
         if !scene.nurbs_surfaces.is_empty() {
-            self.warn("its NURBS surfaces are not drawn", "convert them to polygons before exporting");
+            self.warnings.push(nurbs_left_out());
         }
-    }
-
-    /// Takes the meshes off hidden nodes, and off all but the first child of a LOD group.
-    fn hide_unseen(&mut self, scene: &ufbx::Scene) {
-        let mut is_coarse: Vec<bool> = Vec::new();
-        for node in &scene.nodes {
-            is_coarse.push(node.parent.as_ref().is_some_and(|parent| {
-                let is_first =
-                    parent.children.first().is_some_and(|first| first.element.typed_id == node.element.typed_id);
-                is_coarse[parent.element.typed_id as usize]
-                    || parent.attrib_type == ufbx::ElementType::LodGroup && !is_first
-            }));
-        }
-        let with_meshes = scene.nodes.iter().filter(|node| node.mesh.is_some());
-        let (unseen, seen): (Vec<_>, Vec<_>) =
-            with_meshes.partition(|node| !node.visible || is_coarse[node.element.typed_id as usize]);
-        for node in unseen.into_iter().filter(|_| !seen.is_empty()) {
-            let imported = &mut self.model.nodes[node.element.typed_id as usize];
-            (imported.mesh, imported.skin, imported.morph_weights) = (None, None, Vec::new());
-            if !is_coarse[node.element.typed_id as usize] {
-                self.warn(
-                    format!("its hidden object `{}` is not drawn", node.element.name),
-                    "show or delete it before exporting",
-                );
-            }
-        }
-    }
-
-    fn node(&mut self, node: &ufbx::Node) -> Result<(), Problem> {
-        let ufbx::Transform { translation, rotation: turn, scale } = node.local_transform;
-        let mut imported = Node {
-            name: node.element.name.to_string(),
-            parent: node.parent.as_ref().map(|parent| parent.element.typed_id),
-            transform: LocalTransform::Parts {
-                translation: Vec3::from(vector(translation)),
-                rotation: rotation(turn),
-                scale: Vec3::from(vector(scale)),
-            },
-            extras: custom_properties(node),
-            ..Node::default()
-        };
-        if let Some(mesh) = &node.mesh {
-            imported.mesh = Some(self.mesh(mesh, node)?);
-            imported.skin = self.skin(mesh);
-            imported.morph_weights = geometry::blend_channels(mesh).map(|channel| channel.weight as f32).collect();
-        }
-        self.model.nodes.push(imported);
-        Ok(())
-    }
-
-    fn mesh(&mut self, mesh: &ufbx::Mesh, node: &ufbx::Node) -> Result<usize, Problem> {
-        let parts = self.parts(mesh);
-        let materials =
-            parts.iter().map(|(slot, _)| self.material(node.materials.get(*slot).map(|each| &**each), mesh));
-        let materials: Vec<usize> = materials.collect::<Result<_, _>>()?;
-        Ok(*self.meshes.entry((mesh.element.typed_id, materials.clone())).or_insert_with(|| {
-            let primitives =
-                parts.into_iter().zip(materials).map(|((_, geometry), material)| Primitive { geometry, material });
-            let name = if mesh.element.name.is_empty() { &node.element.name } else { &mesh.element.name };
-            self.model.meshes.push(Mesh { name: name.to_string(), primitives: primitives.collect() });
-            self.model.meshes.len() - 1
-        }))
     }
 }

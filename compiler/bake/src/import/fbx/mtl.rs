@@ -2,7 +2,7 @@
 
 use super::find::Finder;
 use super::left_out;
-use super::obj::{decode, lines, plain_numbers, split_keyword};
+use super::obj::{decode, escaped, lines, plain_numbers, split_keyword, unescaped, without_comment};
 use crate::files::Referenced;
 use bloss_scene::{Code, Problem, list, unicode_text};
 use std::collections::BTreeSet;
@@ -13,13 +13,31 @@ const KEYWORDS: [&str; 20] = [
     "newmtl", "Ka", "Kd", "Ks", "Ke", "Ns", "Ni", "d", "Tr", "Tf", "Pr", "Pm", "Ps", "Pc", "Pcr", "illum", "bump",
     "norm", "disp", "refl",
 ];
-const OPTIONS: [&str; 13] =
-    ["-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-imfchan", "-mm", "-o", "-s", "-t", "-texres", "-type"];
+/// Each with the most values that it takes.
+const OPTIONS: [(&str, usize); 13] = [
+    ("-blendu", 1),
+    ("-blendv", 1),
+    ("-bm", 1),
+    ("-boost", 1),
+    ("-cc", 1),
+    ("-clamp", 1),
+    ("-imfchan", 1),
+    ("-mm", 2),
+    ("-o", 3),
+    ("-s", 3),
+    ("-t", 3),
+    ("-texres", 1),
+    ("-type", 1),
+];
+/// Stands between a library's folder and a path in it, as neither can hold it.
+const SEPARATOR: char = '\n';
 
 /// The rest of each line that starts with the keyword.
 fn statements(text: &str, keyword: &str) -> Vec<String> {
     let rests = lines(text).filter_map(|(_, line)| {
-        Some(split_keyword(&line)).filter(|(found, _)| *found == keyword).map(|(_, rest)| rest.to_owned())
+        Some(split_keyword(&line))
+            .filter(|(found, _)| *found == keyword)
+            .map(|(_, rest)| without_comment(rest).to_owned())
     });
     rests.filter(|rest| !rest.is_empty()).collect()
 }
@@ -33,7 +51,7 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
         let paths: Vec<&str> = if is_list { line.split_whitespace().collect() } else { vec![line] };
         for path in paths.into_iter().filter(|path| seen.insert(*path)) {
             match finder.library(path, warnings) {
-                Ok(file) => text += &tidy(&file),
+                Ok(file) => text += &tidy(&file, warnings),
                 Err(problem) if problem.code == Code::BadAsset => return Err(problem),
                 Err(problem) => {
                     warnings.push(left_out("its materials are", problem));
@@ -43,12 +61,12 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
         }
     }
     if named.is_empty() && !used.is_empty() {
-        text.extend(finder.library("", warnings).map(|file| tidy(&file)));
+        text.extend(finder.library("", warnings).map(|file| tidy(&file, warnings)));
     }
     // Exporters write these names for faces that have no material.
-    let known = [statements(&text, "newmtl"), ["(null)", "None", "default"].map(String::from).into()].concat();
-    let known = BTreeSet::from_iter(&known);
-    let unknown: BTreeSet<&str> = used.iter().filter(|name| !known.contains(name)).map(String::as_str).collect();
+    let defined = statements(&text, "newmtl").into_iter().map(|name| unescaped(&name));
+    let known: BTreeSet<String> = defined.chain(["(null)", "None", "default"].map(String::from)).collect();
+    let unknown: BTreeSet<&str> = used.iter().filter(|name| !known.contains(*name)).map(String::as_str).collect();
     if is_whole && !unknown.is_empty() {
         let message = format!("no MTL file defines {}, so grey is used", list(unknown, "or"));
         warnings.push(Problem::new(Code::AssetChanged, message, "export it with its materials"));
@@ -57,7 +75,7 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
 }
 
 /// Mends the letter case of keywords, decimal commas and the arguments of maps.
-fn tidy(file: &Referenced) -> String {
+fn tidy(file: &Referenced, warnings: &mut Vec<Problem>) -> String {
     let (mut tidied, library) = (String::new(), unicode_text(&file.bytes));
     for (_, line) in lines(&decode(&library)) {
         let (keyword, rest) = split_keyword(&line);
@@ -68,7 +86,12 @@ fn tidy(file: &Referenced) -> String {
         let bare = if is_prefixed && bare == "refl" && library.starts_with(b"# Blender") { "Pm" } else { bare };
         let rest = match bare {
             _ if is_prefixed || ["bump", "norm", "disp", "refl"].contains(&bare) => map_arguments(rest, &file.name),
-            "newmtl" => rest.to_owned(),
+            "newmtl" => escaped(without_comment(rest)),
+            _ if rest.starts_with("xyz") || rest.starts_with("spectral") => {
+                let message = format!("a colour in `{}` is not RGB, and is left out", file.name);
+                warnings.push(Problem::new(Code::AssetChanged, message, "write it as in `Kd 0.8 0.5 0.2`"));
+                continue;
+            }
             _ => plain_numbers(rest).into_owned(),
         };
         tidied += &format!("{prefix}{bare} {rest}\n");
@@ -76,34 +99,33 @@ fn tidy(file: &Referenced) -> String {
     tidied
 }
 
-/// With the options that follow the path moved before it, and the path from the model's folder, not the library's.
+/// The options, wherever they stood, and then one word with the library's folder and the path.
 fn map_arguments(arguments: &str, library: &str) -> String {
-    let (before, rest) = arguments.split_at(arguments.len() - after_options(arguments).len());
-    let is_option = |(at, _): &(usize, &str)| OPTIONS.contains(&split_keyword(&rest[at + 1..]).0);
-    let (path, after) = rest.split_at(rest.match_indices([' ', '\t']).find(is_option).map_or(rest.len(), |(at, _)| at));
-    let path = path.trim_end().trim_matches('"').replace('\\', "/");
-    let path = match library.rsplit_once('/') {
-        Some((folder, _)) if path.starts_with('/') || path.contains(':') => {
-            format!("{folder}/{}", path.rsplit('/').next().unwrap_or_default())
+    let values_of = |word: &str| OPTIONS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    let (mut options, mut path, mut rest) = (String::new(), "", without_comment(arguments));
+    while !rest.is_empty() {
+        let (word, after) = split_keyword(rest);
+        let Some(&(name, most)) = values_of(word) else {
+            let mut spaces = rest.match_indices([' ', '\t']).map(|(at, _)| at);
+            let end = spaces.find(|at| values_of(split_keyword(&rest[at + 1..]).0).is_some()).unwrap_or(rest.len());
+            (path, rest) = (if path.is_empty() { &rest[..end] } else { path }, rest[end..].trim_start());
+            continue;
+        };
+        options += name;
+        rest = after;
+        for taken in 0..most {
+            let (value, after) = split_keyword(rest);
+            let value = value.replace(',', ".");
+            if taken > 0 && value.parse::<f32>().is_err() {
+                break;
+            }
+            options.extend([" ", &value]);
+            rest = after;
         }
-        Some((folder, _)) => format!("{folder}/{path}"),
-        None => path,
-    };
-    format!("{} {path}", format!("{before} {after}").replace(',', ".").trim()).trim_start().to_owned()
-}
-
-fn after_options(mut rest: &str) -> &str {
-    let mut last = "";
-    while let Some((word, after)) = rest.split_once(char::is_whitespace) {
-        let is_value = word.replace(',', ".").parse::<f32>().is_ok()
-            || ["on", "off"].contains(&word)
-            || ["-imfchan", "-type"].contains(&last);
-        if !word.starts_with('-') && (last.is_empty() || !is_value) {
-            break;
-        }
-        (last, rest) = (word, after.trim_start());
+        options.push(' ');
     }
-    rest
+    let folder = &library[..library.rfind('/').map_or(0, |slash| slash + 1)];
+    options + &escaped(&format!("{folder}{SEPARATOR}{}", path.trim_end()))
 }
 
 fn option<'a>(texture: &'a Texture, name: &str) -> Option<&'a str> {
@@ -114,9 +136,10 @@ fn numbers(texture: &Texture, name: &str) -> impl Iterator<Item = f64> {
     option(texture, name).unwrap_or_default().split_whitespace().map_while(|word| word.parse().ok())
 }
 
-/// The path in a map's line. After an option, ufbx keeps only the last word of one with spaces.
-pub(super) fn path(texture: &Texture) -> Option<&str> {
-    option(texture, "obj|args").map(after_options)
+/// Of a map in an MTL file: that file's folder, with a slash at its end, and the path as written.
+pub(super) fn place(texture: &Texture) -> Option<(String, String)> {
+    let word = unescaped(option(texture, "obj|args")?.rsplit(' ').next()?);
+    word.split_once(SEPARATOR).map(|(folder, path)| (folder.to_owned(), path.to_owned()))
 }
 
 /// The texture's own transform, with the options `-s` and `-o`.

@@ -1,10 +1,26 @@
 //! OBJ text as exporters write it, made into text that ufbx reads.
 
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use std::borrow::Cow;
 
-/// These formats state no encoding. What is not UTF-8 is most often Latin-1, and only names depend on it.
+/// These formats state no encoding. What is not UTF-8 is most often Windows-1252, and only names depend on it.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
+    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+}
+
+/// A name or a path as one word. ufbx takes the rest of `Material #25` for a comment.
+pub fn escaped(text: &str) -> String {
+    const SPECIAL: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'\\');
+    utf8_percent_encode(text, SPECIAL).to_string()
+}
+
+pub fn unescaped(word: &str) -> String {
+    percent_decode_str(word).decode_utf8_lossy().into_owned()
+}
+
+/// A comment may follow a name, but needs a space after its `#`.
+pub fn without_comment(text: &str) -> &str {
+    text.split(" # ").next().unwrap_or_default().trim_end()
 }
 
 /// Each line that holds something, joined with those that continue it, after its number from 1.
@@ -75,13 +91,20 @@ fn corner_form(corner: &str) -> [bool; 2] {
 }
 
 pub fn tidy(text: &str) -> String {
-    let (mut tidied, mut group, mut last_form) = (String::with_capacity(text.len()), Cow::Borrowed("g"), None);
+    let (mut tidied, mut group, mut last_form) = (String::with_capacity(text.len()), "g".to_owned(), None);
+    let has_color = |numbers: &str| numbers.split_ascii_whitespace().nth(5).is_some();
+    let has_colors =
+        lines(text).any(|(_, line)| line.strip_prefix("v ").is_some_and(|rest| has_color(without_comment(rest))));
     for (_, line) in lines(text) {
         match split_keyword(&line) {
             (keyword @ ("v" | "vn" | "vt"), rest) => {
                 let numbers = plain_numbers(rest);
-                let lacks_v = keyword == "vt" && !numbers.contains([' ', '\t']);
-                tidied.extend([keyword, " ", &numbers, if lacks_v { " 0" } else { "" }]);
+                let padding = match keyword {
+                    "vt" if !numbers.contains([' ', '\t']) => " 0",
+                    "v" if has_colors && !has_color(&numbers) => " 1 1 1",
+                    _ => "",
+                };
+                tidied.extend([keyword, " ", &numbers, padding]);
             }
             ("f", rest) => {
                 let corners = rest.split_whitespace().take_while(|word| !word.starts_with('#'));
@@ -101,10 +124,11 @@ pub fn tidy(text: &str) -> String {
                     tidied.extend([" ", position, "/", uv, "/", normal]);
                 }
             }
-            ("g" | "o", _) => {
-                tidied += &line;
-                (group, last_form) = (line, None);
+            (keyword @ ("g" | "o"), name) => {
+                (group, last_form) = (format!("{keyword} {}", escaped(without_comment(name))), None);
+                tidied += &group;
             }
+            ("usemtl", name) => tidied.extend(["usemtl ", &escaped(without_comment(name))]),
             _ => tidied += &line,
         }
         tidied.push('\n');

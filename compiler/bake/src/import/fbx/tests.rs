@@ -1,11 +1,13 @@
 use super::*;
 use crate::files::Referenced;
 use crate::import::image::Meaning;
+use crate::model::LocalTransform;
 use crate::rest_pose;
 use bloss_bundle::Bounds;
 use bloss_bundle::assets::Slot;
 use bloss_bundle::clip::Property;
 use bloss_bundle::components::AlphaMode;
+use glam::Vec3;
 
 const SECOND: i64 = 46_186_158_000;
 
@@ -241,12 +243,13 @@ fn a_texture_is_found_where_it_has_been_moved_to_or_converted() {
         (br"..\..\wood.png", "textures/wood.png"),
         (b"/home/a/wood.png", "model.fbm/wood.png"),
         (b"wood.tif", "wood.png"),
-        (b"ch\xEAne.png", "chêne.png"),
+        (b"l\x92\xEEle.png", "l’île.png"),
+        (b"-bm 1 01 wood #2.png -clamp on # old", "01 wood #2.png"),
     ];
     for (written, found) in cases {
         let (model, warnings) =
             material_of("", &[b"map_Kd ", written].concat(), &[(found, &image), ("wood.tif", b"II*\0")]);
-        assert_eq!((model.images[0].name.as_str(), warnings), (found, Vec::new()));
+        assert_eq!((model.images[0].origins[0].name(), warnings), (found, Vec::new()));
     }
     assert!(
         material_of("", b"map_Kd wood.tif", &[("wood.tif", b"II*\0")]).1[0]
@@ -254,6 +257,46 @@ fn a_texture_is_found_where_it_has_been_moved_to_or_converted() {
             .contains("`wood.tif`: it is a TIFF image")
     );
     assert!(material_of("", b"map_Kd -mm 0.2 1 a.png", &[("a.png", &image)]).1[0].message.contains("`-mm`"));
+}
+
+#[test]
+fn names_may_hold_a_hash_and_colours_may_be_bytes() {
+    let obj = "mtllib lib/a.mtl\nv 0 0 0 255 0 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\no Box #1\nusemtl Material #25\nf 1 2 3\nusemtl Material #26\nf 1 2 3\n";
+    let mtl = b"newmtl Material #25\nKd 255 0 0\nnewmtl Material #26 # grey\nKd 0.5 0.5 0.5\nmap_d -s 2 2 C:/x/pics/a.png\nmap_Pr b.png\nmap_Pm -s 2 b.png";
+    let (model, warnings) = load(
+        obj,
+        FileFormat::Obj,
+        &[("lib/a.mtl", mtl), ("lib/pics/a.png", &png(|_| 9)), ("lib/textures/b.png", &png(|_| 9))],
+    )
+    .unwrap();
+    let found: Vec<_> = model.materials.iter().map(|each| (&*each.name, each.color, each.maps.len())).collect();
+    assert_eq!(
+        (&*model.meshes[0].name, &found[..]),
+        ("Box #1", &[("Material #25", [1.0, 0.0, 0.0], 0), ("Material #26", [0.5; 3], 2)][..])
+    );
+    let [red, grey] = [0, 1].map(|at| &model.meshes[0].primitives[at].geometry.colors);
+    assert!(red.is_empty() && grey[0] == [1.0, 0.0, 0.0, 1.0]);
+    assert!(matches!(&warnings[..], [only] if only.message.contains("become one texture")), "{warnings:?}");
+    assert!(load("v 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0 0 0 1\nf 1 2 3", FileFormat::Obj, &[]).is_ok());
+}
+
+#[test]
+fn blenders_texture_transform_is_read_as_blender_means_it() {
+    let textured = r#"Material: 30, "Material::m", "" { }
+        Texture: 31, "Texture::t", "" { RelativeFilename: "a.png"
+        Properties70: {
+        P: "Scaling", "Vector", "", "A",0.5,0.25,1
+        P: "Rotation", "Vector", "", "A",0,0,-1.57079633
+        } }
+        Model: 3,"#;
+    let text = fbx(1.0, false)
+        .replace("Model: 3,", textured)
+        .replace("FBXVersion: 7400", "FBXVersion: 7400\nCreator: \"Blender (stable FBX IO) - 4.2.0 - 5.12.4\"");
+    let text = text.replace("C: \"OO\",3,0", "C: \"OO\",3,0\nC: \"OO\",30,1\nC: \"OP\",31,30, \"DiffuseColor\"");
+    let model = load(&text, FileFormat::Fbx, &[("a.png", &png(|_| 9))]).unwrap().0;
+    // Blender's (1, 1) is scaled to (2, 4) and turned to (-4, 2), and our v is one less its own.
+    let moved = model.materials[0].maps[0].uv_transform.map(|[u, _, shift]| u + shift);
+    assert!(glam::Vec2::from(moved).abs_diff_eq(glam::vec2(-4.0, -1.0), 1e-5), "{moved:?}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::document::{extension, typed};
 use super::material::SPECULAR_GLOSSINESS;
 use super::{Importer, damaged, get};
 use crate::import::image::{GreyMap, Pixels};
-use crate::model::Image;
+use crate::model::{Image, Origin};
 use bloss_bundle::assets::{Map, Material, Sampler, Slot, Wrap};
 use bloss_scene::{Code, Problem};
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
@@ -58,9 +58,11 @@ impl Importer<'_> {
         }
         let mut used: Vec<u32> = Vec::new();
         material.maps.iter().for_each(|map| used.extend((!used.contains(&map.uv_set)).then_some(map.uv_set)));
+        // Sets 0 and 1 keep their places, so that a scene's `uv_set` means the file's.
         let sets = match used[..] {
-            [] | [0 | 1] | [0 | 1, 0 | 1, ..] => [0, 1],
-            [only] => [only, 0],
+            [] | [0] => [0, 1],
+            [only] => [0, only],
+            [first, second, ..] if first == 1 || second == 0 => [second, first],
             [first, second, ..] => [first, second],
         };
         if used.len() > 2 {
@@ -133,11 +135,9 @@ impl Importer<'_> {
             (None, None) => return Err(damaged(format!("image {index} has no data"))),
         };
         let own_name = image.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image{index}"));
-        self.model.images.push(Image {
-            name: path.unwrap_or(format!("#{own_name}")),
-            file: None,
-            pixels: bytes.into(),
-        });
+        self.model
+            .images
+            .push(Image { origins: vec![Origin::Model(path.unwrap_or(format!("#{own_name}")))], pixels: bytes.into() });
         Ok(*self.images.entry(index.value()).or_insert(self.model.images.len() - 1))
     }
 

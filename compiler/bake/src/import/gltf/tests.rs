@@ -152,7 +152,7 @@ fn an_extensions_image_goes_first_and_the_plain_one_is_its_fallback() {
             file["textures"] = json!([{"source": 0, "extensions": {extension: {"source": 1}}}]);
             file["images"] = json!([{"bufferView": 0, "name": "plain"}, {"uri": uri}]);
         };
-        load(textured).unwrap().0.images.remove(0).name
+        load(textured).unwrap().0.images[0].origins[0].name().to_owned()
     };
     for extension in ["KHR_texture_basisu", "EXT_texture_webp"] {
         assert_eq!([image_used(extension, "a b.bin"), image_used(extension, "gone")], ["a b.bin", "#plain"]);
