@@ -57,6 +57,10 @@ pub struct Referenced {
     pub bytes: Vec<u8>,
 }
 
+pub fn is_visible(entry: &fs::DirEntry) -> bool {
+    !entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
@@ -116,9 +120,20 @@ impl Files {
         is_absent
     }
 
-    /// Reads a file that a model refers to. A downloaded model must not pull a private file into
-    /// a bundle, so it has to lie under the model's folder or under `root`.
-    pub fn read_reference(&self, written: &str, model: &Path, root: &Path) -> Result<Referenced, Problem> {
+    /// Reads the files that a model refers to. A downloaded model must not pull a private file into
+    /// a bundle, so each has to lie under the model's folder or under `root`.
+    pub fn references_of(&self, model: &Path, root: &Path) -> impl Fn(&str) -> Result<Referenced, Problem> {
+        // The working directory is the root only for want of a better one, and all that is private lies under home.
+        let holds_home = self.root.is_none()
+            && root.as_os_str().is_empty()
+            && std::env::home_dir().is_some_and(|home| canonical(&home).starts_with(canonical(root)));
+        let folder = folder_of(model);
+        let allowed: Vec<PathBuf> =
+            [folder].into_iter().chain(Some(root).filter(|_| !holds_home)).map(canonical).collect();
+        move |written| self.read_reference(written, folder, &allowed)
+    }
+
+    fn read_reference(&self, written: &str, folder: &Path, allowed: &[PathBuf]) -> Result<Referenced, Problem> {
         let outside = || {
             let message = format!("`{written}` lies outside the model's folder and the project");
             Problem::new(Code::OutsideProject, message, "move it beside the model, or pass a `--root` that holds it")
@@ -127,13 +142,6 @@ impl Files {
         if written.starts_with("//") {
             return Err(outside());
         }
-        let folder = folder_of(model);
-        // The working directory is the root only for want of a better one, and all that is private lies under home.
-        let holds_home = self.root.is_none()
-            && root.as_os_str().is_empty()
-            && std::env::home_dir().is_some_and(|home| canonical(&home).starts_with(canonical(root)));
-        let allowed: Vec<PathBuf> =
-            [folder].into_iter().chain(Some(root).filter(|_| !holds_home)).map(canonical).collect();
         let is_allowed =
             |name: &String| allowed.iter().any(|allowed| canonical(&folder.join(name)).starts_with(allowed));
         self.is_absent(&folder.join(written));
@@ -144,8 +152,7 @@ impl Files {
         if !is_allowed(&name) {
             return Err(outside());
         }
-        let path = folder.join(&name);
-        Ok(Referenced { name: composed(&name), bytes: self.read(&path)? })
+        Ok(Referenced { name: composed(&name), bytes: self.read(&folder.join(&name))? })
     }
 
     fn not_found(&self, written: &str, folders: &[PathBuf], may_suggest: impl Fn(&String) -> bool) -> Problem {

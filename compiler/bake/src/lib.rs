@@ -27,7 +27,7 @@ mod texture;
 mod view;
 
 pub use compile::{Compilation, Goal, Options, Quality, compile};
-pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, fingerprint, project_root};
+pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, fingerprint, is_visible, project_root};
 pub use jobs::Progress;
 pub use outline::{MeshOutline, NodeOutline, Outline, short_hash};
 pub use project::has_match_beside;

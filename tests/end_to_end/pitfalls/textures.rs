@@ -22,7 +22,7 @@ fn mips_are_averaged_in_linear_light_for_colour_and_plainly_for_data() {
     );
     let scene = |material| format!("{FACING} [a] {{ shape: box; material: {material} = checker.png; }}");
     // The second use must not be served from the first one's cache entry.
-    for (material, expected) in [("color_map", 188), ("roughness_metallic_map", 128)] {
+    for (material, expected) in [("color_map", 188), ("roughness_metallic_map", 128), ("occlusion_map", 128)] {
         project.build(&scene(material));
         project.extract();
         assert!(

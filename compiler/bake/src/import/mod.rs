@@ -38,7 +38,38 @@ pub fn model(
     files: &Files,
     warnings: &mut Vec<Problem>,
 ) -> Result<Model, Problem> {
-    let mut model = read_model(path, choices, root, files, warnings)?;
+    let bytes = files.read(path)?;
+    let content = &*unicode_text(&bytes);
+    let read_file = &files.references_of(path, root);
+    let mut model = if content.starts_with(b"glTF") || content.trim_ascii_start().starts_with(b"{") {
+        gltf::import(content, choices, read_file, warnings)?
+    } else {
+        let format = ufbx_format(content, path)?;
+        choices.scene.iter().try_for_each(|name| choose("scene", name, &[]).map(drop))?;
+        choices.variant.iter().try_for_each(|name| choose("variant", name, &[]).map(drop))?;
+        fbx::import(content, format, &path.file_stem().unwrap_or_default().to_string_lossy(), read_file, warnings)?
+    };
+    tidy_names(&mut model);
+    Ok(model)
+}
+
+/// Of a file that is not glTF.
+fn ufbx_format(content: &[u8], path: &Path) -> Result<FileFormat, Problem> {
+    if content.starts_with(b"Kaydara FBX Binary") || content.starts_with(b"; FBX") {
+        return Ok(FileFormat::Fbx);
+    }
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match (unread::model(content, &extension), extension.as_str()) {
+        (Some(problem), _) => Err(problem),
+        (None, "fbx") => Ok(FileFormat::Fbx),
+        (None, "obj") => Ok(FileFormat::Obj),
+        (None, "gltf" | "glb") => Err(damaged("it does not start as a glTF or GLB file does")),
+        (None, _) => Err(unread::unknown_model()),
+    }
+}
+
+/// Lets a scene name each thing: clips are told apart, and accents are coded as they are typed.
+fn tidy_names(model: &mut Model) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for clip in &mut model.clips {
         let count = *uses.entry(clip.name.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -46,41 +77,11 @@ pub fn model(
             clip.name += &format!("_{count}");
         }
     }
-    // As they are typed in a scene.
     let names = model.materials.iter_mut().map(|each| &mut each.name);
     let names = names
         .chain(model.nodes.iter_mut().map(|each| &mut each.name))
         .chain(model.clips.iter_mut().map(|each| &mut each.name));
     names.filter(|name| !name.is_ascii()).for_each(|name| *name = composed(name));
-    Ok(model)
-}
-
-fn read_model(
-    path: &Path,
-    choices: &Choices,
-    root: &Path,
-    files: &Files,
-    warnings: &mut Vec<Problem>,
-) -> Result<Model, Problem> {
-    let bytes = files.read(path)?;
-    let content = &*unicode_text(&bytes);
-    let read_file = &|written: &str| files.read_reference(written, path, root);
-    if content.starts_with(b"glTF") || content.trim_ascii_start().starts_with(b"{") {
-        return gltf::import(content, choices, read_file, warnings);
-    }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_fbx = content.starts_with(b"Kaydara FBX Binary") || content.starts_with(b"; FBX");
-    let format = match (unread::model(content, &extension).filter(|_| !is_fbx), extension.as_str()) {
-        _ if is_fbx => FileFormat::Fbx,
-        (Some(problem), _) => return Err(problem),
-        (None, "fbx") => FileFormat::Fbx,
-        (None, "obj") => FileFormat::Obj,
-        (None, "gltf" | "glb") => return Err(damaged("it does not start as a glTF or GLB file does")),
-        (None, _) => return Err(unread::unknown_model()),
-    };
-    choices.scene.iter().try_for_each(|name| choose("scene", name, &[]).map(drop))?;
-    choices.variant.iter().try_for_each(|name| choose("variant", name, &[]).map(drop))?;
-    fbx::import(content, format, &path.file_stem().unwrap_or_default().to_string_lossy(), read_file, warnings)
 }
 
 /// The index of the `what` that a scene asks for by name.
@@ -98,6 +99,11 @@ pub fn choose(what: &str, wanted: &str, names: &[String]) -> Result<usize, Probl
         };
         Problem::new(Code::BadReference, format!("it has no {what} `{wanted}`"), help)
     })
+}
+
+/// Like [`choose`], where a number from 0 also picks one.
+pub fn choose_or_count(what: &str, wanted: &str, names: &[String]) -> Result<usize, Problem> {
+    choose(what, wanted, names).or_else(|problem| wanted.parse().ok().filter(|&at| at < names.len()).ok_or(problem))
 }
 
 /// A warning if a file was found only by ignoring letter case.

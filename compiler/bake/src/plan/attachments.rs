@@ -1,7 +1,7 @@
 //! What stages make of the lights and cameras in their models.
 
 use super::Plan;
-use crate::import::choose;
+use crate::import::choose_or_count;
 use crate::model::Model;
 use bloss_bundle::assets::{self, Lens, Light, LightKind};
 use bloss_bundle::components;
@@ -32,7 +32,7 @@ impl Plan {
                 };
                 let model = &self.models[drawable.model as usize];
                 let strongest = strongest[drawable.model as usize].filter(|_| !drawable.is_raw);
-                drawable.light_scale = light_scale(record, model, strongest, stage, diagnostics);
+                drawable.light_scale = light_scale(record, given.light_scale, model, strongest, stage, diagnostics);
                 match given.camera.map(|name| camera_node(model, &name)) {
                     Some(Ok(node)) => _ = planned.model_camera.get_or_insert((*drawable, node)),
                     Some(Err(problem)) => diagnostics.push(problem.within(&model.source).at(record.span_of("camera"))),
@@ -60,12 +60,12 @@ fn strongest_light(model: &assets::Model) -> Option<(usize, f32)> {
 
 fn light_scale(
     record: &Record,
+    given: Option<f32>,
     model: &assets::Model,
     strongest: Option<(usize, f32)>,
     stage: &Stage,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<f32> {
-    let (given, exposure) = (record.read::<components::Model>().light_scale, stage.config::<Render>().exposure);
     let Some((node, lux)) = strongest else {
         let idle = record
             .origin("light_scale")
@@ -74,6 +74,7 @@ fn light_scale(
             .extend(idle.map(|idle| idle.help("the model has no lights, or `static_nodes: false` leaves them out")));
         return None;
     };
+    let exposure = stage.config::<Render>().exposure;
     let fitting = WHITE / (lux * exposure);
     if stage.is_bare_model {
         return Some(fitting.min(1.0));
@@ -95,9 +96,7 @@ fn camera_node(model: &assets::Model, wanted: &str) -> Result<usize, Problem> {
         "" => number.to_string(),
         name => name.to_owned(),
     });
-    let numbered = wanted.parse().ok().filter(|&number: &usize| number < cameras.len());
-    let node =
-        cameras[choose("camera", wanted, &names.collect::<Vec<_>>()).or_else(|problem| numbered.ok_or(problem))?];
+    let node = cameras[choose_or_count("camera", wanted, &names.collect::<Vec<_>>())?];
     if let Some(Lens::Orthographic { .. }) = model.nodes[node].camera {
         let message = format!("its camera `{wanted}` is orthographic, and the player draws only in perspective");
         return Err(Problem::new(Code::UnsupportedAsset, message, "choose another, or add an entity with a `camera`"));

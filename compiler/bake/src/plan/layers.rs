@@ -21,10 +21,10 @@ impl AsRef<components::Material> for Layer<'_> {
 
 impl<'a> Layer<'a> {
     pub fn all_of(entity: &'a Entity) -> Vec<Self> {
-        let all = || entity.all::<components::Material>();
+        let all: Vec<(&Record, components::Material)> = entity.all().collect();
         // The mode decides how such a map is filtered.
-        let keeps_mode = all().any(|(_, given)| given.color_map.is_some() || given.alpha_map.is_some());
-        let layers = all().map(|(record, given)| {
+        let keeps_mode = all.iter().any(|(_, given)| given.color_map.is_some() || given.alpha_map.is_some());
+        let layers = all.into_iter().map(|(record, given)| {
             let (alpha_mode, alpha_cutoff) =
                 if keeps_mode { (given.chosen_alpha_mode(), given.alpha_cutoff) } else { (None, None) };
             let (color, metallic, roughness, emissive, alpha, double_sided) = Default::default();
@@ -91,8 +91,8 @@ impl<'a> Layer<'a> {
         reset(&mut material.normal_scale, given.normal_scale, &["normal_map", "height_map"]);
         reset(&mut material.occlusion_strength, given.occlusion_strength, &["occlusion_map"]);
         reset(&mut layers.clearcoat_normal_scale, None, &["clearcoat_normal_map"]);
-        reset(&mut layers.ior, given.ior, &[]);
-        reset(&mut material.alpha_cutoff, given.alpha_cutoff, &[]);
+        layers.ior = given.ior.unwrap_or(layers.ior);
+        material.alpha_cutoff = given.alpha_cutoff.unwrap_or(material.alpha_cutoff);
         material.alpha_mode = given.alpha_mode.unwrap_or(material.alpha_mode);
         material.unlit = given.unlit.unwrap_or(material.unlit);
     }

@@ -1,6 +1,6 @@
 //! The `files` of an import rule.
 
-use crate::files::{PROJECT_FILE, canonical, folder_of};
+use crate::files::{PROJECT_FILE, canonical, folder_of, is_visible};
 use crate::spelling::composed;
 use bloss_scene::testing::{matches_file, matches_name, normalised};
 use bloss_scene::{Code, Problem, list};
@@ -118,14 +118,7 @@ pub fn has_match_beside(rules: &Path, pattern: &str) -> bool {
             break;
         }
         let entries = Some(&path).filter(|path| !path.is_symlink()).and_then(|path| fs::read_dir(path).ok());
-        pending.extend(
-            entries
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-                .map(|entry| entry.path()),
-        );
+        pending.extend(entries.into_iter().flatten().flatten().filter(is_visible).map(|entry| entry.path()));
     }
     true
 }

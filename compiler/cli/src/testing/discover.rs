@@ -2,7 +2,7 @@
 
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name};
-use bloss_bake::PROJECT_FILE;
+use bloss_bake::{PROJECT_FILE, is_visible};
 use bloss_scene::testing::normalised;
 use std::collections::HashSet;
 use std::fs;
@@ -55,10 +55,6 @@ pub fn path_from(folder: &Path, path: &Path) -> String {
     let shared = folder.iter().zip(&path).take_while(|(a, b)| a == b).count();
     let up = folder.iter().skip(shared).map(|_| "..".into());
     up.chain(path.iter().skip(shared).map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
-}
-
-fn is_visible(entry: &fs::DirEntry) -> bool {
-    !entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -34,13 +34,13 @@ impl Checker<'_> {
 
     /// The arguments with each such pair as one number, and the first pair, if there is any.
     fn with_points(&self, arguments: &[Argument]) -> Option<(Vec<Argument>, Span)> {
-        let is_tight = |pair: &[Argument]| self.text.get(pair[0].value.span.end..pair[1].value.span.start) == Some(",");
+        let is_tight = |a: &Argument, b: &Argument| self.text.get(a.value.span.end..b.value.span.start) == Some(",");
         let has_tuples = arguments.iter().any(|each| matches!(each.value.kind, ValueKind::Tuple(_)));
-        if !has_tuples && !arguments.windows(2).any(is_tight) {
+        if !has_tuples && !arguments.windows(2).any(|pair| is_tight(&pair[0], &pair[1])) {
             return None;
         }
         let (mut joined, mut first) = (Vec::new(), None);
-        for run in arguments.chunk_by(|a, b| self.text.get(a.value.span.end..b.value.span.start) == Some(",")) {
+        for run in arguments.chunk_by(is_tight) {
             match self.as_one_number(run) {
                 Some(value) => {
                     first = first.or(Some(self.span(&value.span)));

@@ -21,8 +21,8 @@ impl Default for Wrap {
 declare! {
     /// Sets a shape's surface, or overrides a model's materials. A factor or a map that is given
     /// replaces the model's factor and map, and if both are given they multiply. What is left out
-    /// is kept. A shape starts as light grey (0.8), not metallic, with roughness 0.5. An entity can
-    /// have one `material` without a `name`, and over it one for each name.
+    /// is kept. A shape starts as light grey (0.8), not metallic, with roughness 0.5. One with a
+    /// `name` lies over the one without.
     Component "material" as Material {
         /// The base colour, linear.
         color: Option<[f32; 3]> = None => .between(0, 1).uniform();

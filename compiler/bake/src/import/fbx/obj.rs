@@ -68,7 +68,7 @@ pub fn stated_unit(text: &str) -> Option<f64> {
     })
 }
 
-/// Numbers that spaces separate, with a locale's decimal commas as points. The NaNs of Microsoft's C library become 0.
+/// Numbers that spaces separate, with a locale's decimal commas as points. The NaNs of Microsoft's C library become `nan`.
 pub fn plain_numbers(text: &str) -> Cow<'_, str> {
     if !text.contains([',', '#', 'n']) {
         return text.into();

@@ -1,7 +1,8 @@
 //! A scene's nodes, their instances and their skins.
 
 use super::document::extension;
-use super::{Importer, choose, damaged, get};
+use super::{Importer, damaged, get};
+use crate::import::choose_or_count;
 use crate::model::{LocalTransform, Node, Skin};
 use bloss_scene::{Code, Problem};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
@@ -25,11 +26,10 @@ impl Importer<'_> {
         let parents: HashMap<usize, usize> = all
             .flat_map(|(parent, node)| node.children.iter().flatten().map(move |child| (child.value(), parent)))
             .collect();
-        let numbered = |name: &str| name.parse().ok().filter(|&number| number < self.root.scenes.len());
         let chosen = chosen.map(|name| {
-            choose("scene", name, &self.model.scenes).or_else(|problem| {
+            choose_or_count("scene", name, &self.model.scenes).map_err(|problem| {
                 let count = format!("; it has {}, numbered from 0", self.root.scenes.len());
-                numbered(name).ok_or(Problem { message: problem.message + &count, ..problem })
+                Problem { message: problem.message + &count, ..problem }
             })
         });
         let scene = chosen.transpose()?.map(|index| Index::new(index as u32)).or(self.root.scene);
