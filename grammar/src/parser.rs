@@ -52,6 +52,14 @@ fn first_line(node: &Node) -> Span {
     start..start + text.lines().next().unwrap_or("").trim_end().len()
 }
 
+/// Whether an item is on the line of a block's header, or on one that is indented further.
+fn is_laid_out_within(text: &str, header: &Span, item: &Span) -> bool {
+    let indent = |at: usize| {
+        text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].find(|letter| !matches!(letter, ' ' | '\t'))
+    };
+    item.start < header.end || indent(item.start) > indent(header.start)
+}
+
 fn name_of(node: &Node) -> Name {
     Name { text: node.as_str().trim().to_owned(), span: first_line(node) }
 }
@@ -134,9 +142,11 @@ impl Builder {
             Rule::braceless_block => self.report(SyntaxErrorKind::MissingBody, header),
             _ if last == Some(Rule::missing_close) => {
                 self.report(SyntaxErrorKind::Unclosed('{'), first_byte(&node));
-                let mut items = self.items(node);
-                let statements = items.iter().take_while(|item| matches!(item.kind, ItemKind::Statement(_)));
-                self.displaced = items.split_off(statements.count());
+                let (text, mut items) = (node.get_input(), self.items(node));
+                let is_inside = |item: &&Item| {
+                    matches!(item.kind, ItemKind::Statement(_)) || is_laid_out_within(text, &header, &item.span)
+                };
+                self.displaced = items.split_off(items.iter().take_while(is_inside).count());
                 return items;
             }
             _ => {}
@@ -193,6 +203,7 @@ impl Builder {
             Rule::number => {
                 ValueKind::Number(text.trim_end_matches(['f', 'F']).parse().expect("the grammar's numbers are Rust's"))
             }
+            Rule::color => ValueKind::Color(text[1..].to_owned()),
             Rule::word => ValueKind::Word(text.to_owned()),
             Rule::string => ValueKind::String(text[1..text.len() - 1].to_owned()),
             Rule::variable => ValueKind::Variable(text[1..].to_owned()),

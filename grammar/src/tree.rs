@@ -50,6 +50,17 @@ pub enum ItemKind {
     For { name: Name, start: Value, end: Value, body: Vec<Item> },
 }
 
+impl ItemKind {
+    /// What stands between its braces, if it has any.
+    pub fn body(&self) -> &[Item] {
+        match self {
+            Self::Config { body, .. } | Self::For { body, .. } => body,
+            Self::Entity(definition) | Self::Prefab(definition) => &definition.body,
+            Self::Statement(_) | Self::Include(_) | Self::Let { .. } => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
     pub name: Name,
@@ -77,9 +88,25 @@ pub struct Value {
     pub span: Span,
 }
 
+impl Value {
+    /// The values that it is made of.
+    pub fn parts(&self) -> Vec<&Value> {
+        match &self.kind {
+            ValueKind::Tuple(values) | ValueKind::Call { arguments: values, .. } => values.iter().collect(),
+            ValueKind::Negation(operand) => vec![operand],
+            ValueKind::Chain { first, rest } => {
+                [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ValueKind {
     Number(f64),
+    /// Three or six hex digits, without their `#`.
+    Color(String),
     /// A bare word or path.
     Word(String),
     /// What stands between quotes or tildes.

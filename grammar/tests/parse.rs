@@ -29,6 +29,7 @@ fn show_value(value: &Value) -> String {
     let all = |values: &[Value]| values.iter().map(show_value).collect::<Vec<_>>().join(" ");
     match &value.kind {
         ValueKind::Number(number) => number.to_string(),
+        ValueKind::Color(digits) => format!("color<{digits}>"),
         ValueKind::Word(word) => format!("word<{word}>"),
         ValueKind::String(text) => format!("string<{text}>"),
         ValueKind::Tuple(values) => format!("({})", all(values)),

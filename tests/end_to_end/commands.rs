@@ -40,7 +40,7 @@ fn exit_statuses_tell_bad_input_from_bad_usage() {
     let project = Project::new();
     project.write("warns.bloss", "[a] { shape: box; }");
     project.write("lone.bcfg", "<render> { exposure: 2; }");
-    project.write("later.bloss", "for $i in 0..3 { [a_$i] { } }");
+    project.write("later.bloss", "[a] { model: later.glb; }");
     let cases = [
         ("check warns.bloss", 0),
         ("check warns.bloss --deny-warnings", 1),

@@ -1,6 +1,7 @@
 //! The README and the pages under docs/.
 
-use crate::project::{ASSETS, BLOSS, Project, finish};
+use crate::project::{ASSETS, BLOSS, PLAYER, Project, assert_has, finish, mean_difference, text};
+use image::codecs::jpeg::JpegEncoder;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,20 +17,90 @@ fn between<'a>(text: &'a str, open: &'a str, close: &'a str) -> impl Iterator<It
     text.split(open).skip(1).map(move |rest| rest.split_once(close).unwrap().0)
 }
 
+/// The language and the text of each fenced block.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+/// The file that a snippet's first line says it belongs in.
+fn file_of<'a>(snippet: &'a str, opening: &str) -> Option<&'a str> {
+    snippet.lines().next()?.strip_prefix(opening).filter(|name| name.ends_with(".bloss") && !name.contains(' '))
+}
+
 #[test]
-fn every_example_scene_builds_without_a_warning() {
-    let (project, pages) = (Project::new(), pages());
-    let examples: Vec<&str> = pages.iter().flat_map(|(_, text)| between(text, "```bloss\n", "```")).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        project.write("example.bloss", example);
-        finish(
-            project
-                .command(BLOSS, "build example.bloss --deny-warnings --quality draft -o out.bpak --root")
-                .arg(ASSETS),
-            0,
-        );
+fn every_scene_snippet_builds_without_a_warning() {
+    let mut count = 0;
+    for (page, text) in pages() {
+        let project = Project::new();
+        for (language, snippet) in blocks(&text) {
+            let is_header = |line: &str| line.starts_with(['[', '<']) || line.starts_with("prefab ");
+            let is_scene = snippet.lines().any(is_header) && snippet.contains('{');
+            assert!(!is_scene || !language.is_empty(), "{page:?} has a scene that is not marked as one:\n{snippet}");
+            if language == "bloss" && !page.ends_with("tutorial.md") {
+                let file = file_of(snippet, "// ").unwrap_or("example.bloss");
+                project.write(file, snippet);
+                let arguments = format!("build {file} --deny-warnings --quality draft -o out.bpak --root");
+                finish(project.command(BLOSS, &arguments).arg(ASSETS), 0);
+                count += 1;
+            }
+        }
     }
+    assert!(count > 20, "{count}");
+}
+
+#[test]
+fn the_project_file_in_the_manual_builds() {
+    let project = Project::new();
+    let (_, file) = blocks(include_str!("../../docs/projects.md")).find(|(language, _)| *language == "ron").unwrap();
+    project.write("bloss.ron", file);
+    let listed = file.split('"').filter(|name| name.ends_with(".bloss") || name.ends_with(".bcfg"));
+    listed.for_each(|name| project.write(name, "// Empty."));
+    project.write("models/a.bloss", "// Empty.");
+    project.bloss("build --profile release");
+    assert!(project.path("dist/game.bpak").exists());
+    assert_eq!(project.test("--list", 0).lines().count(), 3);
+}
+
+/// Does what the tutorial says, step by step, with no window.
+#[test]
+fn the_tutorial_leads_to_a_tested_scene() {
+    let (project, tutorial, mut folder) = (Project::new(), include_str!("../../docs/tutorial.md"), "");
+    let run = |folder: &str, line: &str, status| {
+        let (program, arguments) = line.split_once(' ').unwrap();
+        let headless = if program != "bloss" || arguments == "run" { " --headless" } else { "" };
+        let mut command =
+            project.command(if program == "bloss" { BLOSS } else { PLAYER }, &(arguments.to_owned() + headless));
+        let output = finish(command.current_dir(project.path(folder)), status);
+        text(&[output.stdout, output.stderr].concat())
+    };
+    for (language, block) in blocks(tutorial) {
+        match language {
+            "sh" => block.lines().for_each(|line| match line.strip_prefix("cd ") {
+                Some(inner) => folder = inner,
+                None => _ = run(folder, line, 0),
+            }),
+            "bloss" => {
+                let file = format!("{folder}/{}", file_of(block, "// Add to ").unwrap());
+                project.write(&file, format!("{}\n{}\n", project.text(&file), block.split_once('\n').unwrap().1));
+                run(folder, "bloss check --deny-warnings", 0);
+            }
+            _ => {
+                project.replace("yard/scenes/props.bloss", "radius = 0.2", "raduis = 0.2");
+                assert_has(&run(folder, "bloss check", 1), &[block]);
+                project.replace("yard/scenes/props.bloss", "raduis", "radius");
+            }
+        }
+    }
+    assert_has(&run(folder, "bloss test --force", 0), &["3 passed"]);
+    run(folder, "bloss run --headless --ticks 100 --screenshot shown.png", 0);
+    let (taken, shown) = (project.image("yard/shown.png"), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.jpg"));
+    if std::env::var_os("BLOSS_UPDATE_DOCS").is_some() {
+        taken.write_with_encoder(JpegEncoder::new_with_quality(fs::File::create(shown).unwrap(), 90)).unwrap();
+    }
+    assert!(mean_difference(&taken, &image::open(shown).unwrap().into_rgb8()) < 2.0, "run `./x docs`");
+
+    project.replace("yard/scenes/main.bloss", "mass = 30", "mass = 0.1");
+    assert_has(&run(folder, "bloss test", 1), &["2 failed", "carton_3_0"]);
 }
 
 #[test]

@@ -5,11 +5,17 @@ mod bloss1;
 mod browser;
 mod building;
 mod commands;
+#[cfg(target_os = "linux")]
+mod display;
 mod docs;
+mod editor;
 mod folders;
+mod formatting;
 mod gltf_extensions;
 mod gltf_file;
+mod hierarchy;
 mod import_rules;
+mod language_server;
 mod library;
 mod lighting;
 mod materials;
@@ -18,6 +24,9 @@ mod physics;
 mod pitfalls;
 mod post_passes;
 mod project;
+mod projects;
+#[cfg(target_os = "linux")]
+mod reloading;
 mod replays;
 mod reports;
 mod sample;

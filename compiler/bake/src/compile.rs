@@ -1,12 +1,14 @@
 //! The compiler's steps, in order.
 
 use crate::cache::Cache;
-use crate::files::{Files, Fingerprints};
+use crate::files::{Files, Fingerprints, Unsaved};
 use crate::jobs::{Progress, Runner};
 use crate::plan::Plan;
-use crate::project::Projects;
+use crate::project::{Profile, Projects};
+use crate::stamps::Stamps;
 use crate::{Outline, inputs, pack};
-use bloss_scene::{Assets, Diagnostic, Preset, Sources, Stage};
+use bloss_scene::index::Index;
+use bloss_scene::{Assets, Diagnostic, Preset, Setup, Sources, Stage};
 use std::path::PathBuf;
 
 /// How much time to spend on encoding. It changes pictures, never the simulation.
@@ -23,6 +25,8 @@ pub enum Quality {
 pub enum Goal {
     /// Check all that needs no asset file.
     Syntax,
+    /// Also find every asset, but read none.
+    Paths,
     /// Also read every asset, so that a build will not fail.
     Check,
     Bundle,
@@ -32,13 +36,19 @@ pub enum Goal {
 pub struct Options {
     /// Without it: the nearest folder with a `bloss.ron`, or else the working directory.
     pub root: Option<PathBuf>,
-    pub quality: Quality,
+    /// Without it, the profile's.
+    pub quality: Option<Quality>,
+    /// One of the project's. Without it, the project's default.
+    pub profile: Option<String>,
     /// `None` bakes everything afresh and stores nothing.
     pub cache_dir: Option<PathBuf>,
     /// Lies under the configs of every stage.
     pub preset: Option<Preset>,
     /// Fills in [`Compilation::fingerprints`] and [`Compilation::outlines`], at the cost of hashing every file.
     pub takes_fingerprints: bool,
+    /// Fills in [`Compilation::index`].
+    pub makes_index: bool,
+    pub unsaved: Unsaved,
 }
 
 #[derive(Default)]
@@ -48,11 +58,15 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// Whatever could be understood, even after errors.
     pub stages: Vec<Stage>,
+    pub index: Index,
     /// Present if it was the goal and there was no error.
     pub bundle: Option<Vec<u8>>,
     /// Every file that was read, by its canonical path.
     pub dependencies: Vec<PathBuf>,
     pub fingerprints: Fingerprints,
+    pub stamps: Stamps,
+    /// What the options and the project come to.
+    pub profile: Profile,
     /// One for each model of the bundle.
     pub outlines: Vec<Outline>,
     /// How many assets were baked, and how many came from the cache.
@@ -62,19 +76,21 @@ pub struct Compilation {
     pub cache_warning: Option<String>,
 }
 
-/// Compiles scene files, configs and bare models, on the current rayon pool.
+/// Compiles projects, scene files, configs and bare models, on the current rayon pool.
 pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn Progress) -> Compilation {
     let mut result = Compilation::default();
     let diagnostics = &mut result.diagnostics;
-    let files = Files::new(options.root.clone(), options.takes_fingerprints);
-    let inputs = inputs::read(paths, goal, &files, &mut result.sources, diagnostics);
-    let projects = Projects::read(&inputs, &files, &mut result.sources, diagnostics);
+    let (files, mut projects) = (Files::new(options), Projects::default());
+    let (paths, profile) = projects.choose(paths, options, &files, &mut result.sources, diagnostics);
+    let inputs = inputs::read(&paths, goal, &files, &mut result.sources, diagnostics);
     let assets = (goal != Goal::Syntax).then_some(&files as &dyn Assets);
-    let stages =
-        bloss_scene::check(&result.sources, &inputs, options.preset, &bloss_scene::registry(), assets, diagnostics);
+    let setup = Setup { registry: &bloss_scene::registry(), preset: options.preset, includes: &files, assets };
+    let index = options.makes_index.then_some(&mut result.index);
+    let stages = bloss_scene::check(&mut result.sources, &inputs, setup, index, diagnostics);
+    projects.assign(&inputs, &files, &mut result.sources, diagnostics);
 
-    if goal != Goal::Syntax {
-        let plan = Plan::new(&stages, &files, &projects, options, diagnostics);
+    if matches!(goal, Goal::Check | Goal::Bundle) {
+        let plan = Plan::new(&stages, &files, &projects, options, profile.quality, diagnostics);
         diagnostics.extend(projects.idle_rules(&result.sources));
         if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
             diagnostics.extend(plan.jobs.verify());
@@ -88,9 +104,8 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
             result.outlines = plan.outlines;
         }
     }
-    diagnostics.sort();
-    diagnostics.dedup();
-    (result.dependencies, result.fingerprints) = files.finish();
-    result.stages = stages;
+    bloss_scene::settle(diagnostics, &result.sources);
+    (result.dependencies, result.fingerprints, result.stamps) = files.finish();
+    (result.stages, result.profile) = (stages, profile);
     result
 }

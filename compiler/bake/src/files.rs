@@ -1,12 +1,14 @@
 //! The one way in for files. It finds them, explains their absence and records what was read.
 
+use crate::Options;
 use crate::spelling::{Listings, composed};
+use crate::stamps::Stamps;
 use bloss_scene::testing::normalised;
-use bloss_scene::{Assets, Code, Problem};
-use std::collections::{BTreeMap, BTreeSet};
+use bloss_scene::{Assets, Code, Help, Includes, Problem};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub const PROJECT_FILE: &str = "bloss.ron";
 /// How a file starts when Git LFS has not fetched it.
@@ -15,6 +17,9 @@ pub const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 /// Each path that was tried, as it was spelled, with the [`fingerprint`] of what was there. While
 /// all of them hold, a build gives the same result.
 pub type Fingerprints = BTreeMap<PathBuf, Option<String>>;
+
+/// An editor's text of files that may differ on disk, by their canonical paths.
+pub type Unsaved = HashMap<PathBuf, Arc<str>>;
 
 /// A hash of a file's contents. A checkout's choice of line endings does not change it for text.
 pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
@@ -47,6 +52,8 @@ pub struct Files {
     root: Option<PathBuf>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
     fingerprints: Option<Mutex<Fingerprints>>,
+    stamps: Mutex<Stamps>,
+    unsaved: Unsaved,
     listings: Listings,
 }
 
@@ -71,13 +78,19 @@ pub fn canonical(path: &Path) -> PathBuf {
 }
 
 impl Files {
-    pub fn new(root: Option<PathBuf>, takes_fingerprints: bool) -> Self {
+    pub fn new(options: &Options) -> Self {
         Self {
-            root,
+            root: options.root.clone(),
             dependencies: Mutex::default(),
-            fingerprints: takes_fingerprints.then(Mutex::default),
+            fingerprints: options.takes_fingerprints.then(Mutex::default),
+            stamps: Mutex::default(),
+            unsaved: options.unsaved.clone(),
             listings: Listings::default(),
         }
+    }
+
+    fn stamp(&self, path: &Path) {
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner).note(path);
     }
 
     pub fn root_for(&self, file: &Path) -> PathBuf {
@@ -93,10 +106,14 @@ impl Files {
 
     /// Refuses what is not a plain file. Reading a pipe or a device might never end.
     pub fn require(&self, path: &Path) -> Result<(), Problem> {
+        self.stamp(path);
         if path.is_file() { Ok(()) } else { Err(self.not_found(&path.to_string_lossy(), &[PathBuf::new()], |_| true)) }
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
+        if let Some(text) = self.unsaved.get(&canonical(path)) {
+            return Ok(text.as_bytes().to_vec());
+        }
         self.require(path)?;
         self.dependencies.lock().unwrap_or_else(PoisonError::into_inner).insert(canonical(path));
         let shown = path.display();
@@ -113,6 +130,7 @@ impl Files {
 
     /// Records that nothing is at `path`, if so, since a file that appears there changes the build.
     pub fn is_absent(&self, path: &Path) -> bool {
+        self.stamp(path);
         let is_absent = !path.is_file();
         if is_absent {
             self.take_fingerprint(path, None);
@@ -156,6 +174,8 @@ impl Files {
     }
 
     fn not_found(&self, written: &str, folders: &[PathBuf], may_suggest: impl Fn(&String) -> bool) -> Problem {
+        // The file may appear under another spelling, which only its folder tells of.
+        folders.iter().for_each(|folder| self.stamp(folder_of(&folder.join(written))));
         if folders.iter().any(|folder| Path::new(".").join(folder).join(written).exists()) {
             let message = format!("`{written}` is a folder or a device, not a file");
             return Problem::new(Code::MissingFile, message, "name the file itself");
@@ -164,26 +184,30 @@ impl Files {
             folders.iter().find_map(|folder| self.listings.nearest(written, folder).filter(&may_suggest)),
             folders,
         ) {
-            (Some(found), _) => format!("did you mean `{found}`?"),
+            (Some(found), _) => Help::did_you_mean(written, &found),
             (None, [_, _]) if written.get(1..3) == Some(":/") => {
-                "a drive letter holds on one machine only; write the path from the scene's folder".to_owned()
+                "a drive letter holds on one machine only; write the path from the scene's folder".into()
             }
             (None, [_, _]) => {
-                "a path starts from the scene's folder or from the project root, which `--root` sets".to_owned()
+                "a path starts from the scene's folder or from the project root, which `--root` sets".into()
             }
             (None, _) if !written.is_ascii() => {
-                "put the file there; if its name looks garbled, save the file that names it as UTF-8".to_owned()
+                "put the file there; if its name looks garbled, save the file that names it as UTF-8".into()
             }
-            (None, _) => "check the spelling, or put the file there".to_owned(),
+            (None, _) => "check the spelling, or put the file there".into(),
         };
         Problem::new(Code::MissingFile, format!("cannot find `{written}`"), help)
     }
 
-    /// The canonical path of every file that was read, and the fingerprints.
-    pub fn finish(self) -> (Vec<PathBuf>, Fingerprints) {
+    /// The canonical path of every file that was read, the fingerprints and the stamps.
+    pub fn finish(self) -> (Vec<PathBuf>, Fingerprints, Stamps) {
         let dependencies = self.dependencies.into_inner().unwrap_or_else(PoisonError::into_inner);
         let fingerprints = self.fingerprints.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner);
-        (dependencies.into_iter().collect(), fingerprints)
+        (
+            dependencies.into_iter().collect(),
+            fingerprints,
+            self.stamps.into_inner().unwrap_or_else(PoisonError::into_inner),
+        )
     }
 }
 
@@ -202,8 +226,23 @@ impl Assets for Files {
             || self.not_found(written, &folders, |_| true),
             |real| {
                 let message = format!("`{written}` has the wrong letter case, which fails on Linux");
-                Problem::new(Code::MissingFile, message, format!("write `{}`", composed(&real)))
+                let real = composed(&real);
+                Problem::new(Code::MissingFile, message, Help::correcting(written, &real, format!("write `{real}`")))
             },
         ))
+    }
+}
+
+impl Includes for Files {
+    fn locate(&self, written: &str, scene: &Path) -> Result<PathBuf, Problem> {
+        Assets::locate(self, written, scene)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        canonical(path)
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
+        self.read(path)
     }
 }

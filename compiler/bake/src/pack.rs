@@ -12,7 +12,7 @@ use bloss_bundle::font::Font;
 use bloss_bundle::mesh::{CollisionMesh, Mesh};
 use bloss_bundle::schema::Declared;
 use bloss_bundle::sound::Sound;
-use bloss_bundle::stage::{Stage, Table};
+use bloss_bundle::stage::{Reference, Stage, Table};
 use bloss_bundle::texture::{Texture, TextureLayout};
 use bloss_scene::Record;
 use std::collections::HashMap;
@@ -97,13 +97,19 @@ fn one_row(record: &Record) -> Table {
 }
 
 fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], texture_of_job: &[u32]) -> Stage {
-    let mut components: Vec<Table> = Vec::new();
+    let (mut components, mut references) = (Vec::<Table>::new(), Vec::new());
     for (id, entity) in (0..).zip(&checked.entities) {
         for record in &entity.components {
             let table = components.iter().position(|table| table.name == record.name()).unwrap_or_else(|| {
                 components.push(Table::new(&record.declaration));
                 components.len() - 1
             });
+            references.extend(record.referents.iter().map(|&(field, referent)| Reference {
+                entity: id,
+                component: record.name().to_owned(),
+                field: record.declaration.fields[field].name.clone(),
+                referent,
+            }));
             components[table].entities.push(id);
             components[table].rows.push(record.values.clone());
             components[table].assets.push(assets.assets.get(&record.span).map(|asset| match *asset {
@@ -129,5 +135,7 @@ fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], tex
         shadows: view::shadow_plan(checked, framing.as_ref()),
         framing,
         bindings: checked.bindings(),
+        links: assets.links.clone(),
+        references,
     }
 }

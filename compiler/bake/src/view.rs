@@ -5,10 +5,11 @@ use bloss_bundle::Bounds;
 use bloss_bundle::assets::{Lens, Model};
 use bloss_bundle::components::{Camera, DirLight, Transform};
 use bloss_bundle::configs::Shadows;
-use bloss_bundle::orientation;
+use bloss_bundle::hierarchy::{Link, Placement};
 use bloss_bundle::stage::{Drawable, Framing, ShadowPlan};
 use bloss_scene::{Entity, Stage};
 use glam::{Affine3A, Vec3};
+use std::collections::HashMap;
 
 const DEFAULT_SHADOW_DISTANCE: f32 = 150.0;
 /// How far the shadows of a framed view reach, in distances to its target.
@@ -22,10 +23,19 @@ fn camera(stage: &Stage) -> Option<Camera> {
     stage.entities.iter().find_map(Entity::get)
 }
 
-fn placement(stage: &Stage, drawable: &Drawable) -> Affine3A {
-    let transform: Transform = stage.entities[drawable.entity as usize].get().unwrap_or_default();
-    let scale = Vec3::from(transform.scale) * Vec3::from(drawable.scale);
-    Affine3A::from_scale_rotation_translation(scale, orientation::rotation(&transform, None), transform.position.into())
+/// Where each entity is in the world, with its models at rest.
+fn placements(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Vec<Placement> {
+    let local = |entity: &Entity| Placement::of(&entity.get::<Transform>().unwrap_or_default(), None);
+    let (mut placements, mut nodes) = (stage.entities.iter().map(local).collect::<Vec<_>>(), HashMap::new());
+    for &Link { entity, parent, node } in &plan.links {
+        let mut base = placements[parent as usize];
+        if let (Some(node), Ok(at)) = (node, plan.drawables.binary_search_by_key(&parent, |each| each.entity)) {
+            let model = plan.drawables[at].model as usize;
+            base = base.at_node(&nodes.entry(model).or_insert_with(|| models[model].node_transforms())[node as usize]);
+        }
+        placements[entity as usize] = base.child(&placements[entity as usize]);
+    }
+    placements
 }
 
 /// The view of a stage that has no `camera`: through a model's camera, or else of everything.
@@ -33,13 +43,18 @@ pub fn framing(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Option<Fram
     if camera(stage).is_some() {
         return None;
     }
+    let placements = placements(stage, plan, models);
+    let placement = |drawable: &Drawable| {
+        let entity = placements[drawable.entity as usize];
+        Placement { scale: entity.scale * Vec3::from(drawable.scale), ..entity }.matrix()
+    };
     let placed = plan.drawables.iter().map(|drawable| {
-        models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&placement(stage, drawable))
+        models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&placement(drawable))
     });
     let bounds = placed.reduce(Bounds::union).unwrap_or_default();
     let through_model = plan.model_camera.and_then(|(drawable, node)| {
         let model = &models[drawable.model as usize];
-        through(model.nodes[node].camera?, placement(stage, &drawable) * model.node_transforms()[node], bounds)
+        through(model.nodes[node].camera?, placement(&drawable) * model.node_transforms()[node], bounds)
     });
     through_model.or(Some(Framing::around(bounds, Framing::USUAL_SIDE)))
 }

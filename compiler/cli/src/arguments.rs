@@ -4,7 +4,7 @@ use bloss_bake::Options;
 use bloss_player::PlayOptions;
 use bloss_scene::Preset;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
 
 /// Compiles declarative 3D scenes into bundles, and plays them.
@@ -17,6 +17,12 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start a project that builds, plays and has a test
+    New {
+        /// The folder to make it in; no file that is there already is changed
+        #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
     /// Report every mistake in scenes and their assets
     Check {
         #[command(flatten)]
@@ -29,17 +35,25 @@ pub enum Command {
     Build {
         #[command(flatten)]
         compile: Compile,
-        /// The bundle to write
+        /// The bundle to write [default: the project's]
         #[arg(short, long, value_name = "OUT.bpak")]
-        output: PathBuf,
+        output: Option<PathBuf>,
+        /// Also list every file that the bundle is made from, as a rule for Make or Ninja
+        #[arg(long, value_name = "FILE")]
+        depfile: Option<PathBuf>,
     },
-    /// Build scenes and play them
+    /// Build scenes and play them, and show each change that is saved
     Run {
         #[command(flatten)]
         compile: Compile,
         #[command(flatten, next_help_heading = "Playing")]
         play: PlayOptions,
+        /// Keep playing the scenes as they were at the start
+        #[arg(long)]
+        no_watch: bool,
     },
+    /// Lay scene files out in the standard way
+    Fmt(Format),
     /// Compare scenes and models with their snapshots, and run the tests that they declare
     Test(Test),
     /// Join the reports of several `bloss test --shard` runs into one
@@ -56,30 +70,66 @@ pub enum Command {
     },
     /// Compare two bundles by entities, assets and bytes
     Diff {
+        /// [default: the project's bundle, as it was last built]
         #[arg(value_name = "A.bpak")]
-        old: PathBuf,
+        old: Option<PathBuf>,
+        /// [default: a fresh build of the project]
         #[arg(value_name = "B.bpak")]
-        new: PathBuf,
+        new: Option<PathBuf>,
+        #[command(flatten)]
+        profile: ProfileName,
     },
     /// Write a bundle's textures, environments, meshes and sounds as PNG, HDR, glTF and WAV files
     Extract {
-        /// The .bpak file
-        bundle: PathBuf,
-        /// The folder to write into
-        #[arg(short, long, value_name = "DIR")]
-        output: PathBuf,
+        /// The .bpak file [default: the project's]
+        bundle: Option<PathBuf>,
+        /// The folder to write into [default: NAME-extracted, beside the bundle]
+        #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        profile: ProfileName,
     },
     /// Show what a bundle holds, and where its bytes go
     Inspect {
-        /// The .bpak file
-        bundle: PathBuf,
+        /// The .bpak file [default: the project's]
+        bundle: Option<PathBuf>,
         /// Print JSON, with every entity's values
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        profile: ProfileName,
     },
+    /// Serve an editor, through the Language Server Protocol on stdin and stdout
+    Lsp {
+        /// Accepted because some editors pass it; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a script that lets a shell complete these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
+pub struct Format {
+    /// Scenes, configs or folders of them, or - for stdin [default: the project]
+    #[arg(value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+    /// Change nothing, show what would change, and fail if anything would
+    #[arg(long)]
+    pub check: bool,
+    /// Also give every argument its name, and write Bloss1's older forms as today's
+    #[arg(long)]
+    pub named: bool,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct ProfileName {
+    /// One of the project's profiles [default: its default_profile]
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+}
+
+#[derive(Args, Clone, Default)]
 pub struct Compile {
     #[command(flatten)]
     pub build: Build,
@@ -89,7 +139,7 @@ pub struct Compile {
 }
 
 #[derive(Args)]
-#[command(mut_arg("inputs", |inputs| inputs.help("Scenes (.bloss), bare models (.gltf, .glb, .fbx, .obj), folders of them, or configs (.bcfg)")))]
+#[command(mut_arg("inputs", |inputs| inputs.help("Scenes (.bloss), bare models (.gltf, .glb, .fbx, .obj), folders of them, or configs (.bcfg) [default: the project]")))]
 pub struct Test {
     /// Make baselines of the snapshots that differ or are new
     #[arg(short, long)]
@@ -126,11 +176,14 @@ pub struct Test {
     pub build: Build,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub struct Build {
-    /// Scenes (.bloss), configs (.bcfg) or bare models (.gltf, .glb, .fbx, .obj)
-    #[arg(required = true, value_name = "INPUT")]
+    /// Scenes (.bloss), configs (.bcfg), bare models (.gltf, .glb, .fbx, .obj) or a project's folder
+    /// [default: the project]
+    #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub profile: ProfileName,
     /// Where paths are looked up after the scene's folder [default: the nearest folder with a
     /// bloss.ron, else the working directory]
     #[arg(long, value_name = "DIR", value_parser = existing_folder)]
@@ -138,9 +191,9 @@ pub struct Build {
     /// Start every stage from this built-in config
     #[arg(long, value_name = "NAME", value_parser = preset_names())]
     preset: Option<Preset>,
-    /// How much time to spend on textures, skies and LODs
-    #[arg(long, value_enum, default_value_t = Quality::Normal)]
-    quality: Quality,
+    /// How much time to spend on textures, skies and LODs [default: the profile's, else normal]
+    #[arg(long, value_enum)]
+    quality: Option<Quality>,
     /// Where baked assets are kept [default: $BLOSS_CACHE_DIR, else bloss/bake in your cache folder]
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
@@ -162,8 +215,9 @@ enum Quality {
     Best,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum MessageFormat {
+    #[default]
     Human,
     Json,
 }
@@ -190,11 +244,12 @@ impl Build {
         Options {
             root: self.root.clone(),
             preset: self.preset,
-            quality: match self.quality {
+            profile: self.profile.profile.clone(),
+            quality: self.quality.map(|quality| match quality {
                 Quality::Draft => bloss_bake::Quality::Draft,
                 Quality::Normal => bloss_bake::Quality::Normal,
                 Quality::Best => bloss_bake::Quality::Best,
-            },
+            }),
             cache_dir: self.cache_dir.clone().or_else(from_environment).or_else(usual).filter(|_| !self.no_cache),
             ..Options::default()
         }

@@ -1,14 +1,16 @@
 //! `check`, `build` and `run`.
 
-use crate::arguments::{Build, Compile};
+use crate::arguments::{Build, Compile, ProfileName};
 use crate::progress::Bar;
-use crate::{Failure, report};
+use crate::{Failure, depfile, project, reload, report};
 use bloss_bake::{Compilation, Goal};
 use bloss_bundle::{Bundle, write_atomically};
 use bloss_player::PlayOptions;
+use bloss_scene::testing::normalised;
 use indicatif::HumanBytes;
 use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::time::Instant;
 
 /// Starts the threads that `-j` asks for, in the way that `start` says.
@@ -20,12 +22,14 @@ pub fn threads<T>(
         .map_err(|error| Failure::Message(format!("cannot start threads: {error}; pass a smaller `-j`")))
 }
 
+pub fn compile_quietly(build: &Build, goal: Goal) -> Result<Compilation, Failure> {
+    let (pool, bar) = (threads(build, ThreadPoolBuilder::build)?, Bar::new());
+    Ok(pool.install(|| bloss_bake::compile(&build.inputs, goal, &build.options(), &bar)))
+}
+
 /// Compiles, prints the diagnostics, and fails if they say so.
 fn compile(arguments: &Compile, goal: Goal) -> Result<Compilation, Failure> {
-    let (build, pool) = (&arguments.build, threads(&arguments.build, ThreadPoolBuilder::build)?);
-    let bar = Bar::new();
-    let compilation = pool.install(|| bloss_bake::compile(&build.inputs, goal, &build.options(), &bar));
-    drop(bar);
+    let compilation = compile_quietly(&arguments.build, goal)?;
     report::diagnostics(&compilation, arguments)?;
     Ok(compilation)
 }
@@ -40,30 +44,65 @@ pub fn check(arguments: &Compile, syntax_only: bool) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn build(arguments: &Compile, output: &Path) -> Result<(), Failure> {
+pub fn build(arguments: &Compile, output: Option<PathBuf>, depfile: Option<&Path>) -> Result<(), Failure> {
+    if output.is_none() && !arguments.build.inputs.iter().any(|input| input.is_dir()) {
+        return Err(Failure::Usage(
+            "name the bundle with `-o OUT.bpak`; only a whole project has a name for it".into(),
+        ));
+    }
     let started = Instant::now();
     let mut compilation = compile(arguments, Goal::Bundle)?;
     let bundle = take_bundle(&mut compilation)?;
-    let shown = output.display();
-    if output.canonicalize().is_ok_and(|output| compilation.dependencies.contains(&output)) {
+    let output = output.or(compilation.profile.output.take()).ok_or(Failure::Reported)?;
+    if depfile.is_some_and(|depfile| normalised(depfile) == normalised(&output)) {
+        return Err(Failure::Usage("`--depfile` names the bundle itself; give it another name, ending in .d".into()));
+    }
+    let rule = depfile.map(|path| Ok((path, depfile::text(&output, &compilation.dependencies)?))).transpose()?;
+    let rule = rule.as_ref().map(|(path, text)| (*path, text.as_bytes(), "--depfile", ".d"));
+    // The rule goes first, so that a new bundle never stands beside an old list of its inputs.
+    let files: Vec<_> = rule.into_iter().chain([(&*output, &*bundle, "-o", ".bpak")]).collect();
+    let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| compilation.dependencies.contains(&path));
+    if let Some((path, _, option, ending)) = files.iter().find(|(path, ..)| is_input(path)) {
+        let shown = path.display();
         return Err(Failure::Message(format!(
-            "{shown} is an input of this build; give `-o` another name, ending in .bpak"
+            "{shown} is an input of this build; give `{option}` another name, ending in {ending}"
         )));
     }
-    write_atomically(output, &bundle)
-        .map_err(|error| Failure::Message(format!("cannot write {shown}: {error}; choose another path with `-o`")))?;
-    report::status("Built", &format!("{shown} {}", summary(&compilation, bundle.len(), started)));
+    for (path, bytes, option, _) in files {
+        write_atomically(path, bytes).map_err(|error| {
+            Failure::Message(format!("cannot write {}: {error}; choose another path with `{option}`", path.display()))
+        })?;
+    }
+    report::status("Built", &format!("{} {}", output.display(), summary(&compilation, bundle.len(), started)));
     Ok(())
 }
 
-pub fn run(arguments: &Compile, play: &PlayOptions) -> Result<(), Failure> {
+/// The bundle of a compilation that began at `started`, after `verb` has said so.
+pub fn in_memory(compilation: &mut Compilation, verb: &str, started: Instant) -> Result<Bundle, Failure> {
+    let bytes = take_bundle(compilation)?;
+    report::status(verb, &format!("in memory {}", summary(compilation, bytes.len(), started)));
+    Bundle::from_bytes(bytes).map_err(|error| Failure::Message(format!("cannot open the new bundle: {error}")))
+}
+
+/// Builds the project around the working directory.
+pub fn fresh_bundle(profile: ProfileName) -> Result<Bundle, Failure> {
+    let (mut arguments, started) = (Compile::default(), Instant::now());
+    (arguments.build.inputs, arguments.build.profile) = (vec![project::folder(None, "two bundles")?], profile);
+    in_memory(&mut compile(&arguments, Goal::Bundle)?, "Built", started)
+}
+
+pub fn run(arguments: &Compile, play: &PlayOptions, may_watch: bool) -> Result<(), Failure> {
     let started = Instant::now();
     let mut compilation = compile(arguments, Goal::Bundle)?;
-    let bytes = take_bundle(&mut compilation)?;
-    report::status("Built", &format!("in memory {}", summary(&compilation, bytes.len(), started)));
-    let bundle =
-        Bundle::from_bytes(bytes).map_err(|error| Failure::Message(format!("cannot open the new bundle: {error}")))?;
-    bloss_player::play(bundle, play).map_err(|error| Failure::Message(error.to_string()))
+    let bundle = in_memory(&mut compilation, "Built", started)?;
+    let (sender, reloads) = mpsc::channel();
+    // What is recorded or replayed belongs to one build.
+    let is_taped = play.record.is_some() || play.replay.is_some() || play.audio_out.is_some();
+    if may_watch && !play.headless && !is_taped {
+        reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps), sender);
+    }
+    drop(compilation);
+    bloss_player::play_reloading(bundle, play, reloads).map_err(|error| Failure::Message(error.to_string()))
 }
 
 fn summary(Compilation { baked, cached, .. }: &Compilation, bytes: usize, started: Instant) -> String {

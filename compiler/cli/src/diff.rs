@@ -2,12 +2,10 @@
 
 use crate::facts::bundle::{self, Detail};
 use crate::inspect::bytes_by_kind;
-use crate::{Failure, open_bundle, report};
+use crate::{Failure, report};
 use bloss_bundle::Bundle;
-use std::path::Path;
 
-pub fn run(old: &Path, new: &Path) -> Result<(), Failure> {
-    let bundles = [open_bundle(old)?, open_bundle(new)?];
+pub fn run(bundles: [Bundle; 2]) -> Result<(), Failure> {
     if bundles[0].bytes() == bundles[1].bytes() {
         return report::result("The bundles are the same, byte for byte.");
     }

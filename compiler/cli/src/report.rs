@@ -16,8 +16,12 @@ pub fn to_stderr(text: &str) {
     _ = writeln!(anstream::stderr(), "{text}");
 }
 
+pub fn error_text(message: &str) -> String {
+    format!("{RED}error{RESET}: {}", message.lines().map(printable).collect::<Vec<_>>().join("\n"))
+}
+
 pub fn error(message: &str) {
-    to_stderr(&format!("{RED}error{RESET}: {}", message.lines().map(printable).collect::<Vec<_>>().join("\n")));
+    to_stderr(&error_text(message));
 }
 
 pub fn warning(message: &str) -> String {
@@ -64,6 +68,8 @@ pub fn diagnostics(compilation: &Compilation, arguments: &Compile) -> Result<(),
         Err(Failure::Message(format!("found {} and {warnings}", count(errors, "error"))))
     } else if arguments.build.deny_warnings && !compilation.diagnostics.is_empty() {
         Err(Failure::Message(format!("found {warnings}, and `--deny-warnings` is set")))
+    } else if compilation.profile.deny_warnings && !compilation.diagnostics.is_empty() {
+        Err(Failure::Message(format!("found {warnings}, and the profile sets `deny_warnings`")))
     } else {
         Ok(())
     }

@@ -2,17 +2,23 @@
 
 mod check;
 mod diagnostic;
+mod expand;
+pub mod index;
+mod names;
 mod presets;
 mod reference;
 mod scene;
 mod source;
 mod suggest;
 pub mod testing;
+mod values;
 
-pub use check::{Assets, Input, check, registry};
-pub use diagnostic::{Code, Diagnostic, Problem, Severity};
+pub use check::{Assets, Input, Setup, check, registry};
+pub use diagnostic::{Code, Correction, Diagnostic, Help, Problem, Severity, settle};
+pub use expand::Includes;
 pub use presets::Preset;
-pub use reference::{diagnostics_page, reference_page};
+pub use reference::{describe_declaration, describe_field, diagnostics_page, reference_page, signature};
 pub use scene::{Entity, Record, Stage};
-pub use source::{FileId, Source, Sources, Span, unicode_text};
+pub use source::{FileId, Source, Sources, Span, normal_text, unicode_text};
 pub use suggest::{closest, list};
+pub use values::{FUNCTIONS, Function, hex_levels, to_display, to_linear};

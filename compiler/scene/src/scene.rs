@@ -3,8 +3,9 @@
 use crate::Span;
 use crate::testing::{FilePattern, Test};
 use bloss_bundle::configs::{Action, Axis, Input};
+use bloss_bundle::hierarchy::Link;
 use bloss_bundle::input::{Binding, Bindings};
-use bloss_bundle::schema::{Declaration, Declared, FieldValue, Repetition, Value};
+use bloss_bundle::schema::{Declaration, Declared, Field, FieldValue, Repetition, Value};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,6 +15,9 @@ pub struct Stage {
     /// The start of the file that the stage is named for.
     pub span: Span,
     pub entities: Vec<Entity>,
+    /// Each entity that is nested or attached, with the one that its transform is relative to. A
+    /// parent's own link comes first. Nodes are left to the baker, which has the models.
+    pub links: Vec<Link>,
     /// One for each declared config, with all its blocks merged.
     pub configs: Vec<Record>,
     /// It shows a model file that no scene names.
@@ -22,12 +26,17 @@ pub struct Stage {
     pub tests: Vec<Test>,
     /// The `files` patterns that were tried against it.
     pub file_patterns: Vec<FilePattern>,
+    /// An error has kept some entities out, so a name that seems unknown may not be.
+    pub(crate) is_partial: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Entity {
+    /// A child's is its parent's, a `/` and its own.
     pub name: String,
     pub span: Span,
+    /// The entity that it is nested in, which comes earlier.
+    pub outer: Option<u32>,
     pub components: Vec<Record>,
 }
 
@@ -42,6 +51,8 @@ pub struct Record {
     pub origins: Vec<Option<Span>>,
     /// The file that each path field names, by the field's index.
     pub files: Vec<(usize, PathBuf)>,
+    /// The entity that each entity field names, by the field's index.
+    pub referents: Vec<(usize, u32)>,
     /// What a config holds besides its fields, in order.
     pub statements: Vec<Record>,
     /// Its arguments were in an outdated order.
@@ -58,6 +69,7 @@ impl Record {
             declaration: Arc::clone(declaration),
             span,
             files: Vec::new(),
+            referents: Vec::new(),
             statements: Vec::new(),
             is_older: false,
             has_errors: false,
@@ -88,6 +100,17 @@ impl Record {
         self.files.iter().find(|(field, _)| *field == index).map(|(_, path)| path.as_path())
     }
 
+    /// The entity that a field names, if it was found.
+    pub fn referent(&self, field: &str) -> Option<u32> {
+        let index = self.declaration.field_index(field)?;
+        self.referents.iter().find(|(field, _)| *field == index).map(|(_, entity)| *entity)
+    }
+
+    pub(crate) fn missing_fields(&self) -> impl Iterator<Item = &Field> {
+        let fields = self.declaration.fields.iter().zip(&self.origins);
+        fields.filter(|(field, origin)| field.is_required && origin.is_none()).map(|(field, _)| field)
+    }
+
     /// The statements of one kind, less those with errors.
     pub fn statements_of<T: Declared>(&self) -> impl Iterator<Item = &Record> {
         self.statements.iter().filter(|statement| statement.name() == T::NAME && !statement.has_errors)
@@ -100,26 +123,27 @@ impl Record {
         }
     }
 
+    /// The one in a list that this is not merely added to.
+    pub(crate) fn counterpart<'l>(&self, list: &'l mut [Record]) -> Option<&'l mut Record> {
+        let namesake = match self.declaration.repetition {
+            Repetition::Adds => return None,
+            Repetition::ReplacesNamesake(_) if self.has_errors => return None,
+            Repetition::ReplacesNamesake(field) => Some(field),
+            Repetition::Replaces | Repetition::Extends => None,
+        };
+        list.iter_mut().find(|earlier| {
+            earlier.name() == self.name() && namesake.is_none_or(|field| earlier.values[field] == self.values[field])
+        })
+    }
+
     /// Adds this to a list, in the place of the one that it replaces. Returns where that one was written.
     pub(crate) fn join(self, list: &mut Vec<Record>) -> Option<Span> {
-        let is_replaced = |earlier: &&mut Record| {
-            earlier.name() == self.name()
-                && match self.declaration.repetition {
-                    Repetition::Replaces => true,
-                    Repetition::ReplacesNamesake(field) => {
-                        !self.has_errors && earlier.values[field] == self.values[field]
-                    }
-                    Repetition::Adds => false,
-                }
-        };
-        let is_added = self.declaration.repetition == Repetition::Adds;
-        match list.iter_mut().take_while(|_| !is_added).find(is_replaced) {
-            Some(earlier) => Some(std::mem::replace(earlier, self).span),
-            None => {
-                list.push(self);
-                None
-            }
+        match self.counterpart(list) {
+            Some(earlier) if self.declaration.repetition == Repetition::Extends => earlier.override_with(&self),
+            Some(earlier) => return Some(std::mem::replace(earlier, self).span),
+            None => list.push(self),
         }
+        None
     }
 
     /// Takes every field that `later` sets, and adds its statements.
@@ -127,7 +151,13 @@ impl Record {
         let exclusive = &later.declaration.exclusive_fields;
         let sets_exclusive = exclusive.iter().any(|&field| later.origins[field].is_some());
         for field in 0..self.values.len() {
-            if later.origins[field].is_some() || sets_exclusive && exclusive.contains(&field) {
+            let is_implied = later.is_older && later.values[field] != later.declaration.fields[field].default;
+            if let (Repetition::Extends, Value::List(items), Value::List(more)) =
+                (later.declaration.repetition, &mut self.values[field], &later.values[field])
+            {
+                items.extend_from_slice(more);
+                self.origins[field] = self.origins[field].or(later.origins[field]);
+            } else if later.origins[field].is_some() || is_implied || sets_exclusive && exclusive.contains(&field) {
                 self.values[field] = later.values[field].clone();
                 self.origins[field] = later.origins[field];
                 self.files.retain(|(index, _)| *index != field);
@@ -158,6 +188,12 @@ impl Entity {
 }
 
 impl Stage {
+    /// An entity's name without its parent's.
+    pub fn own_name(&self, entity: u32) -> &str {
+        let Entity { name, outer, .. } = &self.entities[entity as usize];
+        &name[outer.map_or(0, |outer| self.entities[outer as usize].name.len() + 1)..]
+    }
+
     pub fn config_record<T: Declared>(&self) -> Option<&Record> {
         self.configs.iter().find(|record| record.name() == T::NAME)
     }

@@ -3,29 +3,80 @@
 use crate::Preset;
 use crate::diagnostic::{Code, Diagnostic};
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::path::PathBuf;
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileId(usize);
+pub struct FileId(u32);
 
+/// One use of a piece of text: the same bytes have a span for each prefab use, loop round and include.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub file: FileId,
     pub start: usize,
     pub end: usize,
+    pub(crate) expansion: ExpansionId,
 }
 
 impl FileId {
     pub fn span(self, range: &Range<usize>) -> Span {
-        Span { file: self, start: range.start, end: range.end }
+        Span { file: self, start: range.start, end: range.end, expansion: ExpansionId::NONE }
     }
 }
 
 impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// The text alone, whatever expanded it.
+    pub fn place(self) -> Span {
+        Span { expansion: ExpansionId::NONE, ..self }
+    }
+}
+
+/// It is never zero, so that an optional span is no larger than a span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ExpansionId(NonZeroU32);
+
+impl ExpansionId {
+    pub const NONE: Self = Self(NonZeroU32::MIN);
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Expansion {
+    /// The prefab's name in a header, the loop's variable, or the included path.
+    pub site: Span,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cause {
+    /// With its index among the input's prefabs.
+    Prefab(u32),
+    Round(i32),
+    Include,
+}
+
+#[derive(Default)]
+pub(crate) struct Expansions(Vec<Expansion>);
+
+impl Expansions {
+    pub fn add(&mut self, site: Span, cause: Cause) -> ExpansionId {
+        self.0.push(Expansion { site, cause });
+        ExpansionId(ExpansionId::NONE.0.saturating_add(self.0.len() as u32))
+    }
+
+    /// What led to an expansion, from itself outwards.
+    pub fn trail(&self, id: ExpansionId) -> impl Iterator<Item = &Expansion> {
+        let get = |id: ExpansionId| self.0.get((id.0.get() as usize).checked_sub(2)?);
+        std::iter::successors(get(id), move |expansion| get(expansion.site.expansion))
     }
 }
 
@@ -56,11 +107,14 @@ impl Source {
 pub struct Sources {
     /// The presets come first.
     files: Vec<Source>,
+    /// Each included file, with the first that includes it.
+    pub(crate) includers: Vec<(FileId, FileId)>,
+    pub(crate) expansions: Expansions,
 }
 
 impl Default for Sources {
     fn default() -> Self {
-        let mut sources = Self { files: Vec::new() };
+        let mut sources = Self { files: Vec::new(), includers: Vec::new(), expansions: Expansions::default() };
         for preset in Preset::ALL {
             sources.add(format!("<preset {}>", preset.word()).into(), Some(preset.text().to_owned()));
         }
@@ -70,13 +124,12 @@ impl Default for Sources {
 
 impl Sources {
     pub(crate) fn of_preset(preset: Preset) -> FileId {
-        FileId(preset as usize)
+        FileId(preset as u32)
     }
 
     /// Adds scene text as an editor saved it: UTF-8 or UTF-16, with any line ending and either coding of accents.
     pub fn add_text(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> Result<FileId, Box<Diagnostic>> {
-        let text = String::from_utf8_lossy(&unicode_text(bytes)).replace("\r\n", "\n").replace('\r', "\n");
-        let text = if text.is_ascii() { text } else { text.nfc().collect() };
+        let text = normal_text(&String::from_utf8_lossy(&unicode_text(bytes)));
         let is_binary = text.contains('\0');
         let undecodable = text.find(char::REPLACEMENT_CHARACTER);
         let file = self.add(path.into(), (!is_binary).then_some(text));
@@ -102,12 +155,33 @@ impl Sources {
         let breaks = text.iter().flat_map(|text| text.match_indices('\n')).map(|(offset, _)| offset + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         self.files.push(Source { path, text, line_starts });
-        FileId(self.files.len() - 1)
+        FileId(self.files.len() as u32 - 1)
     }
 
     pub fn get(&self, file: FileId) -> &Source {
-        &self.files[file.0]
+        &self.files[file.0 as usize]
     }
+
+    /// Every file but the presets.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &Source)> {
+        (0..).map(FileId).zip(&self.files).skip(Preset::ALL.len())
+    }
+
+    /// Each included file, with the first that includes it, which comes earlier or is an input.
+    pub fn includers(&self) -> &[(FileId, FileId)] {
+        &self.includers
+    }
+
+    /// Empty in a file that is not scene text.
+    pub fn text(&self, span: Span) -> &str {
+        self.get(span.file).text.as_ref().and_then(|text| text.get(span.range())).unwrap_or_default()
+    }
+}
+
+/// Text as spans count it: with `\n` for line ends, and each accent joined to its letter.
+pub fn normal_text(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 /// Text as UTF-8 with no byte-order mark, if it is UTF-16 or has a mark. Other bytes stay as they are.

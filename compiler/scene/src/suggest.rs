@@ -1,6 +1,8 @@
+use crate::Help;
+
 /// The candidate that `wrong` is most likely a misspelling of, if any is near enough.
 pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wrong = wrong.to_lowercase();
+    let wrong = Some(wrong.to_lowercase()).filter(|wrong| !wrong.is_empty())?;
     let allowed = (wrong.chars().count() / 3).max(1);
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
@@ -13,10 +15,10 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
 }
 
 /// Names the closest candidate, or else lists them all.
-pub(crate) fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
+pub(crate) fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> Help {
     match closest(wrong, candidates.clone()) {
-        Some(candidate) => format!("did you mean `{candidate}`?"),
-        None => format!("the {what} are {}", list(candidates, "and")),
+        Some(candidate) => Help::did_you_mean(wrong, candidate),
+        None => format!("the {what} are {}", list(candidates, "and")).into(),
     }
 }
 

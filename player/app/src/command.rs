@@ -2,7 +2,7 @@
 
 use crate::output::{self, Stats};
 use crate::tape::Tape;
-use crate::{Error, Player, Replay, window};
+use crate::{Error, Player, Reload, Replay, window};
 use bloss_bundle::Bundle;
 use bloss_bundle::configs::Window;
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
@@ -11,6 +11,7 @@ use bloss_sim::Input;
 use clap::Parser;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
 /// Plays a bundle made by `bloss build`.
@@ -101,6 +102,11 @@ pub fn main() -> ExitCode {
 
 /// Plays a bundle to its end, then writes what the options ask for.
 pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
+    play_reloading(bundle, options, mpsc::channel().1)
+}
+
+/// [`play`], with a window that takes what `bloss run` sends it.
+pub fn play_reloading(bundle: Bundle, options: &PlayOptions, reloads: Receiver<Reload>) -> Result<(), Error> {
     let replay = options.replay.as_ref().map(Replay::open).transpose()?;
     let started = Instant::now();
     let mut player = start(bundle, options, replay.as_ref())?;
@@ -118,7 +124,7 @@ pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
         stats.simulating = started.elapsed();
         Ok(size)
     } else {
-        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats)
+        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, reloads)
     };
     // What was played before a failure is worth keeping.
     if played.is_ok() || player.tick() > 0 {

@@ -16,7 +16,11 @@ pub use audio::Mixdown;
 pub use bloss_bundle::{Bundle, BundleError};
 pub use bloss_render::{FrameStats, Picture, RenderError};
 pub use bloss_sim::{AnimationState, EntityState, Input, SoundCommand, State, Viewpoint};
+#[doc(hidden)]
+pub use command::play_reloading;
 pub use command::{PlayOptions, main, play, quiet_graphics_drivers};
 pub use error::Error;
 pub use player::Player;
 pub use replay::{Divergence, Replay};
+#[doc(hidden)]
+pub use window::Reload;

@@ -60,6 +60,16 @@ impl Player {
             Self { gpu: self.gpu.take(), renderer: self.renderer.take(), is_stale: true, ..Self::new(bundle, seed) };
     }
 
+    /// Starts a new build of the same scenes, at the same stage if that is still there, and keeps the view.
+    pub(crate) fn reload(&mut self, bundle: Bundle) {
+        let stage = stage_index(&bundle, &self.stage().name).ok();
+        let mut new = Self::at(bundle, stage.unwrap_or(0), self.seed());
+        if stage.is_some() {
+            new.simulation.keep_view(&self.simulation);
+        }
+        *self = Self { gpu: self.gpu.take(), renderer: self.renderer.take(), is_stale: true, ..new };
+    }
+
     /// Goes back to tick 0 of the stage.
     pub fn restart(&mut self, seed: u64) {
         self.simulation = Simulation::new(&self.bundle, self.stage(), seed);

@@ -11,6 +11,7 @@ pub mod container;
 pub mod deformation;
 mod error;
 pub mod font;
+pub mod hierarchy;
 pub mod input;
 pub mod material;
 pub mod mesh;

@@ -18,11 +18,19 @@ impl Look {
         let Some(target) = camera.look_at else {
             return Self { pitch: transform.rotation[0], yaw: transform.rotation[1] };
         };
-        let way = Vec3::from(target) - Vec3::from(transform.position);
+        Self::along(Vec3::from(target) - Vec3::from(transform.position))
+    }
+
+    pub fn along(way: Vec3) -> Self {
         let level = libm::hypotf(way.x, way.z);
         // Straight up or down has no yaw: put -Z at the top of a picture taken from above.
         let yaw = if level == 0.0 { -90.0 } else { libm::atan2f(way.z, way.x).to_degrees() };
         Self { pitch: libm::atan2f(way.y, level).to_degrees(), yaw }
+    }
+
+    /// The same look, within half a turn of `earlier`. Frames blend the yaw, so it must not jump between ticks.
+    pub fn near(self, earlier: Self) -> Self {
+        Self { yaw: self.yaw + ((earlier.yaw - self.yaw) / 360.0).round() * 360.0, ..self }
     }
 
     /// Turns +Z to the direction of view.

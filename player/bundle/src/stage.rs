@@ -1,6 +1,7 @@
 //! A compiled scene. Its tables name their fields, so they outlast changes to the declarations.
 
 use crate::error::ensure;
+use crate::hierarchy::Link;
 use crate::input::Bindings;
 use crate::schema::{Declaration, Declared, Value};
 use crate::{Bounds, BundleError};
@@ -29,6 +30,21 @@ pub struct Stage {
     pub framing: Option<Framing>,
     /// `<input>`, laid over the built-in bindings.
     pub bindings: Bindings,
+    /// One for each entity that has a parent. A parent's own link comes before its children's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// In entity order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Reference>,
+}
+
+/// The entity that a field of a component names.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reference {
+    pub entity: u32,
+    pub component: String,
+    pub field: String,
+    pub referent: u32,
 }
 
 /// The baked model that an entity's `model` or `shape` became.
@@ -188,6 +204,13 @@ impl Stage {
             let assets = (0..).map(|row| table.assets.get(row).copied().flatten());
             table.entities.iter().zip(table.read()).zip(assets).map(|((&entity, each), asset)| (entity, each, asset))
         })
+    }
+
+    /// The entity that a field of an entity's `T` names.
+    pub fn referent<T: Declared>(&self, entity: u32, field: &str) -> Option<u32> {
+        let first = self.references.partition_point(|each| each.entity < entity);
+        let mut own = self.references[first..].iter().take_while(|each| each.entity == entity);
+        own.find(|each| each.component == T::NAME && each.field == field).map(|each| each.referent)
     }
 
     pub fn config<T: Declared>(&self) -> T {

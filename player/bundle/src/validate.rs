@@ -5,6 +5,7 @@ use crate::components::{ParticleSystem, Sound as SoundSource, State, StateMachin
 use crate::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
 use crate::error::ensure;
 use crate::font::{Font, Glyphs};
+use crate::hierarchy::Link;
 use crate::mesh::{CollisionMesh, Mesh};
 use crate::schema::{Declared, Registry};
 use crate::sound::{SAMPLE_RATES, Sound};
@@ -256,5 +257,27 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
             && finite(&[view.fov, view.near, view.far])),
         "stage {name:?} has a bad view"
     );
+    ensure!(
+        stage.references.is_sorted_by_key(|each| each.entity)
+            && stage.references.iter().all(|each| is_entity(each.entity) && is_entity(each.referent)),
+        "stage {name:?} refers to an entity that is not there"
+    );
+    ensure!(links_are_valid(manifest, stage), "stage {name:?} has a bad hierarchy");
     Ok(())
+}
+
+/// No entity gets a parent after it has been used, which rules out cycles.
+fn links_are_valid(manifest: &Manifest, stage: &Stage) -> bool {
+    let mut is_used = vec![false; stage.entities.len()];
+    stage.links.iter().all(|&Link { entity, parent, node }| {
+        let has_node = |node| {
+            let drawable = stage.drawables.binary_search_by_key(&parent, |each| each.entity);
+            drawable.is_ok_and(|at| within(node, &manifest.models[stage.drawables[at].model as usize].nodes))
+        };
+        if !within(entity, &is_used) || !within(parent, &is_used) {
+            return false;
+        }
+        is_used[parent as usize] = true;
+        !std::mem::replace(&mut is_used[entity as usize], true) && node.is_none_or(has_node)
+    })
 }

@@ -2,6 +2,7 @@ use bloss_bundle::assets::{Clip, Model, Node, Part, Skin};
 use bloss_bundle::components::Transform;
 use bloss_bundle::container::{CLIP, MESH, SOUND, TEXTURE};
 use bloss_bundle::deformation::Deformation;
+use bloss_bundle::hierarchy::Link;
 use bloss_bundle::mesh::{Lod, Mesh, MeshLayout};
 use bloss_bundle::schema::Value;
 use bloss_bundle::sound::{Sound, SoundLayout};
@@ -94,7 +95,7 @@ fn another_version_is_refused_with_both_numbers() {
 
 #[test]
 fn bad_indices_and_values_behind_good_checksums_are_refused() {
-    let changes: [fn(&mut BundleWriter, &mut Stage); 22] = [
+    let changes: [fn(&mut BundleWriter, &mut Stage); 27] = [
         |writer, _| writer.manifest.textures[0].layout.width = 2,
         |writer, _| writer.manifest.textures[0].layout.mips = 40,
         |writer, _| writer.manifest.textures[0].section = 1,
@@ -133,6 +134,20 @@ fn bad_indices_and_values_behind_good_checksums_are_refused() {
         |_, stage| stage.components.push(naming_an_asset("sound")),
         |_, stage| stage.components.push(naming_an_asset("text")),
         |_, stage| stage.components.push(naming_an_asset("state_machine")),
+        |_, stage| stage.links.push(Link { entity: 0, parent: 1, node: None }),
+        |_, stage| stage.links.push(Link { entity: 0, parent: 0, node: None }),
+        |_, stage| {
+            stage.entities.push("b".into());
+            stage.links = vec![Link { entity: 0, parent: 1, node: None }, Link { entity: 1, parent: 0, node: None }];
+        },
+        |_, stage| {
+            stage.entities.push("b".into());
+            stage.links.push(Link { entity: 1, parent: 0, node: Some(1) });
+        },
+        |_, stage| {
+            let (component, field) = ("camera".into(), "target".into());
+            stage.references.push(bloss_bundle::stage::Reference { entity: 0, component, field, referent: 1 });
+        },
     ];
     for (index, change) in changes.into_iter().enumerate() {
         assert!(matches!(Bundle::from_bytes(bundle(change)), Err(BundleError::Damaged(_))), "change {index}");

@@ -1,9 +1,10 @@
 //! Turns `collider` and `physics_object` components into rapier's colliders and bodies.
 
 use crate::colliders::{Fit, ShapeMaker};
-use crate::components::{Appearance, Body, Data, Dynamics, Heading, Pose, PreviousPose, Solid};
+use crate::components::{Appearance, Body, Data, Dynamics, Heading, LoosePart, Pose, PreviousPose, Solid};
+use crate::hierarchy::Ride;
 use crate::keyed::Keyed;
-use crate::physics::{Physics, isometry};
+use crate::physics::{Physics, isometry, shape_isometry};
 use bloss_bundle::components::{CameraController, Collider, ColliderKind, PhysicsObject};
 use bloss_bundle::stage::Stage;
 use bloss_bundle::{Bundle, configs};
@@ -18,7 +19,7 @@ use std::collections::HashMap;
 /// A body that cannot fall faster than this, in metres per second, might be taken for one at rest.
 const SLOWEST_FALL: f32 = 0.2;
 
-pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]) {
+pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId], rides: &HashMap<u32, Ride>) {
     let config: configs::Physics = stage.config();
     let mut physics = PhysicsWorld { gravity: config.gravity.into(), ..PhysicsWorld::default() };
     physics.integration_parameters.dt = config.timestep;
@@ -28,7 +29,7 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
 
     let meshes: HashMap<u32, u32> = stage.collision_meshes.iter().map(|each| (each.entity, each.mesh)).collect();
     let objects: HashMap<u32, PhysicsObject> = stage.components().collect();
-    let mut shapes = ShapeMaker::new(bundle);
+    let (mut shapes, mut parts) = (ShapeMaker::new(bundle), Vec::new());
     for (entity, collider) in stage.components::<Collider>() {
         let id = ids[entity as usize];
         let Ok(pose) = world.get::<&Pose>(id).map(|pose| **pose) else { continue };
@@ -39,7 +40,7 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         });
         let (shape, center) = shapes.shape(&collider, fit);
         let (is_keyed, has_camera) = (world.get::<&Keyed>(id).is_ok(), world.get::<&Heading>(id).is_ok());
-        let is_carried = is_keyed || world.get::<&Data<CameraController>>(id).is_ok();
+        let is_carried = is_keyed || rides.contains_key(&entity) || world.get::<&Data<CameraController>>(id).is_ok();
         let object = objects.get(&entity).filter(|_| !collider.immovable && !is_keyed);
         let spins = object.is_some_and(|object| object.spin != [0.0; 3]);
         let is_upright = collider.upright.unwrap_or(has_camera || config.upright && !spins);
@@ -48,13 +49,17 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         let dynamics = object.filter(|object| !object.kinematic).map(|object| dynamics(object, &config));
         let mut solid = solid(&collider, shape, dynamics.as_ref().map(|dynamics| dynamics.mass), &config);
         solid.user_data = id.inner().into();
+        if let Some(&Ride::Part { owner, is_fixed }) = rides.get(&entity) {
+            parts.push((id, ids[owner as usize], solid, LoosePart { center, turns_with_entity }, is_fixed));
+            continue;
+        }
         let place = isometry(&pose, turns_with_entity);
         let body = match (object, &dynamics) {
             (Some(object), Some(dynamics)) => dynamic_body(object, dynamics, physics.gravity, is_upright || has_camera),
             _ if is_carried => RigidBodyBuilder::kinematic_position_based(),
             (Some(object), None) => kinematic_body(object, is_upright),
             (None, _) => {
-                let solid = solid.position(place * rapier3d::math::Pose::from_translation(center));
+                let solid = solid.position(shape_isometry(&pose, turns_with_entity, center));
                 world.add_component(id, Solid(physics.insert_collider(solid, None)));
                 continue;
             }
@@ -62,6 +67,22 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         let (handle, solid) = physics.insert(body.pose(place), solid.translation(center));
         world.add_component(id, (Body { handle, turns_with_entity }, Solid(solid), PreviousPose(pose)));
         dynamics.into_iter().for_each(|dynamics| world.add_component(id, dynamics));
+    }
+    // An owner may come after its parts in the file.
+    for (id, owner, solid, part, is_fixed) in parts {
+        let (Ok(pose), Ok((handle, owner_turns))) = (
+            world.get::<&Pose>(id).map(|pose| **pose),
+            world.get::<&Body>(owner).map(|body| (body.handle, body.turns_with_entity)),
+        ) else {
+            continue;
+        };
+        let within =
+            physics.bodies[handle].position().inverse() * shape_isometry(&pose, part.turns_with_entity, part.center);
+        // The owner's `mass` is that of the whole.
+        world.add_component(id, Solid(physics.insert_collider(solid.density(0.0).position(within), Some(handle))));
+        if !(is_fixed && owner_turns && part.turns_with_entity) {
+            world.add_component(id, part);
+        }
     }
     world.add_unique(Physics { world: physics, crossings: Vec::new() });
 }

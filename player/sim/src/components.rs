@@ -2,8 +2,9 @@
 
 use bloss_bundle::assets::Light;
 use bloss_bundle::components::{Camera, Transform};
+use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::material::Overrides;
-use bloss_bundle::orientation::{self, Look};
+use bloss_bundle::orientation::Look;
 use bloss_bundle::schema::Declared;
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
@@ -40,8 +41,34 @@ pub struct Pose {
 
 impl Pose {
     pub fn of(transform: &Transform, camera: Option<&Camera>) -> Self {
-        let rotation = orientation::rotation(transform, camera);
-        Self { position: transform.position.into(), rotation, scale: transform.scale.into() }
+        Placement::of(transform, camera).into()
+    }
+
+    pub fn placement(self) -> Placement {
+        Placement { position: self.position, rotation: self.rotation, scale: self.scale }
+    }
+}
+
+impl From<Placement> for Pose {
+    fn from(Placement { position, rotation, scale }: Placement) -> Self {
+        Self { position, rotation, scale }
+    }
+}
+
+/// The pose within its parent of an entity that follows one. Keys and controllers move this.
+#[derive(Component)]
+pub struct Local(pub Pose);
+
+/// The rotation of the parent of a camera or a light, now and one tick ago. Their directions are within it.
+#[derive(Clone, Copy, Component)]
+pub struct Basis {
+    pub now: Quat,
+    pub previous: Quat,
+}
+
+impl Basis {
+    pub fn at(&self, blend: f32) -> Quat {
+        if blend < 1.0 { self.previous.slerp(self.now, blend) } else { self.now }
     }
 }
 
@@ -105,6 +132,14 @@ pub struct Dynamics {
     pub terminal: Option<Vec3>,
     /// Acts during the next step only.
     pub force: Vec3,
+}
+
+/// A collider that belongs to an ancestor's body, and that can move within it.
+#[derive(Component)]
+pub struct LoosePart {
+    /// Of its shape, in the entity's unscaled frame.
+    pub center: Vec3,
+    pub turns_with_entity: bool,
 }
 
 #[derive(Component)]

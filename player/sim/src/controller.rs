@@ -1,7 +1,7 @@
 //! `camera_controller`: it flies an entity, or pushes its body.
 
 use crate::Input;
-use crate::components::{Body, Data, Dynamics, Heading, Pose};
+use crate::components::{Basis, Body, Data, Dynamics, Heading, Local, Pose};
 use crate::physics::Physics;
 use bloss_bundle::components::CameraController;
 use bloss_bundle::input::names::{self, LOOK_RIGHT, LOOK_UP, MOVE_FORWARD, MOVE_RIGHT, MOVE_UP, TURN_RIGHT, TURN_UP};
@@ -21,7 +21,7 @@ pub fn steer(
     (input, timestep): (&Input, f32),
     controllers: View<Data<CameraController>>,
     mut headings: ViewMut<Heading>,
-    mut poses: ViewMut<Pose>,
+    (mut poses, mut locals, bases): (ViewMut<Pose>, ViewMut<Local>, View<Basis>),
     bodies: View<Body>,
     mut dynamics: ViewMut<Dynamics>,
     mut physics: UniqueViewMut<Physics>,
@@ -39,8 +39,15 @@ pub fn steer(
         let look = &mut heading.look;
         look.yaw += right * degrees_per_pixel;
         look.pitch = (look.pitch + up * degrees_per_pixel).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
-        let facing = look.rotation();
-        pose.rotation = heading.roll * facing;
+        // A follower is steered within its parent, which then carries it.
+        let mut local = (&mut locals).get(id).ok();
+        let (pose, body, basis) = match &mut local {
+            Some(local) => (&mut local.0, None, None),
+            None => (pose, body, bases.get(id).ok()),
+        };
+        let in_world = |rotation| basis.map_or(rotation, |basis| basis.now * rotation);
+        let facing = in_world(look.rotation());
+        pose.rotation = in_world(heading.roll * look.rotation());
 
         let speed = controller.speed.map(Vec3::from);
         if let (Some(body), Some(mut dynamics)) = (body, dynamics) {

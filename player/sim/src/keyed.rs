@@ -1,7 +1,7 @@
 //! `transform_animation`. The pose is a function of the time, so it never overshoots or drifts.
 
 use crate::clock::{Clock, as_written};
-use crate::components::{Body, Data, Heading, Pose, PreviousPose};
+use crate::components::{Body, Data, Heading, Local, Pose, PreviousPose};
 use crate::physics::Physics;
 use bloss_bundle::components::{Camera, NUMBERS_PER_KEY, Transform, TransformAnimation};
 use bloss_bundle::orientation::Look;
@@ -40,6 +40,11 @@ impl Keyed {
         if self.is_looping { (seconds / lap).floor() * until(lap) + until(seconds % lap) } else { until(seconds) }
     }
 
+    /// Whether the tick that has just begun passes one.
+    pub fn jumps_at(&self, clock: Clock) -> bool {
+        self.jumps_by(clock.seconds()) > self.jumps_by(Clock { tick: clock.tick.saturating_sub(1), ..clock }.seconds())
+    }
+
     pub fn at(&self, seconds: f64) -> Transform {
         let Some((lap, last)) = self.keys.last() else { return self.start.clone() };
         let seconds = (seconds + self.head_start).max(0.0);
@@ -67,22 +72,22 @@ pub fn advance(
     keyed: View<Keyed>,
     cameras: View<Data<Camera>>,
     mut headings: ViewMut<Heading>,
-    (mut poses, mut previous): (ViewMut<Pose>, ViewMut<PreviousPose>),
+    (mut poses, mut previous, mut locals): (ViewMut<Pose>, ViewMut<PreviousPose>, ViewMut<Local>),
     bodies: View<Body>,
     mut physics: UniqueViewMut<Physics>,
 ) {
     for (id, (keyed, pose, previous)) in (&keyed, &mut poses, &mut previous).iter().with_id() {
         let (transform, camera) = (keyed.at(clock.seconds()), cameras.get(id).ok().map(|camera| &camera.0));
-        *pose = Pose::of(&transform, camera);
         if let (Some(camera), Ok(mut heading)) = (camera, (&mut headings).get(id)) {
-            let Look { pitch, yaw } = Look::of(&transform, camera);
-            // Frames blend the yaw, so it must not jump by a whole turn between ticks.
-            let turns = ((heading.look.yaw - yaw) / 360.0).round();
-            heading.look = Look { pitch, yaw: yaw + turns * 360.0 };
+            heading.look = Look::of(&transform, camera).near(heading.look);
             heading.roll = Quat::from_rotation_z(transform.rotation[2].to_radians());
         }
-        let has_jumped =
-            keyed.jumps_by(clock.seconds()) > keyed.jumps_by(Clock { tick: clock.tick - 1, ..*clock }.seconds());
+        if let Ok(mut local) = (&mut locals).get(id) {
+            local.0 = Pose::of(&transform, camera);
+            continue;
+        }
+        *pose = Pose::of(&transform, camera);
+        let has_jumped = keyed.jumps_at(*clock);
         if has_jumped {
             previous.0 = *pose;
         }

@@ -1,7 +1,7 @@
 //! Steps the rigid bodies.
 
 use crate::clock::Clock;
-use crate::components::{Body, Dynamics, Pose};
+use crate::components::{Body, Dynamics, LoosePart, Pose, Solid};
 use crate::{backstop, sweeps};
 use glam::{Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
@@ -18,7 +18,26 @@ pub fn isometry(pose: &Pose, turns_with_entity: bool) -> rapier3d::math::Pose {
     rapier3d::math::Pose::from_parts(pose.position, if turns_with_entity { pose.rotation } else { Quat::IDENTITY })
 }
 
+/// Where a collider is, whose shape has its centre at `center` in the entity's frame.
+pub fn shape_isometry(pose: &Pose, turns_with_entity: bool, center: Vec3) -> rapier3d::math::Pose {
+    isometry(pose, turns_with_entity) * rapier3d::math::Pose::from_translation(center)
+}
+
 impl Physics {
+    /// Puts a collider at `pose` within its body. Rounding alone does not move it, so that the body can sleep.
+    pub fn shift_part(&mut self, &Solid(handle): &Solid, part: &LoosePart, pose: &Pose) {
+        const ROUNDING: f32 = 1e-4;
+        let collider = &self.world.colliders[handle];
+        let Some((body, old)) = collider.parent().zip(collider.position_wrt_parent()) else { return };
+        let new =
+            self.world.bodies[body].position().inverse() * shape_isometry(pose, part.turns_with_entity, part.center);
+        if !new.translation.abs_diff_eq(old.translation, ROUNDING) || !new.rotation.abs_diff_eq(old.rotation, ROUNDING)
+        {
+            self.world.colliders[handle].set_position_wrt_parent(new);
+            self.world.bodies[body].wake_up(true);
+        }
+    }
+
     /// Has a kinematic body reach `pose` during the next step, pushing what is in its way.
     pub fn carry(&mut self, body: &Body, pose: &Pose) {
         self.world.bodies[body.handle].set_next_kinematic_position(isometry(pose, body.turns_with_entity));

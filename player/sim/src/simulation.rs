@@ -1,20 +1,23 @@
 use crate::camera::{self, Pivot};
 use crate::clock::{Clock, as_written};
-use crate::components::{Heading, Name, Pose, PreviousPose};
+use crate::components::{Basis, Heading, Name, Pose, PreviousPose};
+use crate::hierarchy::{self, Followers};
 use crate::machine::Machine;
 use crate::parameters::{self, Gauges};
+use crate::reload::Start;
 use crate::sounds::{Listener, SoundCommand, Speaker, Voice};
 use crate::{Input, controller, keyed, particles, physics, spawn};
 use bloss_bundle::Bundle;
 use bloss_bundle::configs::{Audio, Physics};
 use bloss_bundle::stage::Stage;
-use shipyard::{EntityId, IntoIter, UniqueViewMut, View, ViewMut, World};
+use shipyard::{EntityId, IntoIter, UniqueView, UniqueViewMut, View, ViewMut, World};
 
 pub struct Simulation {
     pub(crate) world: World,
     pub(crate) stage: String,
     pub(crate) clock: Clock,
     pub(crate) last_input: Input,
+    pub(crate) start: Option<Start>,
     seed: u64,
     audio: Audio,
 }
@@ -24,8 +27,16 @@ impl Simulation {
     pub fn new(bundle: &Bundle, stage: &Stage, seed: u64) -> Self {
         let clock = Clock { tick: 0, timestep: as_written(stage.config::<Physics>().timestep) };
         let world = spawn::world(bundle, stage, seed, clock);
-        let simulation =
-            Self { world, stage: stage.name.clone(), clock, last_input: Input::default(), seed, audio: stage.config() };
+        let start = Start::of(&world);
+        let simulation = Self {
+            world,
+            stage: stage.name.clone(),
+            clock,
+            last_input: Input::default(),
+            start,
+            seed,
+            audio: stage.config(),
+        };
         simulation.step_effects();
         simulation
     }
@@ -55,11 +66,19 @@ impl Simulation {
         self.world.run(remember_poses);
         self.world.run_with_data(controller::steer, (input, self.timestep()));
         self.world.run(keyed::advance);
+        // Colliders must know where they are going before the step, and bodies are only known after it.
+        self.world.run(hierarchy::follow);
+        self.world.run(hierarchy::shift_parts);
         self.world.run(physics::step);
-        self.world.run(camera::follow);
+        self.world.run(hierarchy::follow);
         self.world.run(|mut machines: ViewMut<Machine>| {
             (&mut machines).iter().with_id().for_each(|(id, machine)| machine.step(&self.gauges(id)));
         });
+        if self.world.run(|followers: UniqueView<Followers>| followers.has_animated_nodes()) {
+            self.world.run(hierarchy::follow);
+        }
+        self.world.run(camera::follow);
+        self.world.run(camera::aim);
         self.step_effects();
     }
 
@@ -109,11 +128,19 @@ impl Simulation {
     }
 }
 
-fn remember_poses(poses: View<Pose>, mut previous: ViewMut<PreviousPose>, mut headings: ViewMut<Heading>) {
+pub fn remember_poses(
+    poses: View<Pose>,
+    mut previous: ViewMut<PreviousPose>,
+    mut headings: ViewMut<Heading>,
+    mut bases: ViewMut<Basis>,
+) {
     for (pose, previous) in (&poses, &mut previous).iter() {
         previous.0 = *pose;
     }
     for heading in (&mut headings).iter() {
         heading.previous = heading.look;
+    }
+    for basis in (&mut bases).iter() {
+        basis.previous = basis.now;
     }
 }

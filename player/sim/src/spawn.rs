@@ -1,7 +1,6 @@
 //! Fills a world from a stage's tables, one column at a time.
 
-use crate::bodies;
-use crate::camera::{Pivot, framed};
+use crate::camera::{self, Pivot, Target, framed};
 use crate::clock::Clock;
 use crate::components::{
     Appearance, Data, Finish, Font, Heading, LightDirection, ModelLights, Name, Pose, PreviousPose,
@@ -11,10 +10,11 @@ use crate::machine::Machine;
 use crate::parameters::Parameters;
 use crate::particles::Emitter;
 use crate::sounds::{Source, Speaker};
+use crate::{bodies, hierarchy};
 use bloss_bundle::Bundle;
 use bloss_bundle::components::{
     Camera, CameraController, DirLight, Hitpoints, Material, Parameter, ParticleSystem, PointLight, Sound, State,
-    StateMachine, Text, Timer, Transform, TransformAnimation, Transition,
+    StateMachine, Tags, Text, Timer, Transform, TransformAnimation, Transition,
 };
 use bloss_bundle::configs::Lights;
 use bloss_bundle::material::Overrides;
@@ -52,13 +52,17 @@ pub fn world(bundle: &Bundle, stage: &Stage, seed: u64, clock: Clock) -> World {
     spawner.column::<CameraController>();
     spawner.column::<Hitpoints>();
     spawner.column::<Timer>();
+    spawner.column::<Tags>();
     spawner.looks();
     spawner.lights();
     spawner.cameras();
     spawner.machines();
     spawner.emitters(seed);
     spawner.speakers(clock);
-    bodies::spawn(&mut spawner.world, bundle, stage, &spawner.ids);
+    let rides = hierarchy::spawn(&mut spawner.world, bundle, stage, &spawner.ids);
+    bodies::spawn(&mut spawner.world, bundle, stage, &spawner.ids, &rides);
+    spawner.world.run(camera::aim);
+    spawner.world.iter::<&mut Heading>().iter().for_each(|heading| heading.previous = heading.look);
     spawner.world
 }
 
@@ -128,6 +132,9 @@ impl Spawner<'_> {
     fn cameras(&mut self) {
         for (entity, camera) in self.stage.components::<Camera>() {
             add_camera(&mut self.world, self.ids[entity as usize], &self.transforms[entity as usize], camera);
+            if let Some(target) = self.stage.referent::<Camera>(entity, "target") {
+                self.add(entity, Target(self.ids[target as usize]));
+            }
         }
         // A stage without a camera can still be seen, and flown through at a speed that suits its size.
         if let Some(framing @ Framing { eye, target, .. }) = self.stage.framing {

@@ -1,7 +1,7 @@
 //! The simulation's state, as `--dump-state` writes it.
 
 use crate::camera::{Pivot, view_of};
-use crate::components::{Body, Data, Heading, Name, Pose, Solid};
+use crate::components::{Basis, Body, Data, Heading, Name, Pose, Solid};
 use crate::keyed::Keyed;
 use crate::machine::Machine;
 use crate::parameters::Parameters;
@@ -9,7 +9,7 @@ use crate::particles::Emitter;
 use crate::physics::Physics;
 use crate::sounds::Speaker;
 use crate::{Input, Simulation};
-use bloss_bundle::components::{Camera, Hitpoints, Measure, Timer};
+use bloss_bundle::components::{Camera, Hitpoints, Measure, Tags, Timer};
 use serde::Serialize;
 use shipyard::{EntityId, Get, IntoIter, UniqueView, View};
 use std::collections::BTreeMap;
@@ -33,7 +33,10 @@ pub struct State {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct EntityState {
+    /// A child's is its parent's, a `/` and its own.
     pub name: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
     pub position: [f32; 3],
     /// A quaternion: x, y, z, w.
     pub rotation: [f32; 4],
@@ -115,6 +118,7 @@ impl Simulation {
         let (world, gauges) = (&self.world, self.gauges(id));
         let camera = world.get::<(&Data<Camera>, &Heading, &Pivot)>(id).ok();
         let apart = camera.filter(|(camera, ..)| camera.offset != [0.0; 3] || camera.smoothing > 0.0);
+        let basis = world.get::<&Basis>(id).ok().map(|basis| basis.now);
         let touched =
             world.get::<&Solid>(id).map(|solid| world.run(|physics: UniqueView<Physics>| physics.touching(*solid)));
         let sounds = world.get::<&Speaker>(id).map(|speaker| {
@@ -123,7 +127,8 @@ impl Simulation {
         });
         EntityState {
             name: name.to_owned(),
-            eye: apart.map(|(camera, heading, pivot)| view_of(&camera.0, pivot.now, heading.look).eye.into()),
+            tags: world.get::<&Data<Tags>>(id).map(|tags| tags.names.clone()).unwrap_or_default(),
+            eye: apart.map(|(camera, heading, pivot)| view_of(&camera.0, pivot.now, heading.look, basis).eye.into()),
             contacts: touched
                 .iter()
                 .flatten()

@@ -91,7 +91,10 @@ fn candidates(world: &PhysicsWorld, is_first_tick: bool) -> Vec<[Path<'_>; 2]> {
         let later = tree.intersect_aabb(bounds).filter(|&other| other as usize > index);
         let others = slow.chain(later.map(|other| paths[other as usize]));
         let groups = path.collider.collision_groups();
-        pairs.extend(others.filter(|other| groups.test(other.collider.collision_groups())).map(|other| [path, other]));
+        let can_meet = |other: &Path| {
+            groups.test(other.collider.collision_groups()) && other.collider.parent() != path.collider.parent()
+        };
+        pairs.extend(others.filter(can_meet).map(|other| [path, other]));
     }
     pairs
 }
@@ -120,7 +123,7 @@ pub fn run(world: &mut PhysicsWorld, is_first_tick: bool) -> Vec<[ColliderHandle
         for (handle, shift) in handles.into_iter().zip(shifts).filter(|(_, shift)| *shift != Vec3::ZERO) {
             let Some(body) = world.colliders[handle].parent().map(|parent| &mut world.bodies[parent]) else { continue };
             body.set_translation(body.translation() + shift, true);
-            stopped_at.insert(handle, time);
+            stopped_at.extend(body.colliders().iter().map(|&part| (part, time)));
         }
     }
     crossings.retain(|(time, [_, body])| stopped_at.get(body).is_none_or(|stop| time <= stop));

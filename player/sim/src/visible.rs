@@ -3,7 +3,7 @@
 
 use crate::Simulation;
 use crate::clock::Clock;
-use crate::components::{Appearance, Data, Finish, Font, LightDirection, ModelLights, Pose, PreviousPose};
+use crate::components::{Appearance, Basis, Data, Finish, Font, LightDirection, ModelLights, Pose, PreviousPose};
 use crate::machine::Machine;
 use crate::particles::{Emitter, VisibleParticle};
 use bloss_bundle::assets::{Light, LightKind};
@@ -123,8 +123,9 @@ impl Simulation {
     }
 
     pub fn for_each_light(&self, blend: f32, mut visit: impl FnMut(VisibleLight)) {
-        self.world.run(|lights: View<Data<DirLight>>, directions: View<LightDirection>| {
-            for (light, &LightDirection { direction, casts_shadows }) in (&lights, &directions).iter() {
+        self.world.run(|lights: View<Data<DirLight>>, directions: View<LightDirection>, bases: View<Basis>| {
+            for (id, (light, &LightDirection { direction, casts_shadows })) in (&lights, &directions).iter().with_id() {
+                let direction = bases.get(id).map_or(direction, |basis| basis.at(blend) * direction);
                 visit(VisibleLight::Directional { direction, color: light.color.into(), casts_shadows });
             }
         });

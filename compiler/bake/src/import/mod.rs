@@ -12,7 +12,7 @@ use crate::rest_pose;
 use crate::spelling::composed;
 use bloss_bundle::Bounds;
 use bloss_bundle::deformation::MOST_DEFORMERS;
-use bloss_scene::{Code, Problem, closest, list, unicode_text};
+use bloss_scene::{Code, Help, Problem, closest, list, unicode_text};
 use std::collections::HashMap;
 use std::path::Path;
 use ufbx::FileFormat;
@@ -92,10 +92,10 @@ pub fn choose(what: &str, wanted: &str, names: &[String]) -> Result<usize, Probl
         known.sort_unstable();
         known.dedup();
         let help = match closest(wanted, known.iter().copied()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if known.is_empty() => format!("it has no named {what}s, so leave the choice out"),
-            None if known.len() > MOST_LISTED => format!("`bloss inspect` lists its {what}s"),
-            None => format!("its {what}s are {}", list(known, "and")),
+            Some(meant) => Help::did_you_mean(wanted, meant),
+            None if known.is_empty() => format!("it has no named {what}s, so leave the choice out").into(),
+            None if known.len() > MOST_LISTED => format!("`bloss inspect` lists its {what}s").into(),
+            None => format!("its {what}s are {}", list(known, "and")).into(),
         };
         Problem::new(Code::BadReference, format!("it has no {what} `{wanted}`"), help)
     })

@@ -9,7 +9,7 @@ use bloss_bundle::assets;
 use bloss_bundle::clip::Property;
 use bloss_bundle::components::{State, StateMachine};
 use bloss_bundle::schema::AssetPath;
-use bloss_scene::{Code, Diagnostic, Entity, Problem, Record, Span, closest, list};
+use bloss_scene::{Code, Diagnostic, Entity, Help, Problem, Record, Span, closest, list};
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -57,8 +57,11 @@ impl Wish<'_> {
                 entity.all::<State>().map(|(_, state)| state.name).filter(|state| state != name).collect();
             let states = states.iter().map(String::as_str).filter(|_| self.record.origin("initial").is_some());
             let names = || clips.iter().map(|clip| clip.name.as_str());
-            let guess = closest(name, names().chain(states)).map(|meant| format!("did you mean `{meant}`? "));
-            let help = format!("{}its clips are {}", guess.unwrap_or_default(), list(names(), "and"));
+            let all = format!("its clips are {}", list(names(), "and"));
+            let help = match closest(name, names().chain(states)) {
+                Some(meant) => Help::correcting(name, meant, format!("did you mean `{meant}`? {all}")),
+                None => all.into(),
+            };
             Problem::new(Code::BadReference, format!("`{source}` has no clip `{name}`"), help)
         })
     }

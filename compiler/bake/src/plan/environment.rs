@@ -14,8 +14,7 @@ pub fn step(stage: &Stage, context: &Context) -> Option<(Result<EnvironmentStep,
     let config: Environment = record.read();
     if let Some(map) = config.map {
         let (file, span) = (record.file("map")?, record.span_of("map"));
-        let (settings, _) =
-            context.projects.of(span).texture_settings(&[ImageFile::at(file)], None, context.options.quality);
+        let (settings, _) = context.projects.of(span).texture_settings(&[ImageFile::at(file)], None, context.quality);
         let step = context.files.read(file).map(|bytes| EnvironmentStep {
             source: EnvironmentSource::Panorama(bytes),
             quality: settings.quality,
@@ -24,7 +23,7 @@ pub fn step(stage: &Stage, context: &Context) -> Option<(Result<EnvironmentStep,
         return Some((step, map.0, span));
     }
     let kind = config.sky?;
-    let computed = |source| Ok(EnvironmentStep { source, quality: context.options.quality, max_size: None });
+    let computed = |source| Ok(EnvironmentStep { source, quality: context.quality, max_size: None });
     let (name, span) = (format!("{} sky", kind.word()), record.span_of("sky"));
     if kind == SkyKind::Night {
         return Some((computed(EnvironmentSource::Night), name, span));

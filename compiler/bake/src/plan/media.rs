@@ -29,11 +29,8 @@ impl Plan {
         let images = uses::<ParticleSystem>(context.stages).filter(|(_, _, emitter)| emitter.is_2d);
         let images = images.filter_map(|(stage, record, emitter)| Some((stage, record, emitter.texture?.0)));
         self.add_files(images, "texture", context, diagnostics, |plan, bytes, name, (file, span)| {
-            let (settings, _) = context.projects.of(span).texture_settings(
-                &[ImageFile::at(file)],
-                Some(Slot::Color),
-                context.options.quality,
-            );
+            let (settings, _) =
+                context.projects.of(span).texture_settings(&[ImageFile::at(file)], Some(Slot::Color), context.quality);
             let step = TextureStep { pixels: bytes.into(), usage: Usage::Blended, settings };
             Asset::Texture(plan.jobs.textures.add(step, name, span) as u32)
         });

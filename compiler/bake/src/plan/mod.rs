@@ -6,6 +6,7 @@ mod colliders;
 mod dressing;
 mod environment;
 mod layers;
+mod links;
 mod media;
 mod models;
 mod requests;
@@ -15,8 +16,9 @@ use crate::files::Files;
 use crate::ibl::BrdfStep;
 use crate::jobs::Jobs;
 use crate::project::Projects;
-use crate::{Options, Outline};
+use crate::{Options, Outline, Quality};
 use bloss_bundle::assets;
+use bloss_bundle::hierarchy::Link;
 use bloss_bundle::stage::{CollisionBinding, Drawable};
 use bloss_scene::{Diagnostic, Span, Stage};
 use std::collections::HashMap;
@@ -36,6 +38,7 @@ pub struct Plan {
 pub struct StagePlan {
     pub drawables: Vec<Drawable>,
     pub collision_meshes: Vec<CollisionBinding>,
+    pub links: Vec<Link>,
     pub environment: Option<u32>,
     /// The drawable and the node of the camera that a `model` asks for.
     pub model_camera: Option<(Drawable, usize)>,
@@ -56,6 +59,7 @@ struct Context<'a> {
     files: &'a Files,
     projects: &'a Projects,
     options: &'a Options,
+    quality: Quality,
 }
 
 impl Plan {
@@ -64,13 +68,15 @@ impl Plan {
         files: &Files,
         projects: &Projects,
         options: &Options,
+        quality: Quality,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
-        let context = Context { stages, files, projects, options };
+        let context = Context { stages, files, projects, options, quality };
         let mut plan = Self { stages: stages.iter().map(|_| StagePlan::default()).collect(), ..Self::default() };
         let models = plan.add_models(&context, diagnostics);
         plan.add_colliders(stages, &models);
         plan.add_attachments(stages, &models, diagnostics);
+        plan.add_links(stages, &models, diagnostics);
         plan.add_clips(&context, &models, diagnostics);
         plan.add_media(&context, diagnostics);
         for (stage, planned) in stages.iter().zip(&mut plan.stages) {

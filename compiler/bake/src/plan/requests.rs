@@ -76,8 +76,8 @@ impl<'a> Request<'a> {
     }
 
     /// The model, unless it failed, and the errors and warnings on the way.
-    pub fn import(&self, Context { files, projects, options, .. }: &Context) -> (Option<Imported>, Vec<Diagnostic>) {
-        let (mut problems, settings) = (Vec::new(), projects.of(self.span).model_settings(self.file, options.quality));
+    pub fn import(&self, Context { files, projects, quality, .. }: &Context) -> (Option<Imported>, Vec<Diagnostic>) {
+        let (mut problems, settings) = (Vec::new(), projects.of(self.span).model_settings(self.file, *quality));
         let model = match &self.source {
             ModelSource::Shape(shape) => Ok(shape.model()),
             ModelSource::File { path, root, choices, .. } => {

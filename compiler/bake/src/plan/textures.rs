@@ -35,7 +35,7 @@ impl Plan {
                 let (settings, states_convention) = context.projects.of(span).texture_settings(
                     &files.collect::<Vec<_>>(),
                     Some(map.slot),
-                    context.options.quality,
+                    context.quality,
                 );
                 let usage = Usage::of(map.slot, material);
                 if usage == Usage::Normal

@@ -144,7 +144,7 @@ impl Project {
     pub fn model_settings(&self, file: Option<&Path>, quality: Quality) -> ModelSettings {
         let applies =
             |rule: &&Rule| file.is_some_and(|file| rule.files.0.iter().any(|each| each.matches_file(file, &self.root)));
-        let rules: Vec<&Rule> = self.rules.iter().filter(applies).collect();
+        let rules: Vec<&Rule> = self.contents.import.iter().filter(applies).collect();
         let is_draft =
             last(&rules, |rule| rule.quality.filter(|_| rule.maps.is_none())).unwrap_or(quality) == Quality::Draft;
         let turn = match last(&rules, |rule| rule.up) {
@@ -173,7 +173,7 @@ impl Project {
                 rule.files.0.iter().any(|pattern| images.iter().any(|image| image.matches(pattern, &self.root)));
             is_named && rule.maps.as_ref().is_none_or(|slots| slot.is_some_and(|slot| slots.contains(&slot)))
         };
-        let rules: Vec<&Rule> = self.rules.iter().filter(applies).collect();
+        let rules: Vec<&Rule> = self.contents.import.iter().filter(applies).collect();
         let convention = last(&rules, |rule| rule.normal_maps)
             .filter(|_| matches!(slot, Some(Slot::Normal | Slot::ClearcoatNormal)));
         let settings = TextureSettings {

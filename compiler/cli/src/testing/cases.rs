@@ -4,11 +4,11 @@ use super::discover::{Found, Subject, caseless, shown};
 use crate::arguments::Test as Arguments;
 use crate::{Failure, file_name, report};
 use bloss_bake::has_match_beside;
-use bloss_bake::{Compilation, Goal, short_hash};
+use bloss_bake::{Compilation, Goal, canonical, short_hash};
 use bloss_scene::testing::{Test, matches_name};
 use bloss_scene::{Code, Diagnostic};
 use rayon::prelude::*;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 const UNNAMED_FOLDER: &str = "default";
@@ -40,10 +40,16 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn list(arguments: &Arguments, Found { subjects, has_folder, baseline_trees }: Found) -> Result<Self, Failure> {
+    pub fn list(arguments: &Arguments, found: Found) -> Result<Self, Failure> {
+        let Found { subjects, has_folder, named, baseline_trees } = found;
         let options = arguments.build.options();
         let check = |subject: &Subject| Listing::of(&bloss_bake::compile(&subject.inputs, Goal::Syntax, &options, &()));
         let listings: Vec<Listing> = subjects.par_iter().map(check).collect();
+        // A file that another includes is tested as part of that.
+        let parts: HashSet<PathBuf> = listings.iter().flat_map(|listing| listing.included.clone()).collect();
+        let is_part = |file: &PathBuf| !named.contains(file) && parts.contains(&canonical(file));
+        let whole = subjects.into_iter().zip(listings).filter(|(subject, _)| !is_part(&subject.file));
+        let (subjects, listings): (Vec<Subject>, Vec<Listing>) = whole.unzip();
         if has_folder {
             warn_of_idle_patterns(&listings, arguments.build.deny_warnings)?;
         }
@@ -93,6 +99,8 @@ fn passes(filter: &str, name: &str) -> bool {
 struct Listing {
     tests: Vec<Test>,
     has_errors: bool,
+    /// By their canonical paths. None count if there is a cycle, which would hide all of its files.
+    included: Vec<PathBuf>,
     /// Each `files` pattern, and whether this subject matches it.
     patterns: Vec<(Pattern, bool)>,
 }
@@ -114,7 +122,10 @@ impl Listing {
             let declared_in = sources.get(pattern.span.file).path.clone();
             (Pattern { text: pattern.text.clone(), declared_in, warning }, pattern.matches)
         });
+        let has_cycle = compilation.diagnostics.iter().any(|each| each.code == Code::Cycle);
+        let included = sources.includers().iter().filter(|_| !has_cycle);
         Self {
+            included: included.map(|(file, _)| canonical(&sources.get(*file).path)).collect(),
             tests: compilation.stages.iter().flat_map(|stage| stage.tests.clone()).collect(),
             has_errors: compilation.diagnostics.iter().any(Diagnostic::is_error),
             patterns: patterns.collect(),

@@ -1,7 +1,7 @@
 //! Finds the files to test, the configs that apply to each, and where its baselines belong.
 
 use crate::arguments::Test as Arguments;
-use crate::{Failure, file_name};
+use crate::{Failure, file_name, project};
 use bloss_bake::{PROJECT_FILE, is_visible};
 use bloss_scene::testing::normalised;
 use std::collections::HashSet;
@@ -28,6 +28,8 @@ pub struct Subject {
 pub struct Found {
     pub subjects: Vec<Subject>,
     pub has_folder: bool,
+    /// The files that were asked for, rather than found in a folder.
+    pub named: HashSet<PathBuf>,
     /// The folders that hold the baselines of all that was searched.
     pub baseline_trees: Vec<PathBuf>,
 }
@@ -70,7 +72,15 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
         let (input, own) = (relative(&group[0]), &group[1..]);
         let mut files = Vec::new();
         let top = if input.is_dir() {
-            search(&input, arguments, &mut files, &mut found)?;
+            for place in places_to_test(&input, arguments)? {
+                match relative(&place) {
+                    folder if folder.is_dir() => search(&folder, arguments, &mut files, &mut found)?,
+                    file => {
+                        found.named.insert(file.clone());
+                        files.push(file);
+                    }
+                }
+            }
             if files.is_empty() {
                 let message = format!(
                     "there is no scene or model in {}; name a folder that has .bloss, .gltf, .glb, .fbx or .obj files",
@@ -83,6 +93,7 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
             input
         } else {
             files.push(input.clone());
+            found.named.insert(input.clone());
             input.parent().map(Path::to_owned).unwrap_or_default()
         };
         for file in files {
@@ -97,6 +108,13 @@ pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
         return Err(Failure::Message("a config needs something to apply to; name a scene, a model or a folder".into()));
     }
     Ok(found)
+}
+
+/// A project says what to test. Any other folder is searched.
+fn places_to_test(folder: &Path, arguments: &Arguments) -> Result<Vec<PathBuf>, Failure> {
+    let layout = folder.join(PROJECT_FILE).is_file().then(|| project::layout(folder, &arguments.build.options()));
+    let listed = layout.transpose()?.map(|layout| [layout.stages, layout.tests].concat()).unwrap_or_default();
+    Ok(if listed.is_empty() { vec![folder.to_owned()] } else { listed })
 }
 
 /// Hidden folders and links to folders are not entered.

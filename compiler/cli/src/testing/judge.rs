@@ -33,7 +33,7 @@ pub fn origin(files: &Fingerprints, subject: &Path, Options { quality, preset, .
     Origin {
         bloss: env!("CARGO_PKG_VERSION").to_owned(),
         inputs: blake3::hash(contents.as_bytes()).to_hex()[..16].to_owned(),
-        quality: format!("{quality:?}").to_lowercase(),
+        quality: format!("{:?}", quality.unwrap_or_default()).to_lowercase(),
         ..Origin::default()
     }
 }

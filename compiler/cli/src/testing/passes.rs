@@ -45,8 +45,8 @@ impl<'a> Passes<'a> {
         let places =
             subject.inputs.iter().flat_map(|input| [input.clone(), project_root(input, self.build.root.as_deref())]);
         let places: Vec<PathBuf> = places.map(|path| normalised(&path)).collect();
-        let Options { quality, preset, .. } = self.build.options();
-        let all = (&self.program, places, &case.test, adapter, quality, preset, self.build.deny_warnings);
+        let Options { quality, preset, profile, .. } = self.build.options();
+        let all = (&self.program, places, &case.test, adapter, quality, preset, profile, self.build.deny_warnings);
         blake3::hash(format!("{all:?}").as_bytes()).to_hex().to_string()
     }
 

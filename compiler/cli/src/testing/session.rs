@@ -147,7 +147,8 @@ impl<'a> Session<'a> {
     fn build(&mut self, subject: &Subject) -> Result<Built, String> {
         let options = Options { takes_fingerprints: true, ..self.arguments.build.options() };
         let mut compilation = bloss_bake::compile(&subject.inputs, Goal::Bundle, &options, &Bar::new());
-        let is_denied = self.arguments.build.deny_warnings && !compilation.diagnostics.is_empty();
+        let denies = self.arguments.build.deny_warnings || compilation.profile.deny_warnings;
+        let is_denied = denies && !compilation.diagnostics.is_empty();
         let Some(bundle) = compilation.bundle.take().filter(|_| !is_denied) else {
             return Err(rendered(&compilation, is_denied));
         };
@@ -157,6 +158,7 @@ impl<'a> Session<'a> {
                 report::to_stderr(&warning);
             }
         }
+        let options = Options { quality: Some(compilation.profile.quality), ..options };
         Ok(Built { compilation, bundle: bundle.into(), options })
     }
 }

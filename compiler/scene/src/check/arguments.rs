@@ -1,16 +1,18 @@
 //! Matches positional and named arguments to a declaration's fields.
 
-use super::Checker;
-use super::evaluate::{Atom, Reported, Scalar};
 use super::fields::width;
+use super::{Checker, Reported};
+use crate::index::Group;
 use crate::reference::signature;
 use crate::suggest::suggestion;
+use crate::values::{Atom, Scalar};
 use crate::{Code, Diagnostic, Record};
 use bloss_bundle::schema::{Declaration, FieldType, Form, FormKind, Value};
 use bloss_grammar::tree::{Argument, Name, Statement};
 use std::sync::Arc;
 
 impl Checker<'_> {
+    /// Required fields are not asked for yet, since a prefab may give them.
     pub(super) fn component(&mut self, declaration: &Arc<Declaration>, statement: &Statement) -> Record {
         if self.has_decimal_comma(statement, |checker, other| !checker.as_written(declaration, other).has_errors) {
             return Record { has_errors: true, ..Record::new(declaration, self.span(&statement.name.span)) };
@@ -21,9 +23,6 @@ impl Checker<'_> {
     fn as_written(&mut self, declaration: &Arc<Declaration>, statement: &Statement) -> Record {
         let mut record = Record::new(declaration, self.span(&statement.name.span));
         record.has_errors |= statement.is_malformed || self.bind(&mut record, &statement.arguments).is_err();
-        if !record.has_errors {
-            self.require_fields(&mut record);
-        }
         record
     }
 
@@ -60,9 +59,10 @@ impl Checker<'_> {
         }
     }
 
-    fn flatten(&mut self, arguments: &[Argument]) -> Result<Vec<Atom>, Reported> {
-        let each: Vec<_> = arguments.iter().map(|argument| self.atoms(&argument.value)).collect();
-        Ok(each.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+    pub(crate) fn flatten(&mut self, arguments: &[Argument]) -> Result<Vec<Atom>, Reported> {
+        let mut all = Vec::new();
+        let outcomes = arguments.iter().map(|argument| self.atoms(&argument.value).map(|atoms| all.extend(atoms)));
+        outcomes.fold(Ok(()), Result::and).map(|()| all)
     }
 
     fn bind(&mut self, record: &mut Record, arguments: &[Argument]) -> Result<(), Reported> {
@@ -89,9 +89,11 @@ impl Checker<'_> {
             (Err(Reported), _) => record.has_errors = true,
         }
 
-        let in_any_form = |field: usize| declaration.forms.iter().any(|form| form.fields.contains(&field));
-        let variant = form.map(|form| &declaration.forms[form]).filter(|form| form.variant.is_some());
-        let applies = |&field: &usize| variant.is_none_or(|form| form.fields.contains(&field) || !in_any_form(field));
+        if named.is_empty() {
+            return Ok(());
+        }
+        let variant = form.and_then(|form| declaration.forms[form].variant.as_ref());
+        let applies = |&field: &usize| variant.is_none_or(|word| declaration.variant_has(word, field));
         let allowed: Vec<usize> = (0..declaration.fields.len()).filter(applies).collect();
         for (name, value) in named.iter().filter_map(|argument| Some((argument.name.as_ref()?, &argument.value))) {
             let Some(field) = self.field_named(record, name, &allowed) else { continue };
@@ -120,7 +122,7 @@ impl Checker<'_> {
             _ if forms.iter().all(|form| form.variant.is_none()) => None,
             Some(Scalar::Word(word) | Scalar::Quoted(word)) => Some(word.as_str()),
             Some(Scalar::Number(_)) => return None,
-            None => Some(self.text[value_of(0)?.value.span.clone()].trim_matches(['"', '~'])),
+            None => Some(self.text()[value_of(0)?.value.span.clone()].trim_matches(['"', '~'])),
         };
         let has_exact_count = |form: &Form| widths(&record.declaration, form).iter().sum::<usize>() == atoms.len();
         let is_special = |form: &Form| match form.kind {
@@ -153,13 +155,18 @@ impl Checker<'_> {
             record.has_errors = true;
             return;
         }
-        for (field, _, group) in groups {
+        for &(field, _, group) in &groups {
             self.set_field(record, field, group);
         }
         for (field, value) in &form.implied {
             record.values[*field] = value.clone();
         }
         record.is_older = form.kind == FormKind::Older;
+        let sources = self.sources;
+        if let Some(index) = self.facts() {
+            let groups: Vec<Group> = groups.iter().map(|&(field, _, atoms)| Group { field, atoms }).collect();
+            index.note_positional(record, form, &groups, sources);
+        }
     }
 
     /// Looks a field up among the `allowed` ones, reporting a name that is not there.
@@ -183,18 +190,17 @@ impl Checker<'_> {
         None
     }
 
-    fn require_fields(&mut self, record: &mut Record) {
-        for (field, origin) in record.declaration.fields.iter().zip(&record.origins) {
-            if field.is_required && origin.is_none() {
-                let help = match &field.field_type {
-                    FieldType::Choice(words) => suggestion("", "choices", words.iter().map(String::as_str)),
-                    _ => format!("write `{}: {} = …;`", record.name(), field.name),
-                };
-                let message = format!("`{}` needs its `{}`", record.name(), field.name);
-                self.report(Diagnostic::new(Code::MissingArgument, record.span, message).help(help));
-                record.has_errors = true;
-            }
+    pub(super) fn require_fields(&mut self, record: &mut Record) {
+        let reported = self.diagnostics.len();
+        for field in record.missing_fields().filter(|_| !record.has_errors) {
+            let help = match &field.field_type {
+                FieldType::Choice(words) => suggestion("", "choices", words.iter().map(String::as_str)),
+                _ => format!("write `{}: {} = …;`", record.name(), field.name).into(),
+            };
+            let message = format!("`{}` needs its `{}`", record.name(), field.name);
+            self.report(Diagnostic::new(Code::MissingArgument, record.span, message).help(help));
         }
+        record.has_errors |= self.diagnostics.len() > reported;
     }
 }
 

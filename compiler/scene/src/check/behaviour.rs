@@ -2,7 +2,7 @@
 
 use super::rules::{no_effect, reliable};
 use crate::suggest::suggestion;
-use crate::{Code, Diagnostic, Entity, Problem, Record, Stage};
+use crate::{Code, Diagnostic, Entity, Help, Problem, Record, Stage};
 use bloss_bundle::components::{
     ANY_STATE, Collider, Hitpoints, Measure, NUMBERS_PER_KEY, Parameter, Sound, State, StateMachine, Timer,
     TransformAnimation, Transition,
@@ -56,13 +56,13 @@ pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnost
 
 fn transition(record: &Record, transition: &Transition, states: &[String], found: &mut Vec<Diagnostic>) {
     let Transition { from, to, when, above, below, after, at_end, .. } = transition;
-    let mut error = |field: &str, code, message: String, help: String| {
+    let mut error = |field: &str, code, message: String, help: Help| {
         found.push(Diagnostic::new(code, record.span_of(field), message).help(help));
     };
     for (field, name) in [("from", from), ("to", to)] {
         if !(states.contains(name) || field == "from" && name == ANY_STATE) {
             let help = match states {
-                [] => format!("declare it, as in `state: {name}, clip = …;`"),
+                [] => format!("declare it, as in `state: {name}, clip = …;`").into(),
                 _ => suggestion(name, "states", states.iter().map(String::as_str)),
             };
             error(field, Code::BadReference, format!("the entity has no state `{name}`"), help);
@@ -77,10 +77,10 @@ fn transition(record: &Record, transition: &Transition, states: &[String], found
             "name a parameter, as in `when = speed`".into(),
         );
     } else if when.is_none() && after.is_none() && !at_end {
-        let help = "add `when`, `after` or `at_end = true`".to_owned();
+        let help = "add `when`, `after` or `at_end = true`".into();
         error("to", Code::MissingArgument, "this transition has no condition".into(), help);
     } else if above.zip(*below).is_some_and(|(above, below)| above >= below) {
-        let help = "for a value outside a range, write two transitions".to_owned();
+        let help = "for a value outside a range, write two transitions".into();
         error("below", Code::OutOfRange, "no number is both above and below these".into(), help);
     }
 }

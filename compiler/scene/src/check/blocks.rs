@@ -1,80 +1,56 @@
-//! Entities and configs: which statements they may hold.
+//! Files and configs: which statements they may hold.
 
-use super::{Checker, Contents, effects, input, older, rules};
+use super::{Checker, Contents, effects, input, older};
+use crate::expand::Context;
 use crate::suggest::{list, suggestion};
 use crate::testing::{self, Block};
-use crate::{Code, Diagnostic, Entity, Record, Span};
+use crate::{Code, Diagnostic, Record, Span};
 use bloss_bundle::schema::{Declaration, Declared, Role};
-use bloss_grammar::tree::{Definition, Item, ItemKind, Name, Statement};
+use bloss_grammar::tree::{Item, Name, Statement};
 use std::sync::Arc;
 
 /// Names that belong to the language but have no declaration, and so no meaning, in this version.
 const RESERVED: [(Role, &str); 1] = [(Role::Config, "global_illumination")];
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(super) fn file(mut self) -> Contents {
-        let tree = bloss_grammar::parse(self.text);
-        tree.errors.iter().for_each(|error| self.syntax_error(error));
-        if self.text.trim().is_empty() {
-            let empty = Diagnostic::new(Code::Suspicious, self.span(&(0..0)), "this file is empty");
-            self.report(empty.help("save it again, or add an `[entity] { … }` or a `<config> { … }`"));
+        let body = self.body(&self.trees.get(self.context.file).items, &[]);
+        let (drafts, mut contents) = (self.draft_entities(body.entities), Contents::default());
+        let unused = self.draft_unused_prefabs();
+        for (Statement { name, .. }, context) in body.statements {
+            self.context = context;
+            let message = format!("`{}` is outside any block", name.text);
+            let help = "put it inside an `[entity] { … }` or a `<config> { … }`";
+            self.report(Diagnostic::new(Code::Misplaced, self.span(&name.span), message).help(help));
         }
-        let mut contents = Contents::default();
-        for item in &tree.items {
-            match &item.kind {
-                ItemKind::Entity(definition) => {
-                    let next_error =
-                        tree.errors.get(tree.errors.partition_point(|error| error.span.start < item.span.start));
-                    let is_well_formed = next_error.is_none_or(|error| error.span.start >= item.span.end);
-                    contents.entities.push(self.entity(definition, is_well_formed));
-                }
-                ItemKind::Config { name, body } => self.config_or_test(name, body, &mut contents),
-                ItemKind::Statement(Statement { name, .. }) => {
-                    let message = format!("`{}` is outside any block", name.text);
-                    let help = "put it inside an `[entity] { … }` or a `<config> { … }`";
-                    self.report(Diagnostic::new(Code::Misplaced, self.span(&name.span), message).help(help));
-                }
-                _ => self.unsupported_item(item),
-            }
+        for (name, items, context) in body.configs {
+            self.context = context;
+            self.config_or_test(name, items, &mut contents);
         }
-        contents
+        contents.entities = self.entities(drafts);
+        self.is_unused = true;
+        let unused = self.entities(unused);
+        self.index.iter_mut().for_each(|index| index.note_entities(&unused, |id| unused[id].outer));
+        Contents { is_partial: self.is_partial || self.spent.is_exhausted, ..contents }
     }
 
-    fn unsupported_item(&mut self, item: &Item) {
-        let (what, range) = match &item.kind {
-            ItemKind::Include(path) => ("`include`", &path.span),
-            ItemKind::Let { name, .. } => ("`let`", &name.span),
-            ItemKind::For { name, .. } => ("`for`", &name.span),
-            ItemKind::Prefab(definition) => ("prefabs", &definition.name.span),
-            _ => ("nested entities", &item.span),
-        };
-        let diagnostic = self.unsupported(what, self.span(range));
-        self.report(diagnostic);
+    fn config_statements(&mut self, items: &'a [Item]) -> Vec<(&'a Statement, Context)> {
+        let body = self.body(items, &[]);
+        self.refuse_configs(&body);
+        for block in &body.entities {
+            self.context = block.context;
+            let span = self.span(&block.definition.name.span);
+            let misplaced = Diagnostic::new(Code::Misplaced, span, "an entity cannot be inside a config");
+            self.report(misplaced.help("close the config with `}` before it"));
+        }
+        body.statements
     }
 
-    /// Leaving such syntax out would lose part of the scene, so only a syntax check lets it pass.
-    pub(super) fn unsupported(&self, what: &str, span: Span) -> Diagnostic {
-        let code = if self.assets.is_some() { Code::UnsupportedSyntax } else { Code::NoEffect };
-        Diagnostic::new(code, span, format!("this version of bloss parses {what} but cannot compile it"))
-            .help("write each entity out in full, at the top level of the file")
-    }
-
-    fn statements<'t>(&mut self, body: &'t [Item]) -> Vec<&'t Statement> {
-        let statement = |item: &'t Item| match &item.kind {
-            ItemKind::Statement(statement) => Some(statement),
-            _ => {
-                self.unsupported_item(item);
-                None
-            }
-        };
-        body.iter().filter_map(statement).collect()
-    }
-
-    fn declaration(&mut self, role: Role, name: &Name) -> Option<Arc<Declaration>> {
+    pub(super) fn declaration(&mut self, role: Role, name: &Name) -> Option<Arc<Declaration>> {
         let (span, text) = (self.span(&name.span), name.text.as_str());
         let noun = if role == Role::Component { "component" } else { "config" };
         let unknown = Diagnostic::new(Code::UnknownName, span, format!("unknown {noun} `{}`", self.excerpt(span)));
-        match self.registry.get(text) {
+        match self.setup.registry.get(text) {
             Some(declaration) if declaration.role == role => return Some(Arc::clone(declaration)),
             Some(_) if role == Role::Config => {
                 self.report(unknown.help(format!("it is a component: write `[name] {{ {text}: …; }}`")));
@@ -89,14 +65,14 @@ impl Checker<'_> {
             // The parser has reported it.
             None if text.is_empty() => {}
             None => {
-                let names: Vec<&str> = self.registry.with_role(role).map(|each| each.name.as_str()).collect();
-                let owner = self.registry.with_role(role).find(|each| each.field_index(text).is_some());
+                let names: Vec<&str> = self.setup.registry.with_role(role).map(|each| each.name.as_str()).collect();
+                let owner = self.setup.registry.with_role(role).find(|each| each.field_index(text).is_some());
                 let holds_it = |config: &&Arc<Declaration>| config.statements.iter().any(|each| each.name == text);
-                let config = self.registry.with_role(Role::Config).find(holds_it);
+                let config = self.setup.registry.with_role(Role::Config).find(holds_it);
                 let help = match (config, owner) {
-                    (Some(config), _) => format!("it belongs in a config: `<{}> {{ {text}: …; }}`", config.name),
+                    (Some(config), _) => format!("it belongs in a config: `<{}> {{ {text}: …; }}`", config.name).into(),
                     (_, Some(owner)) if role == Role::Component => {
-                        format!("it is an argument, as in `{}: {text} = …;`", owner.name)
+                        format!("it is an argument, as in `{}: {text} = …;`", owner.name).into()
                     }
                     _ => suggestion(text, &format!("{noun}s"), names),
                 };
@@ -106,37 +82,11 @@ impl Checker<'_> {
         None
     }
 
-    fn entity(&mut self, definition: &Definition, is_well_formed: bool) -> Entity {
-        let span = self.span(&definition.name.span);
-        if let Some(base) = definition.bases.first() {
-            self.report(self.unsupported("prefabs", self.span(&base.span)));
-        } else if definition.name.text.contains('$') {
-            self.report(self.unsupported("variables", span));
-        }
-        let mut entity = Entity { name: definition.name.text.clone(), span, components: Vec::new() };
-        // A garbled component or a prefab may well supply the companion that seems to be missing.
-        let mut is_complete = is_well_formed && definition.bases.is_empty();
-        for statement in self.statements(&definition.body) {
-            let Some(declaration) = self.declaration(Role::Component, &statement.name) else {
-                is_complete = false;
-                continue;
-            };
-            let mut record = self.component(&declaration, statement);
-            effects::complete(&mut record);
-            let span = record.span;
-            self.diagnostics
-                .extend(record.join(&mut entity.components).map(|earlier| replaced(&declaration.name, span, earlier)));
-        }
-        older::upgrade(&mut entity, self.diagnostics);
-        rules::entity(&entity, is_complete, self.diagnostics);
-        entity
-    }
-
     /// Only a test has a name of its own, after the word `test`.
-    fn config_or_test(&mut self, header: &Name, body: &[Item], contents: &mut Contents) {
+    fn config_or_test(&mut self, header: &Name, body: &'a [Item], contents: &mut Contents) {
         let (kind, label) = header.text.split_once(char::is_whitespace).unwrap_or((&header.text, ""));
         if kind != testing::Settings::NAME {
-            let is_named = !label.is_empty() && self.registry.get(kind).is_none();
+            let is_named = !label.is_empty() && self.setup.registry.get(kind).is_none();
             let kind = Name { text: kind.to_owned(), span: header.span.start..header.span.start + kind.len() };
             return contents.configs.extend(self.config(if is_named { &kind } else { header }, body));
         }
@@ -150,13 +100,15 @@ impl Checker<'_> {
         }));
     }
 
-    fn config(&mut self, name: &Name, body: &[Item]) -> Option<Record> {
+    fn config(&mut self, name: &Name, body: &'a [Item]) -> Option<Record> {
         let declaration = self.declaration(Role::Config, name)?;
         let mut record = Record::new(&declaration, self.span(&name.span));
-        for statement in self.statements(body) {
+        for (statement, context) in self.config_statements(body) {
+            self.context = context;
             let (key, span) = (&statement.name.text, self.span(&statement.name.span));
             if let Some(kind) = declaration.statements.iter().find(|kind| kind.name == *key) {
-                let statement = self.component(kind, statement);
+                let mut statement = self.component(kind, statement);
+                self.require_fields(&mut statement);
                 self.diagnostics.extend(older::warning(&statement));
                 effects::pass(&statement, self.diagnostics);
                 self.diagnostics

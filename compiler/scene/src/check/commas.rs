@@ -1,7 +1,7 @@
 //! Decimal commas. `1,5` is two numbers to the grammar, so it is an error wherever one number could be meant.
 
 use super::Checker;
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, Help, Span};
 use bloss_grammar::tree::{Argument, Statement, Value, ValueKind};
 
 impl Checker<'_> {
@@ -15,7 +15,9 @@ impl Checker<'_> {
             return false;
         };
         let reported = self.diagnostics.len();
+        self.is_trial = true;
         let is_meant = accepts(self, &Statement { arguments, ..statement.clone() });
+        self.is_trial = false;
         self.diagnostics.truncate(reported);
         if is_meant {
             let found = self.excerpt(span);
@@ -26,7 +28,7 @@ impl Checker<'_> {
             );
             self.report(
                 Diagnostic::new(Code::WrongCount, span, format!("`{found}` looks like a number with a decimal comma"))
-                    .help(help),
+                    .help(Help::correcting(&found, &found.replace(',', "."), help)),
             );
         }
         is_meant
@@ -34,7 +36,7 @@ impl Checker<'_> {
 
     /// The arguments with each such pair as one number, and the first pair, if there is any.
     fn with_points(&self, arguments: &[Argument]) -> Option<(Vec<Argument>, Span)> {
-        let is_tight = |a: &Argument, b: &Argument| self.text.get(a.value.span.end..b.value.span.start) == Some(",");
+        let is_tight = |a: &Argument, b: &Argument| self.text().get(a.value.span.end..b.value.span.start) == Some(",");
         let has_tuples = arguments.iter().any(|each| matches!(each.value.kind, ValueKind::Tuple(_)));
         if !has_tuples && !arguments.windows(2).any(|pair| is_tight(&pair[0], &pair[1])) {
             return None;
@@ -76,7 +78,7 @@ impl Checker<'_> {
     fn as_one_number(&self, run: &[Argument]) -> Option<Value> {
         let [Argument { value: whole, .. }, Argument { value: fraction, .. }] = run else { return None };
         let span = whole.span.start..fraction.span.end;
-        let number = self.text[span.clone()].trim_end_matches(['f', 'F']).replace(',', ".").parse().ok()?;
+        let number = self.text()[span.clone()].trim_end_matches(['f', 'F']).replace(',', ".").parse().ok()?;
         Some(Value { kind: ValueKind::Number(number), span })
     }
 }

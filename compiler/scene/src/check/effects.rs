@@ -66,7 +66,7 @@ pub(super) fn check_buses(stage: &Stage, found: &mut Vec<Diagnostic>) {
             && !buses.contains(name)
         {
             let help = match buses {
-                [_] => format!("declare it, as in `<audio> {{ bus: {name}; }}`"),
+                [_] => format!("declare it, as in `<audio> {{ bus: {name}; }}`").into(),
                 _ => suggestion(name, "buses", buses.iter().map(String::as_str)),
             };
             let message = format!("there is no bus `{name}`{what}");

@@ -1,11 +1,11 @@
 //! Checks one field's value against its type and range.
 
-use super::Checker;
-use super::evaluate::{Atom, Reported, Scalar};
 use super::syntax::foreign_syntax;
+use super::{Checker, Reported};
 use crate::suggest::{list, suggestion};
-use crate::{Code, Diagnostic, Record, Span};
-use bloss_bundle::schema::{Field, FieldType, Value};
+use crate::values::{Atom, Scalar, to_display};
+use crate::{Code, Diagnostic, Help, Record, Span};
+use bloss_bundle::schema::{ColorSpace, Field, FieldType, Value};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ impl Checker<'_> {
         let stored =
             self.convert(field, &field.field_type, atoms, span).and_then(|value| match (&field.field_type, value) {
                 (FieldType::Path, Value::Text(written)) => {
-                    let (name, file) = self.locate(field, &written, span)?;
+                    let (name, file) = self.locate(field, &written, &atoms[0])?;
                     record.files.extend(file.map(|file| (index, file)));
                     Ok(Value::Text(name))
                 }
@@ -41,6 +41,7 @@ impl Checker<'_> {
         if let Some(reason) = field.no_effect.as_ref().filter(|_| value != field.default) {
             self.report(Diagnostic::new(Code::NoEffect, span, format!("`{}` has no effect", field.name)).help(reason));
         }
+        self.facts().into_iter().for_each(|facts| facts.note_field(field, &value, span));
         record.values[index] = value;
     }
 
@@ -55,6 +56,10 @@ impl Checker<'_> {
         let (name, atom) = (&field.name, &atoms[0]);
         let is_list = matches!(field_type, FieldType::List(_));
         let is_flat = field.allows_flat && atoms.len() + 1 == width(field);
+        if atom.is_color && matches!(field_type, FieldType::Text | FieldType::Path | FieldType::Entity) {
+            let message = format!("expected text for `{name}`, found the colour `{}`", self.excerpt(atom.span));
+            return self.fail(Diagnostic::new(Code::WrongType, atom.span, message).help("put it in quotes"));
+        }
         let is_uniform = atoms.len() == 1 && field.allows_uniform;
         if !(is_list || is_flat || is_uniform || atoms.len() == width(field)) {
             let (expected, help) = match field.field_type {
@@ -65,22 +70,18 @@ impl Checker<'_> {
                 _ => ("one value", "quote text that has commas, and end each statement with `;`"),
             };
             let message = format!("`{name}` takes {expected}, found {}", atoms.len());
-            return self.fail(Diagnostic::new(Code::WrongCount, span, message).help(help));
+            return self.fail(atom.explain(Diagnostic::new(Code::WrongCount, span, message).help(help)));
         }
-        let text = match &atom.scalar {
-            Scalar::Word(text) | Scalar::Quoted(text) => text,
-            Scalar::Number(_) => &self.text[atom.span.start..atom.span.end],
-        };
         match field_type {
             FieldType::List(item) => {
                 let items: Vec<_> = atoms.chunks(1).map(|atom| self.convert(field, item, atom, atom[0].span)).collect();
                 items.into_iter().collect::<Result<_, _>>().map(Value::List)
             }
-            FieldType::Text | FieldType::Path => Ok(Value::Text(text.to_owned())),
+            FieldType::Text | FieldType::Path | FieldType::Entity => Ok(Value::Text(self.text_of(atom).into_owned())),
             FieldType::Number => Ok(Value::Number(self.number(field, atom)? as f32)),
             FieldType::Integer => match self.number(field, atom)? {
                 whole if whole.fract() == 0.0 => Ok(Value::Integer(whole as u32)),
-                _ => self.wrong_type(field, atom, "a whole number", "leave out the fraction"),
+                _ => self.wrong_type(field, atom, "a whole number", "leave out the fraction".into()),
             },
             FieldType::Vector(length) => {
                 let numbers = atoms.iter().map(|atom| self.number(field, atom).map(|number| number as f32));
@@ -93,38 +94,40 @@ impl Checker<'_> {
                 }
                 Ok(Value::Vector(numbers.into_iter().cycle().take(*length).collect()))
             }
-            FieldType::Bool => match (&atom.scalar, text) {
+            FieldType::Bool => match (&atom.scalar, &*self.text_of(atom)) {
                 (Scalar::Number(1.0), _) | (Scalar::Word(_), "true") => Ok(Value::Bool(true)),
                 (Scalar::Number(0.0), _) | (Scalar::Word(_), "false") => Ok(Value::Bool(false)),
-                _ => self.wrong_type(field, atom, "`true` or `false`", "write `true`, `false`, `1` or `0`"),
+                _ => self.wrong_type(field, atom, "`true` or `false`", "write `true`, `false`, `1` or `0`".into()),
             },
-            FieldType::Choice(words) if words.iter().any(|word| word == text) => Ok(Value::Text(text.to_owned())),
             FieldType::Choice(words) => {
-                let words = words.iter().map(String::as_str);
-                self.wrong_type(field, atom, &list(words.clone(), "or"), &suggestion(text, "choices", words))
+                let (text, words) = (self.text_of(atom).into_owned(), words.iter().map(String::as_str));
+                if words.clone().any(|word| word == text) {
+                    return Ok(Value::Text(text));
+                }
+                self.wrong_type(field, atom, &list(words.clone(), "or"), suggestion(&text, "choices", words))
             }
         }
     }
 
-    fn wrong_type<T>(&mut self, field: &Field, atom: &Atom, expected: &str, help: &str) -> Result<T, Reported> {
-        let message = format!("expected {expected} for `{}`, found `{}`", field.name, self.excerpt(atom.span));
-        self.fail(Diagnostic::new(Code::WrongType, atom.span, message).help(help))
+    fn wrong_type<T>(&mut self, field: &Field, atom: &Atom, expected: &str, help: Help) -> Result<T, Reported> {
+        let message = format!("expected {expected} for `{}`, found {}", field.name, self.quoted(atom));
+        self.fail(atom.explain(Diagnostic::new(Code::WrongType, atom.span, message).help(help)))
     }
 
     fn number(&mut self, field: &Field, atom: &Atom) -> Result<f64, Reported> {
         let number = match &atom.scalar {
+            Scalar::Number(light) if atom.is_color && field.color == Some(ColorSpace::Display) => to_display(*light),
             Scalar::Number(number) => *number,
             Scalar::Word(text) | Scalar::Quoted(text) => {
                 let repaired = text.replace(['O', 'o'], "0").replace('l', "1");
                 let help = match foreign_syntax(text) {
-                    _ if text.starts_with('#') => {
-                        "write a colour as linear `(red, green, blue)`, each from 0 to 1".to_owned()
-                    }
-                    Some(help) => help.to_owned(),
-                    None if repaired.parse().is_ok_and(f64::is_finite) => format!("did you mean `{repaired}`?"),
-                    None => "numbers look like `2`, `-0.5` or `1e3`, with no unit".to_owned(),
+                    _ if text.starts_with('#') => "a hex colour has six or three digits, as in `#ff8800`".into(),
+                    Some(help) => help.into(),
+                    None if self.has_variable(text) => Help::did_you_mean(text, &format!("${text}")),
+                    None if repaired.parse().is_ok_and(f64::is_finite) => Help::did_you_mean(text, &repaired),
+                    None => "numbers look like `2`, `-0.5` or `1e3`, with no unit".into(),
                 };
-                return self.wrong_type(field, atom, "a number", &help);
+                return self.wrong_type(field, atom, "a number", help);
             }
         };
         // A number too small for a float is stored as zero, so check it as stored.
@@ -134,7 +137,7 @@ impl Checker<'_> {
         }
         let expected =
             if number.is_finite() { field.limits.describe_for(number) } else { "a finite number".to_owned() };
-        let message = format!("`{}` must be {expected}, found `{}`", field.name, self.excerpt(atom.span));
+        let message = format!("`{}` must be {expected}, found {}", field.name, self.quoted(atom));
         let help = match (&field.field_type, &field.default) {
             (FieldType::Vector(3), _) if field.limits.max == 1.0 && number > 1.0 => {
                 "colours run from 0 to 1, not to 255".to_owned()
@@ -142,20 +145,25 @@ impl Checker<'_> {
             (_, Value::Unset | Value::List(_)) => "change it, or leave it out".to_owned(),
             (_, default) => format!("change it, or leave it out to get {default}"),
         };
-        self.fail(Diagnostic::new(Code::OutOfRange, atom.span, message).help(help))
+        self.fail(atom.explain(Diagnostic::new(Code::OutOfRange, atom.span, message).help(help)))
     }
 
     /// The name that a path has in the bundle, and its file if assets are being checked.
-    fn locate(&mut self, field: &Field, written: &str, span: Span) -> Result<(String, Option<PathBuf>), Reported> {
-        let written = written.replace('\\', "/");
-        let file = match self.assets.map(|assets| assets.locate(&written, self.path)).transpose() {
+    fn locate(&mut self, field: &Field, written: &str, atom: &Atom) -> Result<(String, Option<PathBuf>), Reported> {
+        let (written, named_at) = (written.replace('\\', "/"), atom.source.unwrap_or(atom.span));
+        let located = self.setup.assets.map(|assets| {
+            let known = self.located.entry((named_at.file, written.clone()));
+            known.or_insert_with(|| assets.locate(&written, &self.sources.get(named_at.file).path)).clone()
+        });
+        let file = match located.transpose() {
             Ok(file) => file,
-            Err(problem) if field.may_be_missing => {
-                self.report(Diagnostic { code: Code::Suspicious, ..problem.at(span) });
+            Err(problem) if field.may_be_missing || self.is_unused => {
+                self.report(Diagnostic { code: Code::Suspicious, ..atom.explain(problem.at(atom.span)) });
                 None
             }
-            Err(problem) => return self.fail(problem.at(span)),
+            Err(problem) => return self.fail(atom.explain(problem.at(atom.span))),
         };
+        self.facts().into_iter().zip(&file).for_each(|(index, file)| index.note_file(named_at, file));
         // Where a project is checked out must not reach the bundle.
         let name =
             if Path::new(&written).has_root() { written.rsplit('/').next().unwrap_or_default() } else { &written };

@@ -1,6 +1,6 @@
 //! Checks the actions and axes of `<input>`.
 
-use crate::{Code, Diagnostic, Record, closest};
+use crate::{Code, Diagnostic, Help, Record, closest};
 use bloss_bundle::configs::{Action, Axis};
 use bloss_bundle::input::{self, Bindings};
 use bloss_bundle::schema::Declared;
@@ -18,15 +18,15 @@ pub(super) fn check(config: &Record, found: &mut Vec<Diagnostic>) {
         let is_slip = |known: &&str| strsim::osa_distance(known, name) == 1 && name.len() > 4;
         if let Some(meant) = built_in.names().find(is_slip) {
             let new = Diagnostic::new(Code::Suspicious, span, format!("`{name}` is a new input, which nothing reads"));
-            found.push(new.help(format!("did you mean the built-in `{meant}`?")));
+            found.push(new.help(Help::correcting(name, meant, format!("did you mean the built-in `{meant}`?"))));
         }
         for (_, source) in sources.iter().map(|source| input::signed(source)) {
             if input::sources().all(|known| known != source) {
                 // Every letter is one edit from every other.
                 let likely = input::sources().filter(|known| known.len() > 1 || known.eq_ignore_ascii_case(source));
                 let help = match closest(source, likely) {
-                    Some(known) => format!("did you mean `{known}`?"),
-                    None => "they are named like `w`, `space`, `shift_left`, `mouse_left` and `pad_south`".to_owned(),
+                    Some(known) => Help::did_you_mean(source, known),
+                    None => "they are named like `w`, `space`, `shift_left`, `mouse_left` and `pad_south`".into(),
                 };
                 let message = format!("there is no key, button or stick `{source}`");
                 found.push(Diagnostic::new(Code::WrongType, record.span_of("sources"), message).help(help));

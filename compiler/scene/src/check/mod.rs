@@ -4,23 +4,29 @@ mod arguments;
 pub(crate) mod behaviour;
 mod blocks;
 mod bodies;
+mod checker;
 mod commas;
 mod effects;
-mod evaluate;
+mod entities;
 mod fields;
 mod input;
 mod looks;
 mod older;
+mod relations;
 mod rules;
-mod syntax;
+pub(crate) mod syntax;
 
+pub(crate) use checker::{Checker, Reported, shortened};
+
+use crate::expand::{Trees, Without};
+use crate::index::Index;
+use crate::names::Directory;
 use crate::presets::{self, Preset};
 use crate::testing::{self, Block};
-use crate::{Code, Diagnostic, Entity, FileId, Problem, Record, Sources, Span, Stage};
+use crate::{Code, Diagnostic, Entity, FileId, Includes, Problem, Record, Sources, Span, Stage};
 use bloss_bundle::components::Model;
 use bloss_bundle::configs::Environment;
 use bloss_bundle::schema::{Declared, Registry, Role, Value};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// What the checker needs to know about asset files. The baker implements it.
@@ -39,6 +45,23 @@ pub enum Input {
     Model(FileId),
 }
 
+impl Input {
+    pub fn file(self) -> FileId {
+        let (Self::Scene(file) | Self::Config(file) | Self::Model(file)) = self;
+        file
+    }
+}
+
+/// What a check works with, besides its inputs.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub registry: &'a Registry,
+    pub preset: Option<Preset>,
+    pub includes: &'a dyn Includes,
+    /// `None` checks only what needs no asset file.
+    pub assets: Option<&'a dyn Assets>,
+}
+
 /// The stage around a bare model.
 const MODEL_STAGE: &str = include_str!("model_stage.bloss");
 
@@ -48,67 +71,45 @@ struct Contents {
     entities: Vec<Entity>,
     configs: Vec<Record>,
     tests: Vec<Block>,
-}
-
-/// The state of checking one file.
-struct Checker<'a> {
-    registry: &'a Registry,
-    /// `None` checks only what needs no asset file.
-    assets: Option<&'a dyn Assets>,
-    file: FileId,
-    path: &'a Path,
-    text: &'a str,
-    diagnostics: &'a mut Vec<Diagnostic>,
-}
-
-impl Checker<'_> {
-    fn span(&self, range: &Range<usize>) -> Span {
-        self.file.span(range)
-    }
-
-    /// The text of a span, cut short enough for a message.
-    fn excerpt(&self, span: Span) -> String {
-        const LONGEST: usize = 60;
-        let text = &self.text[span.start..span.end];
-        let shown: String = text.chars().take_while(|&letter| letter != '\n').take(LONGEST).collect();
-        if shown.len() < text.len() { shown + "…" } else { shown }
-    }
-
-    fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
-    }
+    /// An error has kept some entities out.
+    is_partial: bool,
 }
 
 /// The built-in declarations, with those that only the compiler reads.
 pub fn registry() -> Registry {
     let mut registry = Registry::built_in();
-    for declaration in [presets::Choice::declaration(), testing::Settings::declaration()] {
+    for declaration in [Without::declaration(), presets::Choice::declaration(), testing::Settings::declaration()] {
         let is_new = registry.add(declaration);
         debug_assert!(is_new);
     }
     registry
 }
 
-/// Checks `inputs`, adding every mistake to `diagnostics`. Without `assets`, no asset file is
-/// looked for. The stages hold whatever could be understood, even after errors.
+/// Checks `inputs`, adding every mistake to `diagnostics`, which then need to [`settle`](crate::settle).
+/// The stages hold whatever could be understood, even after errors.
 pub fn check(
-    sources: &Sources,
+    sources: &mut Sources,
     inputs: &[Input],
-    preset: Option<Preset>,
-    registry: &Registry,
-    assets: Option<&dyn Assets>,
+    setup: Setup,
+    mut index: Option<&mut Index>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Stage> {
+    let files: Vec<FileId> = inputs.iter().map(|input| input.file()).collect();
+    let mut trees = Trees::load(&files, sources, setup.includes, diagnostics);
+    Preset::ALL.iter().for_each(|&preset| trees.add_built_in(Sources::of_preset(preset), preset.text()));
+    files
+        .iter()
+        .filter(|&&file| sources.get(file).text.is_none())
+        .for_each(|&model| trees.add_built_in(model, MODEL_STAGE));
+
+    let mut expansions = std::mem::take(&mut sources.expansions);
     let mut for_all = Vec::new();
     let mut layered: Vec<(Input, Vec<Contents>)> = Vec::new();
-    let read = |file: FileId, diagnostics: &mut Vec<Diagnostic>| {
-        let source = sources.get(file);
-        let text = source.text.as_deref().unwrap_or(MODEL_STAGE);
-        Checker { registry, assets, file, path: &source.path, text, diagnostics }.file()
+    let mut read = |file: FileId, diagnostics: &mut Vec<Diagnostic>| {
+        Checker::new(setup, sources, &trees, file, &mut expansions, index.as_deref_mut(), diagnostics).file()
     };
     for &input in inputs {
-        let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
-        let mut contents = read(file, diagnostics);
+        let mut contents = read(input.file(), diagnostics);
         match (input, layered.last_mut()) {
             (Input::Config(_), Some((_, layers))) => layers.push(contents),
             (Input::Config(_), None) => {
@@ -120,14 +121,21 @@ pub fn check(
             (Input::Model(_), _) => layered.push((input, [contents].into_iter().chain(for_all.clone()).collect())),
         }
     }
-    let mut stages: Vec<Stage> = Vec::new();
-    for (input, mut layers) in layered {
+    for (input, layers) in &mut layered {
         let blocks = layers.iter().flat_map(|layer| &layer.configs).filter(|each| each.name() == presets::Choice::NAME);
-        if let Some(preset) = blocks.rev().find_map(|block| block.read::<presets::Choice>().name).or(preset) {
+        if let Some(preset) = blocks.rev().find_map(|block| block.read::<presets::Choice>().name).or(setup.preset) {
             let above_model_stage = usize::from(matches!(input, Input::Model(_)));
             layers.insert(above_model_stage, read(Sources::of_preset(preset), diagnostics));
         }
-        let stage = new_stage(input, layers, sources, registry, diagnostics);
+    }
+    sources.expansions = expansions;
+
+    let mut stages: Vec<Stage> = Vec::new();
+    for (input, layers) in layered {
+        let (mut stage, tests) = new_stage(input, layers, sources, setup.registry);
+        relations::resolve(&mut stage, diagnostics);
+        testing::resolve(&mut stage, &tests, sources, diagnostics);
+        index.iter_mut().for_each(|index| index.note_stage(&stage, &Directory::new(&stage), sources));
         rules::stage(&stage, diagnostics);
         if stages.iter().any(|earlier| earlier.name == stage.name) {
             let message = format!("two stages are named `{}`", stage.name);
@@ -139,14 +147,9 @@ pub fn check(
     stages
 }
 
-fn new_stage(
-    input: Input,
-    layers: Vec<Contents>,
-    sources: &Sources,
-    registry: &Registry,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Stage {
-    let (Input::Scene(file) | Input::Config(file) | Input::Model(file)) = input;
+/// Returns the stage's test blocks too.
+fn new_stage(input: Input, layers: Vec<Contents>, sources: &Sources, registry: &Registry) -> (Stage, Vec<Block>) {
+    let file = input.file();
     let (span, path) = (file.span(&(0..0)), &sources.get(file).path);
     let is_for_compiler = |name: &str| [presets::Choice::NAME, testing::Settings::NAME].contains(&name);
     let configs = registry.with_role(Role::Config).filter(|config| !is_for_compiler(&config.name));
@@ -154,6 +157,8 @@ fn new_stage(
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         span,
         entities: Vec::new(),
+        links: Vec::new(),
+        is_partial: layers.iter().any(|layer| layer.is_partial),
         configs: configs.map(|config| Record::new(config, span)).collect(),
         is_bare_model: matches!(input, Input::Model(_)),
         tests: Vec::new(),
@@ -164,7 +169,9 @@ fn new_stage(
     }
     let mut tests = Vec::new();
     for contents in layers {
-        stage.entities.extend(contents.entities);
+        let first = stage.entities.len() as u32;
+        let renumbered = |entity: Entity| Entity { outer: entity.outer.map(|outer| outer + first), ..entity };
+        stage.entities.extend(contents.entities.into_iter().map(renumbered));
         tests.extend(contents.tests);
         for block in &contents.configs {
             if let Some(config) = stage.configs.iter_mut().find(|config| config.name() == block.name()) {
@@ -175,8 +182,7 @@ fn new_stage(
     if stage.is_bare_model {
         show_chosen_environment(&mut stage, file);
     }
-    testing::resolve(&mut stage, &tests, sources, diagnostics);
-    stage
+    (stage, tests)
 }
 
 fn model_entity(name: &str, span: Span, path: &Path, registry: &Registry) -> Option<Entity> {
@@ -184,7 +190,7 @@ fn model_entity(name: &str, span: Span, path: &Path, registry: &Registry) -> Opt
     let field = model.declaration.field_index("path")?;
     model.values[field] = Value::Text(path.file_name()?.to_string_lossy().into_owned());
     model.files.push((field, path.to_owned()));
-    Some(Entity { name: name.to_owned(), span, components: vec![model] })
+    Some(Entity { name: name.to_owned(), span, outer: None, components: vec![model] })
 }
 
 /// A bare model has a plain background only until a config gives it another environment.

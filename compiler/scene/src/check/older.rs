@@ -5,27 +5,24 @@ use crate::{Code, Diagnostic, Entity, Record};
 use bloss_bundle::components::{CameraController, Text, Transform};
 use bloss_bundle::schema::{Declared, FieldType, Value};
 
-/// Gives each older form of an entity its meaning, and its warning.
-pub(super) fn upgrade(entity: &mut Entity, found: &mut Vec<Diagnostic>) {
-    let is_body = moving_body(entity).is_some();
-    let Transform { position, scale, .. } = entity.get().unwrap_or_default();
-    for record in entity.components.iter_mut().filter(|record| record.is_older) {
-        // The speed was a force in newtons, and the sensitivity degrees per pixel.
-        if record.name() == CameraController::NAME && is_body {
-            let CameraController { speed, sensitivity } = record.read();
-            let tidy = |number: f32| (number * 1e4).round() / 1e4;
-            let speed = speed.map(|speed| speed.map(|part| tidy(part / CameraController::NEWTONS_PER_SPEED).min(1e9)));
-            record.set("speed", &speed);
-            let sensitivity = sensitivity.map(|old| tidy(old * CameraController::SENSITIVITY_PER_DEGREE).min(1e9));
-            record.set("sensitivity", &sensitivity);
-        }
-        let mut shown = record.clone();
-        if record.name() == Text::NAME {
-            shown.set("position", &[position[0], position[1], 0.0]);
-            shown.set("scale", &scale[0]);
-        }
-        found.extend(warning(&shown));
+/// Gives an older form its meaning on its entity, and returns its warning.
+pub(super) fn upgrade(record: &mut Record, entity: &Entity) -> Option<Diagnostic> {
+    // The speed was a force in newtons, and the sensitivity degrees per pixel.
+    if record.name() == CameraController::NAME && moving_body(entity).is_some() {
+        let CameraController { speed, sensitivity } = record.read();
+        let tidy = |number: f32| (number * 1e4).round() / 1e4;
+        let speed = speed.map(|speed| speed.map(|part| tidy(part / CameraController::NEWTONS_PER_SPEED).min(1e9)));
+        record.set("speed", &speed);
+        let sensitivity = sensitivity.map(|old| tidy(old * CameraController::SENSITIVITY_PER_DEGREE).min(1e9));
+        record.set("sensitivity", &sensitivity);
     }
+    let mut shown = record.clone();
+    if record.name() == Text::NAME {
+        let Transform { position, scale, .. } = entity.get().unwrap_or_default();
+        shown.set("position", &[position[0], position[1], 0.0]);
+        shown.set("scale", &scale[0]);
+    }
+    warning(&shown)
 }
 
 pub(super) fn warning(record: &Record) -> Option<Diagnostic> {

@@ -2,8 +2,8 @@
 
 use super::{behaviour, bodies, effects, looks};
 use crate::suggest::list;
-use crate::{Code, Diagnostic, Entity, Record, Stage};
-use bloss_bundle::components::{Camera, DirLight, Model, Shape, Transform};
+use crate::{Code, Diagnostic, Entity, Help, Record, Stage};
+use bloss_bundle::components::{Camera, Collider, DirLight, Model, Shape, StateMachine, Transform};
 use bloss_bundle::configs::{Environment, Shadows, SkyKind};
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::MAX_CASCADES;
@@ -43,13 +43,23 @@ fn companions(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
     for record in &entity.components {
         let (name, needs) = (record.name(), &record.declaration.needs_one_of);
         if is_complete && !needs.is_empty() && among(needs).is_none() {
+            // One that needs nothing else can be added as it stands.
+            let addition = match needs[0].as_str() {
+                Collider::NAME => Some("collider: box;"),
+                Camera::NAME => Some("camera: ;"),
+                StateMachine::NAME => Some("state_machine: ;"),
+                _ => None,
+            };
             let needs = list(needs.iter().map(String::as_str), "or");
             let missing = Diagnostic::new(
                 Code::MissingCompanion,
                 record.span,
                 format!("`{name}` needs a {needs} on the same entity"),
             );
-            found.push(missing.help(format!("add a {needs} to `[{}]`", entity.name)));
+            let help = format!("add a {needs} to `[{}]`", entity.name);
+            found.push(
+                missing.help(addition.map_or(help.clone().into(), |addition| Help::correcting("", addition, help))),
+            );
         }
         if let Some(other) = among(&record.declaration.conflicts_with) {
             let message = format!("an entity cannot have both `{name}` and `{}`", other.name());
@@ -61,11 +71,14 @@ fn companions(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
 }
 
 fn camera(entity: &Entity, found: &mut Vec<Diagnostic>) {
-    let Some((record, Camera { near, far, look_at, .. })) = reliable(entity) else { return };
+    let Some((record, Camera { near, far, look_at, target, .. })) = reliable(entity) else { return };
     if near >= far {
         let span = record.origin("far").unwrap_or(record.span_of("near"));
         let message = format!("`far` ({far}) must be greater than `near` ({near})");
         found.push(Diagnostic::new(Code::OutOfRange, span, message).help("the camera draws what lies between them"));
+    }
+    if target.is_some() {
+        return found.extend(no_effect(record, "look_at", "the camera faces its `target`"));
     }
     let position_is_known = entity.record::<Transform>().is_none_or(|transform| !transform.has_errors);
     if position_is_known && look_at == Some(entity.get::<Transform>().unwrap_or_default().position) {

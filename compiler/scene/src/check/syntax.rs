@@ -1,56 +1,69 @@
 //! Words for the parser's errors.
 
-use super::Checker;
-use crate::{Code, Diagnostic};
+use super::shortened;
+use crate::{Code, Diagnostic, FileId};
 use bloss_grammar::tree::{SyntaxError, SyntaxErrorKind};
 
-pub(super) const OTHER_QUOTES: [char; 9] = ['“', '”', '„', '‘', '’', '‚', '«', '»', '\''];
+pub(crate) const OTHER_QUOTES: [char; 9] = ['“', '”', '„', '‘', '’', '‚', '«', '»', '\''];
 
-impl Checker<'_> {
-    pub(super) fn syntax_error(&mut self, error: &SyntaxError) {
-        let span = self.span(&error.span);
-        let found = self.excerpt(span);
-        let unexpected = |expected: &str, usual_help: &str| {
-            let found = if found.is_empty() { "nothing".to_owned() } else { format!("`{found}`") };
-            let help = foreign_syntax(&self.text[span.start..span.end]).unwrap_or(usual_help);
-            Diagnostic::new(Code::Unexpected, span, format!("expected {expected}, found {found}")).help(help)
-        };
-        let diagnostic = match error.kind {
-            SyntaxErrorKind::Unclosed(opening) => {
-                let help = match opening {
-                    '(' => "add `)` after the last value".to_owned(),
-                    '{' => "add `}` after the block's last statement".to_owned(),
-                    '[' => "an entity starts as `[name] {`".to_owned(),
-                    '<' => "a config starts as `<name> {`".to_owned(),
-                    quote => format!("end the text with `{quote}` on the same line"),
-                };
-                Diagnostic::new(Code::Unclosed, span, format!("this `{opening}` is never closed")).help(help)
-            }
-            SyntaxErrorKind::MissingBody => Diagnostic::new(Code::Unexpected, span, "this block has no opening `{`")
-                .help("put its statements between `{` and `}`"),
-            SyntaxErrorKind::MissingName => Diagnostic::new(Code::Unexpected, span, "this block has no name")
-                .help("name it, as in `[ball]` or `<render>`"),
-            SyntaxErrorKind::InTuple => unexpected("`,` or `)`", "write a vector as `(1, 2, 3)`"),
-            SyntaxErrorKind::InStatement => unexpected(
-                "`,` or `;`",
-                "separate values with commas, and quote text that has spaces, colons or parentheses",
-            ),
-            SyntaxErrorKind::Stray => {
-                unexpected("a statement or a block", "write `name: values;`, `[entity] { … }` or `<config> { … }`")
-            }
-            SyntaxErrorKind::StrayClose => Diagnostic::new(Code::Unexpected, span, "this `}` closes nothing")
-                .help("remove it, or add the `{` that it belongs to"),
-            SyntaxErrorKind::TooDeep => {
-                Diagnostic::new(Code::TooDeep, span, "brackets are nested too deeply").help("use at most 48 levels")
-            }
-        };
-        self.report(diagnostic);
+pub(crate) fn explain(error: &SyntaxError, file: FileId, text: &str) -> Diagnostic {
+    let (span, written) = (file.span(&error.span), &text[error.span.clone()]);
+    let found = shortened(written);
+    let unexpected = |expected: &str, usual_help: &str| {
+        let found = if found.is_empty() { "nothing".to_owned() } else { format!("`{found}`") };
+        let help = foreign_syntax(written).unwrap_or(usual_help);
+        Diagnostic::new(Code::Unexpected, span, format!("expected {expected}, found {found}")).help(help)
+    };
+    match error.kind {
+        SyntaxErrorKind::Unclosed(opening) => {
+            let help = match opening {
+                '(' => "add `)` after the last value".to_owned(),
+                '{' => "add `}` after the block's last statement".to_owned(),
+                '[' => "an entity starts as `[name] {`".to_owned(),
+                '<' => "a config starts as `<name> {`".to_owned(),
+                quote => format!("end the text with `{quote}` on the same line"),
+            };
+            Diagnostic::new(Code::Unclosed, span, format!("this `{opening}` is never closed")).help(help)
+        }
+        SyntaxErrorKind::MissingBody => Diagnostic::new(Code::Unexpected, span, "this block has no opening `{`")
+            .help("put its statements between `{` and `}`"),
+        SyntaxErrorKind::MissingName => Diagnostic::new(Code::Unexpected, span, "this block has no name")
+            .help("name it, as in `[ball]` or `<render>`"),
+        SyntaxErrorKind::InTuple => unexpected("`,` or `)`", "write a vector as `(1, 2, 3)`"),
+        SyntaxErrorKind::InStatement => unexpected(
+            "`,` or `;`",
+            "separate values with commas, and quote text that has spaces, colons or parentheses",
+        ),
+        SyntaxErrorKind::Stray => {
+            let help = usage(written).unwrap_or("write `name: values;`, `[entity] { … }` or `<config> { … }`");
+            unexpected("a statement or a block", help)
+        }
+        SyntaxErrorKind::StrayClose => Diagnostic::new(Code::Unexpected, span, "this `}` closes nothing")
+            .help("remove it, or add the `{` that it belongs to"),
+        SyntaxErrorKind::TooDeep => {
+            Diagnostic::new(Code::TooDeep, span, "brackets are nested too deeply").help("use at most 48 levels")
+        }
     }
+}
+
+/// Help for text that starts like one of the language's own words.
+fn usage(text: &str) -> Option<&'static str> {
+    Some(match text.split(|letter: char| !letter.is_alphabetic()).next()? {
+        "let" | "var" | "const" => "a variable is written `let $name = value;`",
+        "" if text.starts_with('$') => "a variable is written `let $name = value;`, and never changes",
+        "for" => "a loop is written `for $i in 0..10 { … }`, and leaves out its upper bound",
+        "prefab" => "a prefab is written `prefab name : base { … }`, with letters, digits and `_` in its name",
+        "include" | "import" | "use" => "a file is included with `include \"props.bloss\";`",
+        "if" | "else" | "while" => "there are no conditions; `for $_ in 0..$is_wanted { … }` runs once or never",
+        _ => return None,
+    })
 }
 
 /// Help for habits from other languages and from word processors.
 pub(super) fn foreign_syntax(text: &str) -> Option<&'static str> {
-    if text.starts_with('#') || text.starts_with("/*") {
+    if text.starts_with("#include") {
+        usage("include")
+    } else if text.starts_with('#') || text.starts_with("/*") {
         Some("comments start with `//`")
     } else if text.contains(OTHER_QUOTES) {
         Some("quote text with straight double quotes, as in \"text\"")

@@ -32,9 +32,11 @@ codes! {
     TooDeep = "E0103",
     /// A statement or block stands in the wrong place.
     Misplaced = "E0104",
-    /// The syntax is valid, but this version cannot compile it.
-    UnsupportedSyntax = "E0105",
-    /// There is no component or config of this name.
+    /// Files include each other, prefabs hold each other, or entities are attached to each other.
+    Cycle = "E0106",
+    /// Loops, prefabs or includes expand past a [limit](composing.md#limits).
+    TooLarge = "E0107",
+    /// There is no component, config, prefab, variable or function of this name.
     UnknownName = "E0200",
     /// The component or config has no such field.
     UnknownField = "E0201",

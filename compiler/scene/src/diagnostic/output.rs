@@ -1,6 +1,7 @@
 use super::{Diagnostic, Severity};
 use crate::{Sources, Span};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use std::borrow::Cow;
 
 #[derive(serde::Serialize)]
 struct JsonLine<'a> {
@@ -11,6 +12,16 @@ struct JsonLine<'a> {
     line: Option<usize>,
     column: Option<usize>,
     help: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<JsonPlace<'a>>,
+}
+
+#[derive(serde::Serialize)]
+struct JsonPlace<'a> {
+    message: &'a str,
+    file: Cow<'a, str>,
+    line: Option<usize>,
+    column: Option<usize>,
 }
 
 impl Diagnostic {
@@ -18,6 +29,11 @@ impl Diagnostic {
     pub fn to_json(&self, sources: &Sources) -> String {
         let source = sources.get(self.span.file);
         let (line, column) = source.position(self.span.start).unzip();
+        let related = self.related.iter().map(|(span, message)| {
+            let source = sources.get(span.file);
+            let (line, column) = source.position(span.start).unzip();
+            JsonPlace { message, file: source.path.to_string_lossy(), line, column }
+        });
         let json = JsonLine {
             severity: self.code.severity(),
             code: self.code.id(),
@@ -26,6 +42,7 @@ impl Diagnostic {
             line,
             column,
             help: self.help.as_deref(),
+            related: related.collect(),
         };
         serde_json::to_string(&json).expect("plain data encodes")
     }

@@ -1,6 +1,6 @@
 //! `<test>` and its statements. Their doc comments are the text of docs/reference.md.
 
-use bloss_bundle::schema::AssetPath;
+use bloss_bundle::schema::{AssetPath, Names};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_bundle::{choice, declare};
 
@@ -47,7 +47,7 @@ declare! {
         /// The run's seed, which particles are drawn from. Without it, the replay's, or 0.
         seed: Option<u32> = None;
         /// A [replay](input.md#replays) to take the input from. The run must match its hashes.
-        replay: Option<AssetPath> = None => .unread_by_builds();
+        replay: Option<AssetPath> = None => .unread_by_builds().naming(&[Names::File(&["ron"])]);
         /// Multiplies the [difference allowed](testing.md#comparing-pictures) between pictures, and
         /// between sounds. 0 asks for the same bytes.
         tolerance: f32 = 1.0 => .non_negative();
@@ -93,8 +93,8 @@ declare! {
     Statement "expect" as Expect {
         /// An entity and its `position`, `rotation`, `velocity`, `angular_velocity`, `speed`,
         /// `contacts`, `hitpoints`, `timer` or `particles`, and perhaps an axis: `ball.position.y`.
-        /// The second `ball` is `ball#2`.
-        value: String = String::new() => .required();
+        /// The second `ball` is `ball#2`, a child is `crate/lid`, and `@name` is every entity with that tag.
+        value: String = String::new() => .required().naming(&[Names::Subject]);
         /// The value is less than this.
         below: Option<f32> = None;
         /// The value is greater than this.

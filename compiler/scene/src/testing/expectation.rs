@@ -2,8 +2,9 @@
 
 use super::Expect;
 use crate::check::behaviour::require;
+use crate::names::Directory;
 use crate::suggest::suggestion;
-use crate::{Code, Diagnostic, Problem, Record, Span, Stage, closest};
+use crate::{Code, Diagnostic, Entity, Help, Problem, Record, Span};
 use bloss_bundle::components::{Measure, ParticleSystem};
 use std::collections::{HashMap, HashSet};
 
@@ -38,6 +39,8 @@ const AXES: [&str; 4] = ["x", "y", "z", "w"];
 pub struct Expectation {
     pub rule: Expect,
     pub span: Span,
+    /// The part of the written value that names the entity, or its tag.
+    pub(crate) reference: String,
     /// An index into the stage's entities.
     pub entity: usize,
     /// `None` for the entity alone, of which only `resting` and `state` can be asked.
@@ -58,68 +61,77 @@ pub fn entity_keys<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> 
     names.into_iter().map(key).collect()
 }
 
-/// The entity that `name` or `name#n` refers to.
-pub(super) fn find_entity(stage: &Stage, reference: &str) -> Result<usize, Problem> {
-    let named = |name: &str| -> Vec<usize> {
-        (0..stage.entities.len()).filter(|&index| stage.entities[index].name == name).collect()
-    };
-    let numbered = || {
-        let (name, occurrence) = reference.rsplit_once('#')?;
-        named(name).get(occurrence.parse::<usize>().ok()?.checked_sub(1)?).copied()
-    };
-    match named(reference)[..] {
-        [only] => Ok(only),
-        [] => numbered().ok_or_else(|| {
-            let help = match closest(reference, stage.entities.iter().map(|entity| entity.name.as_str())) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => "name an `[entity]` of the stage".to_owned(),
-            };
-            Problem::new(Code::BadReference, format!("stage `{}` has no entity `{reference}`", stage.name), help)
-        }),
-        ref several => Err(Problem::new(
-            Code::BadReference,
-            format!("{} entities are named `{reference}`", several.len()),
-            format!("say which, from `{reference}#1` to `{reference}#{}`", several.len()),
-        )),
+/// The entity that `name` refers to, or all that `@tag` does.
+fn subjects(directory: &Directory, reference: &str) -> Result<Vec<u32>, Problem> {
+    match (directory.find(reference, None), reference.strip_prefix('@')) {
+        (Err(_), Some(tag)) => directory.tagged(tag).map(<[u32]>::to_vec),
+        (found, _) => found.map(|entity| vec![entity]),
     }
 }
 
-/// What a path such as `ball.position.y` means, and how many numbers that is.
-fn follow(stage: &Stage, path: &str) -> Result<(usize, Option<Quantity>, Option<usize>, usize), Problem> {
+/// A path such as `ball.position.y`, taken apart.
+struct Followed<'p> {
+    reference: &'p str,
+    entities: Vec<u32>,
+    quantity: Option<Quantity>,
+    axis: Option<usize>,
+    /// How many numbers it stands for.
+    width: usize,
+}
+
+fn follow<'p>(directory: &Directory, path: &'p str) -> Result<Followed<'p>, Problem> {
     for (name, quantity, width) in QUANTITIES {
         let axes = AXES[..if width > 1 { width } else { 0 }].iter().enumerate();
         let endings = axes.map(|(axis, letter)| (format!(".{name}.{letter}"), Some(axis), 1));
         for (ending, axis, width) in endings.chain([(format!(".{name}"), None, width)]) {
-            if let Some(entity) = path.strip_suffix(&ending) {
-                return Ok((find_entity(stage, entity)?, Some(quantity), axis, width));
+            if let Some(reference) = path.strip_suffix(&ending) {
+                let entities = subjects(directory, reference)?;
+                return Ok(Followed { reference, entities, quantity: Some(quantity), axis, width });
             }
         }
     }
-    find_entity(stage, path).map(|entity| (entity, None, None, 0)).map_err(|unknown| {
+    let alone = |entities| Followed { reference: path, entities, quantity: None, axis: None, width: 0 };
+    subjects(directory, path).map(alone).map_err(|unknown| {
         let mut splits = path.match_indices('.').map(|(dot, _)| (&path[..dot], &path[dot + 1..]));
-        let Some((entity, rest)) = splits.find(|(entity, _)| find_entity(stage, entity).is_ok()) else {
+        let Some((entity, rest)) = splits.find(|(entity, _)| subjects(directory, entity).is_ok()) else {
             return unknown;
         };
         let help = match rest.split('.').next().unwrap_or(rest) {
-            known if QUANTITIES.iter().any(|(name, ..)| *name == known) => "the axes are `x`, `y` and `z`".to_owned(),
-            axis if AXES.contains(&axis) => format!("did you mean `{entity}.position.{axis}`?"),
+            known if QUANTITIES.iter().any(|(name, ..)| *name == known) => "the axes are `x`, `y` and `z`".into(),
+            axis if AXES.contains(&axis) => Help::did_you_mean(path, &format!("{entity}.position.{axis}")),
             wrong => suggestion(wrong, "values", QUANTITIES.map(|(name, ..)| name)),
         };
         Problem::new(Code::BadReference, format!("an entity has no `{rest}`"), help)
     })
 }
 
-pub(super) fn check(record: &Record, stage: &Stage) -> Result<Expectation, Box<Diagnostic>> {
-    let rule: Expect = record.read();
+/// One expectation for each entity that it is about.
+pub(super) fn check(record: &Record, directory: &Directory) -> Result<Vec<Expectation>, Box<Diagnostic>> {
+    let (rule, span): (Expect, _) = (record.read(), record.span_of("value"));
+    let followed = match follow(directory, &rule.value) {
+        Err(_) if directory.stage.is_partial => return Ok(Vec::new()),
+        followed => followed.map_err(|problem| problem.at(span))?,
+    };
+    let Followed { reference, quantity, axis, .. } = followed;
+    let of_entity = |&entity: &u32| {
+        let subject = &directory.stage.entities[entity as usize];
+        check_for(subject, record, &rule, &followed)?;
+        // A failure names the entity, not its tag.
+        let name = if reference.starts_with('@') { &subject.name } else { reference };
+        let rule = Expect { value: format!("{name}{}", &rule.value[reference.len()..]), ..rule.clone() };
+        Ok(Expectation { rule, span, reference: reference.to_owned(), entity: entity as usize, quantity, axis })
+    };
+    followed.entities.iter().map(of_entity).collect()
+}
+
+fn check_for(subject: &Entity, record: &Record, rule: &Expect, followed: &Followed) -> Result<(), Box<Diagnostic>> {
     let fail = |field: &str, code, message: &str, help: &str| {
         Err(Box::new(Diagnostic::new(code, record.span_of(field), message).help(help)))
     };
-    let span = record.span_of("value");
-    let (entity, quantity, axis, width) = follow(stage, &rule.value).map_err(|problem| problem.at(span))?;
+    let (span, &Followed { quantity, width, .. }) = (record.span_of("value"), followed);
     let (value, has_bound) = (&rule.value, rule.below.or(rule.above).is_some());
     let compares = has_bound || !rule.equals.is_empty();
 
-    let subject = &stage.entities[entity];
     let measure = match quantity {
         Some(Quantity::Contacts) => Some(Measure::Contacts),
         Some(Quantity::Hitpoints) => Some(Measure::Hitpoints),
@@ -134,10 +146,11 @@ pub(super) fn check(record: &Record, stage: &Stage) -> Result<Expectation, Box<D
     let states = subject.state_names();
     if let Some(state) = rule.state.as_ref().filter(|state| !states.contains(state)) {
         let help = match &states[..] {
-            [] => "give it a `state_machine` that names its state or clip".to_owned(),
+            [] => "give it a `state_machine` that names its state or clip".into(),
             states => suggestion(state, "states", states.iter().map(String::as_str)),
         };
-        return fail("state", Code::BadReference, &format!("`{}` has no state `{state}`", subject.name), &help);
+        let message = format!("`{}` has no state `{state}`", subject.name);
+        return Err(Box::new(Diagnostic::new(Code::BadReference, record.span_of("state"), message).help(help)));
     }
     if !compares && (quantity.is_some() || rule.resting.is_none() && rule.state.is_none()) {
         let help = "add `below`, `above` or `equals`; of an entity alone, ask `resting` or `state`";
@@ -165,7 +178,7 @@ pub(super) fn check(record: &Record, stage: &Stage) -> Result<Expectation, Box<D
     if rule.from.zip(rule.until).is_some_and(|(from, until)| from > until) {
         return fail("until", Code::OutOfRange, "`until` comes before `from`", "swap them");
     }
-    Ok(Expectation { rule, span, entity, quantity, axis })
+    Ok(())
 }
 
 #[test]

@@ -37,6 +37,8 @@ pub struct Test {
     /// How long it must run to cover the ticks that it names, other than in `ticks`.
     pub needed_ticks: Option<u32>,
     pub cameras: Vec<Camera>,
+    /// Where each one's name is written.
+    pub(crate) camera_names: Vec<Span>,
     pub holds: Vec<Hold>,
     pub expectations: Vec<Expectation>,
     pub pixels: Vec<(Span, Pixel)>,

@@ -1,10 +1,11 @@
 //! Merges the `<test>` blocks that apply to a stage into its tests.
 
-use super::expectation::{self, find_entity};
+use super::expectation;
 use super::patterns::{FilePattern, matches_file};
 use super::{Block, Budget, Camera, Expect, Hold, Pixel, Settings, SnapshotKind, Test, USUAL_TICKS};
+use crate::names::Directory;
 use crate::suggest::suggestion;
-use crate::{Code, Diagnostic, Record, Sources, Span, Stage};
+use crate::{Code, Diagnostic, Help, Record, Sources, Span, Stage};
 use bloss_bundle::components;
 use bloss_bundle::schema::{Declared, Value};
 use std::path::Path;
@@ -24,6 +25,7 @@ pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, fo
         }
     }
     let declaration = Arc::new(Settings::declaration());
+    let (directory, mut tests) = (Directory::new(stage), Vec::new());
     for name in names {
         let merged = |names: &[&str]| {
             let layers = names.iter().flat_map(|name| blocks.iter().filter(move |block| block.name == *name));
@@ -32,10 +34,11 @@ pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, fo
                 Record { span: block.record.span, ..merged }
             })
         };
-        let test = Resolver { stage, record: &merged(&[EVERY_TEST, name]), found }.test(name);
+        let test = Resolver { stage, directory: &directory, record: &merged(&[EVERY_TEST, name]), found }.test(name);
         warn_of_unused(&test, &merged(&[name]), stage, found);
-        stage.tests.push(test);
+        tests.push(test);
     }
+    stage.tests = tests;
 }
 
 fn applies(block: &Block, stage: &mut Stage, sources: &Sources, found: &mut Vec<Diagnostic>) -> bool {
@@ -53,14 +56,15 @@ fn applies(block: &Block, stage: &mut Stage, sources: &Sources, found: &mut Vec<
     patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches)
 }
 
-struct Resolver<'a> {
+struct Resolver<'a, 's> {
+    directory: &'a Directory<'s>,
     stage: &'a Stage,
     record: &'a Record,
     found: &'a mut Vec<Diagnostic>,
 }
 
-impl Resolver<'_> {
-    fn error(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) {
+impl Resolver<'_, '_> {
+    fn error(&mut self, code: Code, span: Span, message: impl Into<String>, help: impl Into<Help>) {
         self.found.push(Diagnostic::new(code, span, message).help(help));
     }
 
@@ -72,13 +76,15 @@ impl Resolver<'_> {
         if settings.size.is_some_and(|size| size.iter().any(|side| side.fract() != 0.0)) {
             self.error(Code::WrongType, record.span_of("size"), "a size is whole pixels", "leave out the fraction");
         }
-        let checked = record.statements_of::<Expect>().map(|expect| expectation::check(expect, stage));
-        let expectations = checked.filter_map(|each| each.map_err(|error| self.found.push(*error)).ok()).collect();
+        let checked = record.statements_of::<Expect>().map(|expect| expectation::check(expect, self.directory));
+        let expectations =
+            checked.filter_map(|each| each.map_err(|error| self.found.push(*error)).ok()).flatten().collect();
         let mut test = Test {
             name: name.to_owned(),
             replay: record.file("replay").map(Path::to_owned),
             needed_ticks: self.needed_ticks(settings.ticks),
             cameras: record.statements_of::<Camera>().map(|camera| self.camera(camera)).collect(),
+            camera_names: record.statements_of::<Camera>().map(|camera| camera.span_of("name")).collect(),
             holds: record.statements_of::<Hold>().map(|hold| self.hold(hold)).collect(),
             expectations,
             pixels: record.statements_of::<Pixel>().map(|pixel| (pixel.span, pixel.read())).collect(),
@@ -155,7 +161,7 @@ impl Resolver<'_> {
                 self.error(Code::MissingArgument, span, "this needs a `position`", "add `position = (0, 2, 8)`");
                 return camera;
             }
-            match find_entity(self.stage, &camera.name).map(|entity| &self.stage.entities[entity]) {
+            match self.directory.find(&camera.name, None).map(|entity| &self.stage.entities[entity as usize]) {
                 Ok(entity) if entity.name != camera.name => {
                     self.error(Code::BadReference, span, "a test's camera needs a name of its own", "rename it");
                 }
@@ -164,6 +170,7 @@ impl Resolver<'_> {
                     self.error(Code::BadReference, span, message, "give it one, or give this a `position`");
                 }
                 Ok(_) => {}
+                Err(_) if self.stage.is_partial => {}
                 Err(problem) => self.found.push(problem.at(span)),
             }
         }

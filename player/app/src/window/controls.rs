@@ -48,6 +48,11 @@ impl Controls {
         Self { bindings, dead_zone, ..Self::default() }
     }
 
+    /// What is held stays held.
+    pub fn rebind(&mut self, bindings: Bindings, dead_zone: f32) {
+        (self.bindings, self.dead_zone) = (bindings, dead_zone);
+    }
+
     /// A key or a mouse button.
     pub fn button(&mut self, source: &'static str, is_pressed: bool) {
         if is_pressed {

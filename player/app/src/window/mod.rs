@@ -3,6 +3,7 @@
 mod clock;
 mod controls;
 mod gamepads;
+mod notice;
 mod screen;
 
 pub use controls::CONTROLS;
@@ -11,12 +12,14 @@ use crate::audio::Speakers;
 use crate::output::Stats;
 use crate::tape::Tape;
 use crate::{Error, Player};
-use bloss_bundle::configs;
 use bloss_bundle::input::names::QUIT;
+use bloss_bundle::{Bundle, configs};
 use clock::Clock;
 use controls::Controls;
 use gamepads::Gamepads;
+use notice::{Notice, Painter};
 use screen::Screen;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, MouseScrollDelta, WindowEvent};
@@ -28,6 +31,13 @@ use winit::window::WindowId;
 const HIDDEN_REST: Duration = Duration::from_millis(10);
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_PER_NOTCH: f32 = 40.0;
+
+/// What came of building the scenes again.
+pub enum Reload {
+    Built(Box<Bundle>),
+    /// The scene goes on, under a picture that says why.
+    Failed(Painter),
+}
 
 struct App<'a> {
     player: &'a mut Player,
@@ -44,6 +54,8 @@ struct App<'a> {
     /// `None` until the first frame, which compiles shaders, has been shown.
     last_frame: Option<Instant>,
     failure: Option<Error>,
+    reloads: Receiver<Reload>,
+    notice: Option<Notice>,
 }
 
 /// Plays until the window is closed or `ticks` have passed, and returns the window's last size.
@@ -54,6 +66,7 @@ pub fn run(
     size: (u32, u32),
     ticks: Option<u64>,
     stats: &mut Stats,
+    reloads: Receiver<Reload>,
 ) -> Result<(u32, u32), Error> {
     let event_loop = event_loop()?;
     let mut app = App {
@@ -70,6 +83,8 @@ pub fn run(
         speakers: None,
         last_frame: None,
         failure: None,
+        reloads,
+        notice: None,
     };
     event_loop.run_app(&mut app).map_err(|error| Error::Window(error.to_string()))?;
     app.failure.map_or(Ok(app.size), Err)
@@ -93,11 +108,33 @@ fn event_loop() -> Result<EventLoop<()>, Error> {
 
 impl App<'_> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
-        let title = self.settings.title.as_ref().unwrap_or(&self.player.stage().name);
-        let screen = Screen::open(event_loop, &title.replace(char::is_control, " "), self.settings, self.size)?;
+        let screen = Screen::open(event_loop, &self.title(), self.settings, self.size)?;
         self.player.use_gpu(screen.gpu.clone());
         self.screen = Some(screen);
         Ok(())
+    }
+
+    fn title(&self) -> String {
+        let stage = self.player.stage();
+        stage.config::<configs::Window>().title.as_ref().unwrap_or(&stage.name).replace(char::is_control, " ")
+    }
+
+    fn take_reloads(&mut self) {
+        while let Ok(reload) = self.reloads.try_recv() {
+            match reload {
+                Reload::Failed(painter) => self.notice = Some(Notice::new(painter)),
+                Reload::Built(bundle) => {
+                    // `--ticks` counts the whole run.
+                    self.last_tick -= self.player.tick();
+                    self.player.reload(*bundle);
+                    let stage = self.player.stage();
+                    self.controls.rebind(stage.bindings.clone(), stage.config::<configs::Input>().dead_zone);
+                    self.clock = Clock::new(self.player.timestep());
+                    (self.notice, self.speakers, self.last_frame) = (None, None, None);
+                    self.screen.iter().for_each(|screen| screen.window.set_title(&self.title()));
+                }
+            }
+        }
     }
 
     fn advance(&mut self) {
@@ -118,6 +155,7 @@ impl App<'_> {
         if let Some(target) = screen.acquire()? {
             let frame = self.player.frame(self.clock.blend());
             self.stats.last_frame = self.player.renderer()?.render(&frame, &target.texture)?;
+            self.notice.iter_mut().for_each(|notice| notice.draw(&screen.gpu, &target.texture));
             screen.present(target);
             self.size = screen.size();
             self.stats.frames += 1;
@@ -174,6 +212,7 @@ impl ApplicationHandler for App<'_> {
                 if self.controls.peek(1).is_held(QUIT) || self.tape.is_interrupted() {
                     return event_loop.exit();
                 }
+                self.take_reloads();
                 self.advance();
                 let drawn = self.draw();
                 self.stop_on_error(event_loop, drawn);

@@ -1,6 +1,6 @@
 //! What changes an entity as time passes: clips, keyed motion, and the numbers that steer them.
 
-use crate::schema::AssetPath;
+use crate::schema::{AssetPath, Names};
 use crate::{choice, declare};
 
 /// The `from` of a transition that leaves every state.
@@ -21,9 +21,9 @@ declare! {
     Component "state_machine" as StateMachine {
         /// The `state` to start in, or the name of a clip. Without it, the first state, or else
         /// the first clip.
-        initial: Option<String> = None;
+        initial: Option<String> = None => .naming(&[Names::State, Names::Clip]);
         /// Another model file to borrow that clip from.
-        file: Option<AssetPath> = None;
+        file: Option<AssetPath> = None => .naming(&[Names::MODEL_FILE]);
         /// Whether that clip repeats, or holds its last pose.
         looping: bool = true;
         /// Multiplies the speed of every clip.
@@ -39,11 +39,11 @@ declare! {
     /// One state of the entity's `state_machine`, which plays one clip.
     Component "state" as State {
         /// What transitions call it.
-        name: String = String::new() => .required();
+        name: String = String::new() => .required().naming(&[Names::Clip]);
         /// Without it, the clip that has the state's name, or the only clip of `file`.
-        clip: Option<String> = None;
+        clip: Option<String> = None => .naming(&[Names::Clip]);
         /// Another model file to borrow the clip from. Bones are matched by name.
-        file: Option<AssetPath> = None;
+        file: Option<AssetPath> = None => .naming(&[Names::MODEL_FILE]);
         /// Whether the clip repeats, or holds its last pose.
         looping: bool = true;
         /// Multiplies the clip's speed. Below 0 it plays backwards.
@@ -56,9 +56,9 @@ declare! {
     /// Changes state once all of its conditions hold. Of several, the first that is written wins.
     Component "transition" as Transition {
         /// A state, or `any`.
-        from: String = String::new() => .required();
+        from: String = String::new() => .required().naming(&[Names::State]);
         /// A state.
-        to: String = String::new() => .required();
+        to: String = String::new() => .required().naming(&[Names::State]);
         /// A [parameter](animation.md#parameters). Without `above` or `below`, it must not be 0.
         when: Option<String> = None;
         /// The parameter must be greater than this.

@@ -1,6 +1,6 @@
 //! Particles, text and sound.
 
-use crate::schema::{AssetPath, Value};
+use crate::schema::{AssetPath, Names, Value};
 use crate::{choice, declare};
 
 choice! {
@@ -73,9 +73,9 @@ declare! {
         /// The radius at the end of life.
         end_size: f32 = 0.01 => .non_negative();
         /// Radiance at birth. Without it, (0.9, 0.9, 0.3).
-        color: Option<[f32; 3]> = None => .non_negative().uniform();
+        color: Option<[f32; 3]> = None => .non_negative().uniform().color();
         /// Radiance at the end of life. Without it: `color` if that is given, else (0.3, 0.9, 0.9).
-        end_color: Option<[f32; 3]> = None => .non_negative().uniform();
+        end_color: Option<[f32; 3]> = None => .non_negative().uniform().color();
         /// Opacity at birth.
         alpha: f32 = 1.0 => .between(0, 1);
         /// Opacity at the end of life. Without it, `alpha`.
@@ -95,11 +95,11 @@ declare! {
     /// Draws [text](effects.md#text) over the picture. `text: "Hello";` uses the built-in font.
     Component "text" as Text {
         /// A `.ttf` or `.otf` file. Without it, DejaVu Sans.
-        font: Option<AssetPath> = None;
+        font: Option<AssetPath> = None => .naming(&[Names::File(&["ttf", "otf"])]);
         /// `\n` starts a new line.
         text: String = String::new() => .required();
         /// As the display shows it (sRGB), with no exposure or tone mapping.
-        color: [f32; 3] = [1.0; 3] => .between(0, 1).uniform();
+        color: [f32; 3] = [1.0; 3] => .between(0, 1).uniform().display_color();
         /// Right and up from the anchor, in pixels of the `<canvas>`. The third number is unused,
         /// and can be left out when this is named. Without it, the transform's x and y.
         position: Option<[f32; 3]> = None => .flat();
@@ -122,7 +122,7 @@ declare! {
     /// Plays a [sound](sound.md).
     Component "sound" as Sound {
         /// A WAV, Ogg Vorbis, MP3 or FLAC file.
-        path: AssetPath = AssetPath::default() => .required();
+        path: AssetPath = AssetPath::default() => .required().naming(&[Names::File(&["wav", "ogg", "mp3", "flac"])]);
         /// Tells an entity's sounds apart. Without it, the file's name.
         name: Option<String> = None;
         /// Multiplies the amplitude.

@@ -1,6 +1,6 @@
 //! Where an entity is, what it looks like, and the cameras and lights that show it.
 
-use crate::schema::AssetPath;
+use crate::schema::{AssetPath, EntityName, Names};
 use crate::{choice, declare};
 
 const COLOR_ONLY: &str = "physically based shading uses `color` alone";
@@ -12,7 +12,8 @@ choice! {
 }
 
 declare! {
-    /// Places an entity. Without one, it stands at the origin.
+    /// Places an entity, relative to its [parent](composing.md#nested-entities) if it has one. Without
+    /// one, it stands at the origin.
     Component "transform" as Transform {
         /// In metres.
         position: [f32; 3] = [0.0; 3];
@@ -27,13 +28,13 @@ declare! {
     /// Draws a model file.
     Component "model" as Model {
         /// A `.gltf`, `.glb`, `.fbx` or `.obj` file.
-        path: AssetPath = AssetPath::default() => .required();
+        path: AssetPath = AssetPath::default() => .required().naming(&[Names::MODEL_FILE]);
         /// Turns the textures upside down: v becomes 1 − v.
         flip_uvs: bool = false;
         /// Which scene of a glTF file, by name or by number from 0. Without it, the file's default.
         scene: Option<String> = None;
         /// Which of a glTF file's material variants.
-        variant: Option<String> = None;
+        variant: Option<String> = None => .naming(&[Names::Variant]);
         /// Multiplies the lights in the file. 0 turns them off. Without it 1, except that a bare
         /// model's lights are dimmed to suit the picture.
         light_scale: Option<f32> = None => .non_negative();
@@ -82,6 +83,8 @@ declare! {
         smoothing: f32 = 0.0 => .non_negative();
         /// A point to face at the start, in place of the transform's rotation.
         look_at: Option<[f32; 3]> = None;
+        /// An [entity](composing.md#references) that the view turns to at every tick.
+        target: Option<EntityName> = None;
     }
     .positional("offset world_up fov near far smoothing");
 
@@ -90,7 +93,7 @@ declare! {
         /// Bloss1's ambient term.
         ambient: [f32; 3] = [0.0; 3] => .non_negative().without_effect(COLOR_ONLY);
         /// Irradiance: a white matte surface that faces the light shows `color`/π.
-        color: [f32; 3] = [1.0; 3] => .non_negative().uniform();
+        color: [f32; 3] = [1.0; 3] => .non_negative().uniform().color();
         /// Bloss1's specular term.
         specular: [f32; 3] = [1.0; 3] => .non_negative().without_effect(COLOR_ONLY);
         /// The way the light travels. Without it, the transform's rotation is that vector.
@@ -105,7 +108,7 @@ declare! {
         /// Bloss1's ambient term.
         ambient: [f32; 3] = [0.0; 3] => .non_negative().without_effect(COLOR_ONLY);
         /// Intensity: the irradiance at distance d is `color`/d².
-        color: [f32; 3] = [1.0; 3] => .non_negative().uniform();
+        color: [f32; 3] = [1.0; 3] => .non_negative().uniform().color();
         /// Bloss1's specular term.
         specular: [f32; 3] = [1.0; 3] => .non_negative().without_effect(COLOR_ONLY);
         /// Bloss1's constant attenuation.

@@ -1,6 +1,6 @@
 //! The surface of a shape or model.
 
-use crate::schema::AssetPath;
+use crate::schema::{AssetPath, Names};
 use crate::{choice, declare};
 
 choice! {
@@ -25,15 +25,15 @@ declare! {
     /// `name` lies over the one without.
     Component "material" as Material {
         /// The base colour, linear.
-        color: Option<[f32; 3]> = None => .between(0, 1).uniform();
+        color: Option<[f32; 3]> = None => .between(0, 1).uniform().color();
         /// 0 for paint, wood or stone; 1 for bare metal.
         metallic: Option<f32> = None => .between(0, 1);
         /// 0 is a mirror and 1 is matte.
         roughness: Option<f32> = None => .between(0, 1);
         /// Overrides only the model's material of this name.
-        name: Option<String> = None;
+        name: Option<String> = None => .naming(&[Names::Material]);
         /// Radiance that the surface gives off. It does not light other surfaces.
-        emissive: Option<[f32; 3]> = None => .non_negative().uniform();
+        emissive: Option<[f32; 3]> = None => .non_negative().uniform().color();
         /// Opacity, which multiplies a map's alpha. Below 1 it selects `blend`, unless
         /// `alpha_mode` is given.
         alpha: Option<f32> = None => .between(0, 1);
@@ -50,7 +50,7 @@ declare! {
         /// Scales a non-metal's reflection. 0 leaves none.
         specular: Option<f32> = None => .between(0, 1);
         /// Multiplies what a non-metal reflects head-on.
-        specular_color: Option<[f32; 3]> = None => .between(0, 100).uniform();
+        specular_color: Option<[f32; 3]> = None => .between(0, 100).uniform().color();
         /// How much clear varnish lies over the surface.
         clearcoat: Option<f32> = None => .between(0, 1);
         /// Of the varnish.

@@ -5,18 +5,22 @@ mod bodies;
 mod effects;
 mod looks;
 mod material;
+mod relations;
 
 pub use behaviour::*;
 pub use bodies::*;
 pub use effects::*;
 pub use looks::*;
 pub use material::*;
+pub use relations::*;
 
 use crate::schema::{Declaration, Declared};
 
 pub(crate) fn declarations() -> Vec<Declaration> {
     vec![
         Transform::declaration(),
+        Attach::declaration(),
+        Tags::declaration(),
         Model::declaration(),
         Shape::declaration(),
         Material::declaration(),

@@ -59,17 +59,17 @@ declare! {
         /// sky's own sun lights the scene and casts no shadows. `night` has stars and no moon.
         sky: Option<SkyKind> = None;
         /// The same radiance from every side.
-        color: [f32; 3] = [0.3; 3] => .non_negative().uniform();
+        color: [f32; 3] = [0.3; 3] => .non_negative().uniform().color();
         /// Multiplies the map, sky or colour.
         intensity: f32 = 1.0 => .non_negative();
         /// Turns the map or sky about +Y, in degrees.
         rotation: f32 = 0.0;
         /// A plain colour to show behind the scene. The environment still lights it.
-        background: Option<[f32; 3]> = None => .non_negative().uniform();
+        background: Option<[f32; 3]> = None => .non_negative().uniform().color();
         /// Dust and mist in the daylight sky: 0 is mountain air.
         haze: f32 = 1.0 => .between(0, 10);
         /// The colour of the land below the computed sky's horizon.
-        ground: [f32; 3] = [0.25, 0.23, 0.2] => .between(0, 1).uniform();
+        ground: [f32; 3] = [0.25, 0.23, 0.2] => .between(0, 1).uniform().color();
     }
     .exclusive("map sky color");
 

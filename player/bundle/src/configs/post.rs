@@ -111,7 +111,7 @@ passes! {
     /// Fades the scene and the sky into a colour with distance from the eye.
     "fog_pass" as Fog("color min max") {
         /// As the display shows it.
-        color: [f32; 3] = [0.0; 3] => .between(0, 1).uniform();
+        color: [f32; 3] = [0.0; 3] => .between(0, 1).uniform().display_color();
         /// Where it starts, in metres. Without it, a third of the camera's `far`, or 0 if `max` is nearer.
         min: Option<f32> = None;
         /// Where it hides everything. Without it, half of the camera's `far`, or all if `min` is further.
@@ -139,7 +139,7 @@ passes! {
     /// Draws lines where the colour changes sharply.
     "outline_pass" as Outline("color threshold") {
         /// As the display shows it.
-        color: [f32; 3] = [0.0; 3] => .between(0, 1).uniform();
+        color: [f32; 3] = [0.0; 3] => .between(0, 1).uniform().display_color();
         /// The Sobel gradient above which there is a line.
         threshold: f32 = 0.8 => .non_negative();
     }

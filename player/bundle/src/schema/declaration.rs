@@ -39,6 +39,8 @@ pub enum Repetition {
     /// It replaces one that has the same value in this field, and is otherwise added.
     ReplacesNamesake(usize),
     Adds,
+    /// Its lists lengthen the earlier one's.
+    Extends,
 }
 
 #[derive(Clone, Debug)]
@@ -124,6 +126,16 @@ impl Declaration {
 
     pub fn repeatable(self) -> Self {
         Self { repetition: Repetition::Adds, ..self }
+    }
+
+    pub fn extending(self) -> Self {
+        Self { repetition: Repetition::Extends, ..self }
+    }
+
+    /// Whether the field has a meaning in the variant that `word` selects.
+    pub fn variant_has(&self, word: &str, field: usize) -> bool {
+        let mut forms = self.forms.iter().filter(|form| form.fields.contains(&field)).peekable();
+        forms.peek().is_none() || forms.any(|form| form.variant.as_ref().is_none_or(|variant| variant == word))
     }
 
     pub fn only_once(self) -> Self {

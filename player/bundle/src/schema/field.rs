@@ -41,6 +41,34 @@ impl fmt::Display for Limits {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColorSpace {
+    Linear,
+    /// sRGB, as the display shows it.
+    Display,
+}
+
+/// What a text or a path names, so that an editor can offer the choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Names {
+    Clip,
+    State,
+    Material,
+    Variant,
+    /// Of the model that the entity is attached to.
+    Node,
+    /// A component or a child that the entity inherits.
+    Inherited,
+    /// An entity or a tag, as a test names it.
+    Subject,
+    /// A file with one of these extensions. A path that names nothing else is an image's.
+    File(&'static [&'static str]),
+}
+
+impl Names {
+    pub const MODEL_FILE: Self = Self::File(&["glb", "gltf", "fbx", "obj"]);
+}
+
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
@@ -60,6 +88,9 @@ pub struct Field {
     pub may_be_missing: bool,
     /// Why a value other than the default changes nothing.
     pub no_effect: Option<String>,
+    /// If it is a colour.
+    pub color: Option<ColorSpace>,
+    pub names: &'static [Names],
 }
 
 impl Field {
@@ -81,6 +112,8 @@ impl Field {
             is_direction: false,
             may_be_missing: false,
             no_effect: None,
+            color: None,
+            names: &[],
         }
     }
 
@@ -112,6 +145,18 @@ impl Field {
         Self { is_direction: true, ..self }
     }
 
+    pub fn color(self) -> Self {
+        Self { color: Some(ColorSpace::Linear), ..self }
+    }
+
+    pub fn display_color(self) -> Self {
+        Self { color: Some(ColorSpace::Display), ..self }
+    }
+
+    pub fn naming(self, names: &'static [Names]) -> Self {
+        Self { names, ..self }
+    }
+
     pub fn unread_by_builds(self) -> Self {
         Self { may_be_missing: true, ..self }
     }
@@ -132,7 +177,7 @@ impl Field {
             (FieldType::Bool, Value::Bool(_))
             | (FieldType::Integer, Value::Integer(_))
             | (FieldType::Number, Value::Number(_))
-            | (FieldType::Text | FieldType::Path, Value::Text(_)) => true,
+            | (FieldType::Text | FieldType::Path | FieldType::Entity, Value::Text(_)) => true,
             (FieldType::Vector(length), Value::Vector(numbers)) => numbers.len() == *length,
             (FieldType::Choice(words), Value::Text(word)) => words.contains(word),
             _ => false,

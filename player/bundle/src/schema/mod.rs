@@ -9,6 +9,6 @@ mod registry;
 mod value;
 
 pub use declaration::{Declaration, Declared, Form, FormKind, Repetition, Role};
-pub use field::{Field, Limits};
+pub use field::{ColorSpace, Field, Limits, Names};
 pub use registry::Registry;
-pub use value::{AssetPath, FieldType, FieldValue, Value};
+pub use value::{AssetPath, EntityName, FieldType, FieldValue, Value};

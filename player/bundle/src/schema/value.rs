@@ -11,6 +11,8 @@ pub enum FieldType {
     Vector(usize),
     Text,
     Path,
+    /// The name of an entity of the same stage.
+    Entity,
     /// One of these words.
     Choice(Vec<String>),
     /// Any number of single values. Given by position, it takes all that remain.
@@ -136,6 +138,10 @@ pub trait FieldValue: Sized {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AssetPath(pub String);
 
+/// An entity as the scene names it. [`Stage::referent`](crate::stage::Stage::referent) says which it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EntityName(pub String);
+
 macro_rules! field_value {
     ($rust:ty, $field_type:expr, $variant:ident, $to:expr, $from:expr) => {
         impl FieldValue for $rust {
@@ -162,6 +168,10 @@ field_value!(u32, FieldType::Integer, Integer, Clone::clone, Clone::clone);
 field_value!(f32, FieldType::Number, Number, Clone::clone, Clone::clone);
 field_value!(String, FieldType::Text, Text, Clone::clone, Clone::clone);
 field_value!(AssetPath, FieldType::Path, Text, |path: &AssetPath| path.0.clone(), |text: &String| AssetPath(
+    text.clone()
+));
+
+field_value!(EntityName, FieldType::Entity, Text, |name: &EntityName| name.0.clone(), |text: &String| EntityName(
     text.clone()
 ));
 

@@ -1,46 +1,13 @@
+mod common;
+mod composing;
+mod formatting;
+
 use bloss_bundle::components::{Camera, CameraController, Collider, ColliderKind, Model, PhysicsObject, Transform};
 use bloss_bundle::configs::{Environment, Render};
 use bloss_bundle::schema::{Declared, Registry};
-use bloss_scene::{Assets, Code, Diagnostic, Input, Problem, Sources, Stage, check};
-use std::path::{Path, PathBuf};
-
-struct EveryFileExists;
-
-impl Assets for EveryFileExists {
-    fn locate(&self, written: &str, _: &Path) -> Result<PathBuf, Problem> {
-        Ok(written.into())
-    }
-}
-
-struct Checked {
-    stages: Vec<Stage>,
-    diagnostics: Vec<Diagnostic>,
-    rendered: String,
-}
-
-fn check_files(registry: &Registry, files: &[(&str, &[u8])]) -> Checked {
-    let (mut sources, mut inputs, mut diagnostics) = (Sources::default(), Vec::new(), Vec::new());
-    for (name, bytes) in files {
-        match sources.add_text(name, bytes) {
-            Ok(file) => inputs.push(if name.ends_with(".bcfg") { Input::Config(file) } else { Input::Scene(file) }),
-            Err(diagnostic) => diagnostics.push(*diagnostic),
-        }
-    }
-    let stages = check(&sources, &inputs, None, registry, Some(&EveryFileExists), &mut diagnostics);
-    diagnostics.sort();
-    let rendered = diagnostics.iter().map(|each| each.render(&sources, false)).collect::<Vec<_>>().join("\n\n");
-    Checked { stages, diagnostics, rendered }
-}
-
-fn check_text(text: impl AsRef<[u8]>) -> Checked {
-    check_files(&bloss_scene::registry(), &[("scene.bloss", text.as_ref())])
-}
-
-fn component<T: Declared>(statements: &str) -> T {
-    let checked = check_text(format!("[a] {{ {statements} }}"));
-    assert!(!checked.diagnostics.iter().any(Diagnostic::is_error), "{}", checked.rendered);
-    checked.stages[0].entities[0].get().unwrap()
-}
+use bloss_scene::{Code, Stage};
+use common::{check_files, check_text, component};
+use std::path::PathBuf;
 
 #[test]
 fn positional_named_and_flattened_arguments_agree() {
@@ -192,7 +159,7 @@ fn a_file_left_empty_by_a_failed_save_gets_a_warning() {
 
 #[test]
 fn diagnostics_read_as_they_should() {
-    for name in ["syntax", "names", "values", "rules", "unsupported", "tests", "behaviour", "effects", "older"] {
+    for name in ["syntax", "names", "values", "rules", "composing", "tests", "behaviour", "effects", "older"] {
         let text = std::fs::read(format!("tests/mistakes/{name}.bloss")).unwrap();
         insta::assert_snapshot!(name, check_text(text).rendered);
     }
@@ -200,7 +167,7 @@ fn diagnostics_read_as_they_should() {
 
 #[test]
 fn mangled_scenes_never_panic_and_leave_only_valid_values() {
-    let texts = ["syntax", "names", "values", "rules", "tests", "behaviour", "effects", "older"]
+    let texts = ["syntax", "names", "values", "rules", "tests", "behaviour", "effects", "older", "composing"]
         .map(|name| std::fs::read(format!("tests/mistakes/{name}.bloss")).unwrap());
     let mut random = fastrand::Rng::with_seed(3);
     for round in 0..1000 {

@@ -1,0 +1,82 @@
+//! Builds again whenever an input of `bloss run` changes, and hands the window what comes of it.
+
+mod panel;
+
+use crate::arguments::Compile;
+use crate::{Failure, commands, report};
+use bloss_bake::{Compilation, Goal, Stamps};
+use bloss_player::Reload;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::Sender;
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// Between looks at the files. They must also stay as they are for this long, since a save takes several steps.
+const PAUSE: Duration = Duration::from_millis(50);
+/// With very many files, looking takes at most one part in this many of a core.
+const REST_PER_LOOK: u32 = 20;
+/// The window shows at most this many diagnostics.
+const MOST_SHOWN: usize = 10;
+
+/// The thread lasts as long as the process.
+pub fn watch(arguments: Compile, mut stamps: Stamps, window: Sender<Reload>) {
+    thread::spawn(move || {
+        let mut last_complaint = String::new();
+        loop {
+            let settled = wait_for_change(&stamps);
+            let started = Instant::now();
+            let built = catch_unwind(AssertUnwindSafe(|| commands::compile_quietly(&arguments.build, Goal::Bundle)));
+            let Ok(Ok(mut compilation)) = built else {
+                stamps = settled;
+                _ = window.send(failed("error: bloss could not build this; the terminal says why".to_owned()));
+                continue;
+            };
+            stamps = std::mem::take(&mut compilation.stamps);
+            // It may have read half of a save.
+            if stamps.renewed() != stamps {
+                continue;
+            }
+            let complaint = complaint(&compilation);
+            // A folder that lacks a file is watched too, and editors keep writing their own files there.
+            if compilation.bundle.is_none() && complaint == last_complaint {
+                continue;
+            }
+            let bundle = report::diagnostics(&compilation, &arguments)
+                .and_then(|()| commands::in_memory(&mut compilation, "Reloaded", started));
+            last_complaint = if bundle.is_ok() { String::new() } else { complaint.clone() };
+            _ = window.send(match bundle {
+                Ok(bundle) => Reload::Built(Box::new(bundle)),
+                Err(Failure::Message(message)) => {
+                    report::error(&format!("{message}; the window keeps the last good scene"));
+                    failed(if complaint.is_empty() { format!("error: {message}") } else { complaint })
+                }
+                Err(_) => failed(complaint),
+            });
+        }
+    });
+}
+
+/// Returns the stamps once they have stopped changing.
+fn wait_for_change(built: &Stamps) -> Stamps {
+    let (mut seen, mut pause) = (built.clone(), PAUSE);
+    loop {
+        thread::sleep(pause);
+        let (started, now) = (Instant::now(), built.renewed());
+        pause = PAUSE.max(started.elapsed() * REST_PER_LOOK);
+        if now == seen && now != *built {
+            return now;
+        }
+        seen = now;
+    }
+}
+
+/// The errors, or if there are none the warnings.
+fn complaint(Compilation { diagnostics, sources, .. }: &Compilation) -> String {
+    let has_errors = diagnostics.iter().any(|each| each.is_error());
+    let shown = diagnostics.iter().filter(|each| each.is_error() == has_errors).take(MOST_SHOWN);
+    shown.map(|each| each.render(sources, false)).collect::<Vec<_>>().join("\n\n")
+}
+
+fn failed(text: String) -> Reload {
+    Reload::Failed(Box::new(move |width, height| panel::paint(&text, width, height)))
+}

@@ -1,0 +1,104 @@
+//! How far one input may expand. docs/composing.md states these numbers.
+
+use crate::check::{Checker, Reported};
+use crate::source::{Cause, ExpansionId};
+use crate::{Code, Diagnostic, Span};
+
+const MOST_ENTITIES: usize = 2_000_000;
+/// Loop rounds, prefab uses and includes together.
+const MOST_EXPANSIONS: usize = 5_000_000;
+/// The bytes that the scene would take if it were written out.
+const LARGEST_SIZE: usize = 500_000_000;
+/// Entities, loops, prefabs and includes within each other.
+pub const DEEPEST: usize = 100;
+/// The numbers and characters in one variable.
+const LARGEST_VALUE: usize = 100_000;
+/// Text that has failed this often is not tried again, since finding suggestions is slow.
+const MOST_FAILURES: u32 = 20;
+
+#[derive(Default)]
+pub(crate) struct Spent {
+    entities: usize,
+    expansions: usize,
+    size: usize,
+    depth: usize,
+    /// A limit has been reported, and nothing more is done.
+    pub is_exhausted: bool,
+}
+
+impl Checker<'_> {
+    fn require(&mut self, holds: bool, span: Span, excess: impl FnOnce() -> String) -> Result<(), Reported> {
+        if !holds && !std::mem::replace(&mut self.spent.is_exhausted, true) {
+            let help = "lower the counts, or split the scene into stages";
+            self.report(Diagnostic::new(Code::TooLarge, span, excess()).help(help));
+        }
+        if self.spent.is_exhausted { Err(Reported) } else { Ok(()) }
+    }
+
+    pub(crate) fn spend(&mut self, bytes: usize, span: Span) -> Result<(), Reported> {
+        self.spent.size += bytes;
+        self.require(self.spent.size <= LARGEST_SIZE, span, || {
+            format!("the scene expands past the limit of {} MB of text", LARGEST_SIZE / 1_000_000)
+        })
+    }
+
+    pub(super) fn spend_entity(&mut self, span: Span) -> Result<(), Reported> {
+        self.spent.entities += 1;
+        self.require(self.spent.entities <= MOST_ENTITIES, span, || {
+            format!("the scene expands past the limit of {} million entities", MOST_ENTITIES / 1_000_000)
+        })
+    }
+
+    pub(super) fn require_rounds(&mut self, rounds: f64, span: Span) -> Result<(), Reported> {
+        self.require(rounds <= MOST_EXPANSIONS.saturating_sub(self.spent.expansions) as f64, span, || {
+            let millions = MOST_EXPANSIONS / 1_000_000;
+            format!("the scene expands past the limit of {millions} million loop rounds, prefab uses and includes")
+        })
+    }
+
+    pub(super) fn require_small_value(&mut self, size: usize, span: Span) -> Result<(), Reported> {
+        self.require(size <= LARGEST_VALUE, span, || {
+            format!("this variable grows past the limit of {LARGEST_VALUE} numbers and characters")
+        })
+    }
+
+    pub(super) fn begin_expansion(&mut self, site: Span, cause: Cause) -> Result<ExpansionId, Reported> {
+        self.require_rounds(1.0, site)?;
+        self.spent.expansions += 1;
+        Ok(self.expansions.add(site, cause))
+    }
+
+    /// Every recursion of the expansion goes through here, so that none can overflow the stack.
+    pub(super) fn deeper(&mut self, span: Span, work: impl FnOnce(&mut Self)) {
+        if self.spent.depth == DEEPEST && !std::mem::replace(&mut self.spent.is_exhausted, true) {
+            self.report(too_deep(span));
+        }
+        if !self.spent.is_exhausted {
+            self.spent.depth += 1;
+            work(self);
+            self.spent.depth -= 1;
+        }
+    }
+
+    /// Fails at once, and silently, where many earlier uses of the same text have been reported.
+    pub(crate) fn unless_hopeless<T>(
+        &mut self,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Result<T, Reported>,
+    ) -> Result<T, Reported> {
+        if self.failures.get(&span.place()).is_some_and(|&count| count >= MOST_FAILURES) {
+            return Err(Reported);
+        }
+        let reported = self.diagnostics.len();
+        let outcome = work(self);
+        if !self.is_trial && self.diagnostics[reported..].iter().any(Diagnostic::is_error) {
+            *self.failures.entry(span.place()).or_default() += 1;
+        }
+        outcome
+    }
+}
+
+pub fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("entities, loops, prefabs and includes lie more than {DEEPEST} deep within each other");
+    Diagnostic::new(Code::TooLarge, span, message).help("flatten the scene; `attach` joins entities without nesting")
+}

@@ -1,0 +1,107 @@
+//! Finds the entities that names refer to.
+
+use crate::{Code, Help, Problem, Stage, closest};
+use bloss_bundle::components::Tags;
+use std::cell::{Cell, OnceCell};
+use std::collections::{BTreeMap, HashMap};
+
+/// Each suggestion looks at every entity, so only this many are made.
+const MOST_SUGGESTIONS: u32 = 20;
+
+pub(crate) struct Directory<'s> {
+    pub stage: &'s Stage,
+    /// By the entity that they are nested in, and their own name.
+    children: OnceCell<HashMap<(Option<u32>, &'s str), Vec<u32>>>,
+    tagged: OnceCell<BTreeMap<String, Vec<u32>>>,
+    suggestions: Cell<u32>,
+}
+
+impl<'s> Directory<'s> {
+    pub fn new(stage: &'s Stage) -> Self {
+        Self { stage, children: OnceCell::new(), tagged: OnceCell::new(), suggestions: Cell::new(0) }
+    }
+
+    fn named<'d>(&'d self, outer: Option<u32>, name: &'d str) -> &'d [u32] {
+        let children = self.children.get_or_init(|| {
+            let mut children: HashMap<_, Vec<u32>> = HashMap::new();
+            for (id, entity) in (0..).zip(&self.stage.entities) {
+                children.entry((entity.outer, self.stage.own_name(id))).or_default().push(id);
+            }
+            children
+        });
+        children.get(&(outer, name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The children of any of `outers` that `name` or `name#n` stands for.
+    fn step(&self, outers: &[Option<u32>], name: &str) -> Vec<u32> {
+        let all = |name| outers.iter().flat_map(move |&outer| self.named(outer, name)).copied();
+        let found: Vec<u32> = all(name).collect();
+        let numbered = || {
+            let (name, occurrence) = name.rsplit_once('#')?;
+            all(name).nth(occurrence.parse::<usize>().ok()?.checked_sub(1)?)
+        };
+        if found.is_empty() { numbered().into_iter().collect() } else { found }
+    }
+
+    /// Follows a path down from an entity, or from the top level. A name may itself hold a `/`.
+    fn descend(&self, from: Option<u32>, mut path: &str) -> Vec<u32> {
+        let mut outers = vec![from];
+        loop {
+            let found = self.step(&outers, path);
+            let Some((first, rest)) = path.split_once('/').filter(|_| found.is_empty() && !outers.is_empty()) else {
+                return found;
+            };
+            (outers, path) = (self.step(&outers, first).into_iter().map(Some).collect(), rest);
+        }
+    }
+
+    /// Looks among the children of `from`, then among its siblings, and so on out to the top level.
+    pub fn find(&self, reference: &str, from: Option<u32>) -> Result<u32, Problem> {
+        let outwards = std::iter::successors(Some(from), |scope| Some(self.stage.entities[(*scope)? as usize].outer));
+        match outwards.map(|scope| self.descend(scope, reference)).find(|found| !found.is_empty()).as_deref() {
+            Some(&[only]) => Ok(only),
+            Some(several) => Err(Problem::new(
+                Code::BadReference,
+                format!("{} entities are named `{reference}`", several.len()),
+                format!("say which, from `{reference}#1` to `{reference}#{}`", several.len()),
+            )),
+            None => {
+                let help = self
+                    .closest(reference)
+                    .map_or("name an `[entity]` of the stage".into(), |meant| Help::did_you_mean(reference, meant));
+                let message = format!("stage `{}` has no entity `{reference}`", self.stage.name);
+                Err(Problem::new(Code::BadReference, message, help))
+            }
+        }
+    }
+
+    fn closest(&self, reference: &str) -> Option<&'s str> {
+        if self.suggestions.replace(self.suggestions.get() + 1) >= MOST_SUGGESTIONS {
+            return None;
+        }
+        let (stage, ids) = (self.stage, 0..self.stage.entities.len() as u32);
+        let out_of_sight = ids.clone().find(|&id| stage.own_name(id) == reference);
+        let names = stage.entities.iter().map(|entity| entity.name.as_str());
+        let whole_name = out_of_sight.map(|id| stage.entities[id as usize].name.as_str());
+        whole_name.or_else(|| closest(reference, names.chain(ids.map(|id| stage.own_name(id)))))
+    }
+
+    /// There is at least one.
+    pub fn tagged(&self, tag: &str) -> Result<&[u32], Problem> {
+        let tagged = self.tagged.get_or_init(|| {
+            let mut tagged: BTreeMap<String, Vec<u32>> = BTreeMap::new();
+            for (id, entity) in (0..).zip(&self.stage.entities) {
+                let tags = entity.get::<Tags>().into_iter().flat_map(|tags| tags.names);
+                tags.for_each(|tag| tagged.entry(tag).or_default().push(id));
+            }
+            tagged
+        });
+        tagged.get(tag).map(Vec::as_slice).ok_or_else(|| {
+            let help = match closest(tag, tagged.keys().map(String::as_str)) {
+                Some(meant) => Help::correcting(tag, meant, format!("did you mean `@{meant}`?")),
+                None => format!("add `tags: {tag};` to an entity").into(),
+            };
+            Problem::new(Code::BadReference, format!("no entity has the tag `{tag}`"), help)
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! Variables inside names, words and quoted text.
+
+use super::{Atom, Scalar};
+use crate::check::{Checker, Reported};
+use crate::{Code, Diagnostic, Span};
+
+/// As a scene would write it. Rounding hides the last bits of sums such as 0.1 + 0.2.
+pub(crate) fn number_as_text(number: f64) -> String {
+    if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).to_string() } else { (number as f32).to_string() }
+}
+
+/// The name that starts a text, which may be empty.
+fn leading_name(text: &str) -> &str {
+    let end = text.find(|letter: char| !(letter.is_alphanumeric() || letter == '_')).unwrap_or(text.len());
+    if text.starts_with(|letter: char| letter.is_numeric()) { "" } else { &text[..end] }
+}
+
+impl Checker<'_> {
+    /// Replaces each `$name` and `${name}` in text that starts at the byte `start`. Unless
+    /// `is_strict`, a `$name` that is no variable is ordinary text.
+    pub(crate) fn fill_in(&mut self, text: &str, start: usize, is_strict: bool) -> Result<String, Reported> {
+        let (mut filled, mut done) = (String::new(), 0);
+        for (dollar, _) in text.match_indices('$') {
+            let after = &text[dollar + 1..];
+            let braced =
+                after.strip_prefix('{').map(leading_name).filter(|name| after[1 + name.len()..].starts_with('}'));
+            let whole = braced.unwrap_or_else(|| leading_name(after));
+            if whole.is_empty() {
+                continue;
+            }
+            // In `tile_$x_$z` the first variable is `$x`, since there is no `$x_`.
+            let mut cuts = [whole.len()].into_iter().chain(whole.rmatch_indices('_').map(|(at, _)| at));
+            let known = cuts.find(|&cut| braced.is_some() || self.has_variable(&whole[..cut]));
+            let name = known.map_or(whole.trim_end_matches('_'), |cut| &whole[..cut]);
+            let end = dollar + 1 + name.len() + if braced.is_some() { 2 } else { 0 };
+            let span = self.span(&(start + dollar..start + end));
+            if known.is_none() && !is_strict {
+                self.warn_of_near_miss(name, span);
+                continue;
+            }
+            let value = self.variable(name, span)?;
+            filled += &text[done..dollar];
+            filled += &self.as_text(&value, span)?;
+            done = end;
+        }
+        Ok(filled + &text[done..])
+    }
+
+    fn as_text(&mut self, value: &[Atom], span: Span) -> Result<String, Reported> {
+        match value {
+            [Atom { scalar: Scalar::Number(number), .. }] => Ok(number_as_text(*number)),
+            [Atom { scalar: Scalar::Word(text) | Scalar::Quoted(text), .. }] => Ok(text.clone()),
+            _ => {
+                let message =
+                    format!("`{}` has {} values, so it cannot be part of a text", self.excerpt(span), value.len());
+                let help = "take one of them first, as in `let $across = x($place);`";
+                self.fail(Diagnostic::new(Code::WrongCount, span, message).help(help))
+            }
+        }
+    }
+}
