@@ -2,23 +2,31 @@
 
 use crate::{Code, Help, Problem, Stage, closest};
 use bloss_bundle::components::Tags;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 
 /// Each suggestion looks at every entity, so only this many are made.
 const MOST_SUGGESTIONS: u32 = 20;
+
+const MANY_NAMESAKES: usize = 16;
+
+/// The first entity that a path leads to, and how many there are.
+type Matches = Option<(u32, usize)>;
 
 pub(crate) struct Directory<'s> {
     pub stage: &'s Stage,
     /// By the entity that they are nested in, and their own name.
     children: OnceCell<HashMap<(Option<u32>, &'s str), Vec<u32>>>,
     tagged: OnceCell<BTreeMap<String, Vec<u32>>>,
+    /// What [`descend`](Self::descend) found where it went through many namesakes.
+    costly: RefCell<HashMap<(Option<u32>, String), Matches>>,
     suggestions: Cell<u32>,
 }
 
 impl<'s> Directory<'s> {
     pub fn new(stage: &'s Stage) -> Self {
-        Self { stage, children: OnceCell::new(), tagged: OnceCell::new(), suggestions: Cell::new(0) }
+        let (children, tagged, costly, suggestions) = Default::default();
+        Self { stage, children, tagged, costly, suggestions }
     }
 
     fn named<'d>(&'d self, outer: Option<u32>, name: &'d str) -> &'d [u32] {
@@ -44,26 +52,34 @@ impl<'s> Directory<'s> {
     }
 
     /// Follows a path down from an entity, or from the top level. A name may itself hold a `/`.
-    fn descend(&self, from: Option<u32>, mut path: &str) -> Vec<u32> {
-        let mut outers = vec![from];
-        loop {
-            let found = self.step(&outers, path);
-            let Some((first, rest)) = path.split_once('/').filter(|_| found.is_empty() && !outers.is_empty()) else {
-                return found;
-            };
-            (outers, path) = (self.step(&outers, first).into_iter().map(Some).collect(), rest);
+    fn descend(&self, from: Option<u32>, path: &str) -> Matches {
+        let key = (from, path.to_owned());
+        if let Some(&known) = self.costly.borrow().get(&key) {
+            return known;
         }
+        let (mut outers, mut rest, mut widest) = (vec![from], path, 0);
+        let found = loop {
+            let found = self.step(&outers, rest);
+            widest = widest.max(found.len()).max(outers.len());
+            let Some((first, after)) = rest.split_once('/').filter(|_| found.is_empty() && !outers.is_empty()) else {
+                break found.first().map(|&first| (first, found.len()));
+            };
+            (outers, rest) = (self.step(&outers, first).into_iter().map(Some).collect(), after);
+        };
+        self.costly.borrow_mut().extend((widest > MANY_NAMESAKES).then_some((key, found)));
+        found
     }
 
     /// Looks among the children of `from`, then among its siblings, and so on out to the top level.
     pub fn find(&self, reference: &str, from: Option<u32>) -> Result<u32, Problem> {
-        let outwards = std::iter::successors(Some(from), |scope| Some(self.stage.entities[(*scope)? as usize].outer));
-        match outwards.map(|scope| self.descend(scope, reference)).find(|found| !found.is_empty()).as_deref() {
-            Some(&[only]) => Ok(only),
-            Some(several) => Err(Problem::new(
+        let mut outwards =
+            std::iter::successors(Some(from), |scope| Some(self.stage.entities[(*scope)? as usize].outer));
+        match outwards.find_map(|scope| self.descend(scope, reference)) {
+            Some((only, 1)) => Ok(only),
+            Some((_, count)) => Err(Problem::new(
                 Code::BadReference,
-                format!("{} entities are named `{reference}`", several.len()),
-                format!("say which, from `{reference}#1` to `{reference}#{}`", several.len()),
+                format!("{count} entities are named `{reference}`"),
+                format!("say which, from `{reference}#1` to `{reference}#{count}`"),
             )),
             None => {
                 let help = self

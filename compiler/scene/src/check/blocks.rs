@@ -103,7 +103,9 @@ impl<'a> Checker<'a> {
     fn config(&mut self, name: &Name, body: &'a [Item]) -> Option<Record> {
         let declaration = self.declaration(Role::Config, name)?;
         let mut record = Record::new(&declaration, self.span(&name.span));
-        for (statement, context) in self.config_statements(body) {
+        let statements = self.config_statements(body);
+        self.require_few_statements(statements.len(), record.span).ok()?;
+        for (statement, context) in statements {
             self.context = context;
             let (key, span) = (&statement.name.text, self.span(&statement.name.span));
             if let Some(kind) = declaration.statements.iter().find(|kind| kind.name == *key) {

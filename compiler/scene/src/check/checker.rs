@@ -1,7 +1,7 @@
 //! The state of checking one input.
 
 use super::{MODEL_STAGE, Setup};
-use crate::expand::{Context, Prefab, Scope, Scopes, Spent, Trees};
+use crate::expand::{Context, OpenLoop, Prefab, Scope, Scopes, Spent, Trees};
 use crate::index::Index;
 use crate::source::{ExpansionId, Expansions};
 use crate::values::{Atom, Scalar, number_as_text};
@@ -24,6 +24,8 @@ pub(crate) struct Checker<'a> {
     pub context: Context,
     pub scopes: Scopes<'a>,
     pub prefabs: Vec<Prefab<'a>>,
+    /// From the outermost.
+    pub loops: Vec<OpenLoop>,
     pub spent: Spent,
     /// How often each piece of text has had an error.
     pub failures: HashMap<Span, u32>,
@@ -64,6 +66,7 @@ impl<'a> Checker<'a> {
             context: Context { file, scope: Scope::default(), expansion: ExpansionId::NONE },
             scopes: Scopes::default(),
             prefabs: Vec::new(),
+            loops: Vec::new(),
             spent: Spent::default(),
             failures: HashMap::new(),
             located: HashMap::new(),

@@ -18,6 +18,9 @@ pub(crate) fn explain(error: &SyntaxError, file: FileId, text: &str) -> Diagnost
         SyntaxErrorKind::Unclosed(opening) => {
             let help = match opening {
                 '(' => "add `)` after the last value".to_owned(),
+                '{' if holds_config(&text[error.span.end..]) => {
+                    "a config cannot be inside another block; move it out, or add `}` before it".to_owned()
+                }
                 '{' => "add `}` after the block's last statement".to_owned(),
                 '[' => "an entity starts as `[name] {`".to_owned(),
                 '<' => "a config starts as `<name> {`".to_owned(),
@@ -78,4 +81,11 @@ pub(super) fn foreign_syntax(text: &str) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Whether the next config is laid out as part of the block that this text follows the `{` of.
+fn holds_config(rest: &str) -> bool {
+    const NEARBY_LINES: usize = 50;
+    let next = rest.lines().take(NEARBY_LINES).find(|line| line.trim_start().starts_with('<'));
+    next.is_some_and(|line| !line.starts_with('<'))
 }

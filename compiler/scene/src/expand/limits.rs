@@ -11,6 +11,10 @@ const MOST_EXPANSIONS: usize = 5_000_000;
 const LARGEST_SIZE: usize = 500_000_000;
 /// Entities, loops, prefabs and includes within each other.
 pub const DEEPEST: usize = 100;
+/// In one entity or config. Each is compared with those before it.
+const MOST_STATEMENTS: usize = 10_000;
+/// With each tag written out.
+pub const MOST_EXPECTATIONS: usize = 2_000_000;
 /// The numbers and characters in one variable.
 const LARGEST_VALUE: usize = 100_000;
 /// Text that has failed this often is not tried again, since finding suggestions is slow.
@@ -43,8 +47,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn spend_entity(&mut self, span: Span) -> Result<(), Reported> {
+        self.require_entities(1.0, span)?;
         self.spent.entities += 1;
-        self.require(self.spent.entities <= MOST_ENTITIES, span, || {
+        Ok(())
+    }
+
+    pub(super) fn require_entities(&mut self, count: f64, span: Span) -> Result<(), Reported> {
+        self.require(count <= (MOST_ENTITIES - self.spent.entities) as f64, span, || {
             format!("the scene expands past the limit of {} million entities", MOST_ENTITIES / 1_000_000)
         })
     }
@@ -53,6 +62,12 @@ impl Checker<'_> {
         self.require(rounds <= MOST_EXPANSIONS.saturating_sub(self.spent.expansions) as f64, span, || {
             let millions = MOST_EXPANSIONS / 1_000_000;
             format!("the scene expands past the limit of {millions} million loop rounds, prefab uses and includes")
+        })
+    }
+
+    pub(crate) fn require_few_statements(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+        self.require(count <= MOST_STATEMENTS, span, || {
+            format!("this block expands past the limit of {MOST_STATEMENTS} statements")
         })
     }
 

@@ -4,18 +4,19 @@
 
 mod includes;
 mod limits;
+mod loops;
 mod prefabs;
 mod scopes;
 
 pub use includes::Includes;
 pub(crate) use includes::Trees;
-pub(crate) use limits::Spent;
+pub(crate) use limits::{MOST_EXPECTATIONS, Spent};
+pub(crate) use loops::OpenLoop;
 pub(crate) use prefabs::{Drafts, Prefab, Without};
 pub(crate) use scopes::{Scope, Scopes};
 
-use crate::check::{Checker, Reported};
+use crate::check::Checker;
 use crate::source::{Cause, ExpansionId};
-use crate::values::{Atom, Scalar};
 use crate::{Code, Diagnostic, FileId};
 use bloss_grammar::tree::{Definition, Item, ItemKind, Name, Statement, Value};
 use std::ops::Range;
@@ -43,9 +44,6 @@ pub(crate) struct Block<'a> {
     pub extent: &'a Range<usize>,
     pub context: Context,
 }
-
-/// A loop's variable is a whole number within this.
-const LARGEST_BOUND: f64 = 1e9;
 
 impl<'a> Checker<'a> {
     /// Expands items in a scope of their own. A `let` among them gives way to one in any of `heirs`.
@@ -95,9 +93,7 @@ impl<'a> Checker<'a> {
                 ItemKind::Let { name, value } => self.define_variable(name, value, heirs),
                 ItemKind::Include(path) => self.include(path, heirs, body),
                 ItemKind::For { name, start, end, body: items } => {
-                    let rounds = self.rounds(start, end);
-                    let is_done = rounds.and_then(|rounds| self.repeat(name, rounds, items, body));
-                    self.is_partial |= is_done.is_err();
+                    self.is_partial |= self.repeat(name, [start, end], items, body).is_err();
                     self.context = context;
                 }
             }
@@ -120,52 +116,5 @@ impl<'a> Checker<'a> {
         self.context = Context { file, expansion, ..outer };
         self.deeper(site, |checker| checker.expand(&checker.trees.get(file).items, heirs, body));
         self.context = Context { scope: self.context.scope, ..outer };
-    }
-
-    fn rounds(&mut self, start: &Value, end: &Value) -> Result<Range<i32>, Reported> {
-        let span = self.span(&(start.span.start..end.span.end));
-        let (first, last) = (self.bound(start), self.bound(end));
-        let (first, last) = (first?, last?);
-        self.require_rounds(last - first, span)?;
-        if first.abs().max(last.abs()) > LARGEST_BOUND {
-            let message = format!("a loop's bounds must lie within ±{LARGEST_BOUND}");
-            return self.fail(Diagnostic::new(Code::OutOfRange, span, message).help("count from 0, and add the rest"));
-        }
-        if first > last {
-            let message = format!("this loop never runs, because {first} is above {last}");
-            let help = "a loop counts up; to count down, subtract its variable from the highest value";
-            self.report(Diagnostic::new(Code::Suspicious, span, message).help(help));
-        }
-        Ok(first as i32..last as i32)
-    }
-
-    fn bound(&mut self, value: &Value) -> Result<f64, Reported> {
-        let atoms = self.atoms(value)?;
-        if let [Atom { scalar: Scalar::Number(number), .. }] = atoms[..]
-            && number.fract() == 0.0
-        {
-            return Ok(number);
-        }
-        let found = if atoms.len() == 1 { self.quoted(&atoms[0]) } else { format!("{} values", atoms.len()) };
-        let wrong =
-            Diagnostic::new(Code::WrongType, self.span(&value.span), format!("expected a whole number, found {found}"));
-        self.fail(atoms[0].explain(wrong.help("a loop counts in ones; multiply its variable, or use `floor(…)`")))
-    }
-
-    fn repeat(
-        &mut self,
-        name: &'a Name,
-        rounds: Range<i32>,
-        items: &'a [Item],
-        body: &mut Body<'a>,
-    ) -> Result<(), Reported> {
-        let (site, outer) = (self.span(&name.span), self.context);
-        for round in rounds {
-            let expansion = self.begin_expansion(site, Cause::Round(round))?;
-            self.context = Context { scope: self.scopes.open(outer.scope), expansion, ..outer };
-            self.bind_variable(name, Some([Atom::new(Scalar::Number(round.into()), site)].into()));
-            self.deeper(site, |checker| checker.expand(items, &[], body));
-        }
-        Ok(())
     }
 }

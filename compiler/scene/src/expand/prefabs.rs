@@ -141,6 +141,7 @@ impl<'a> Checker<'a> {
             self.add_children(body.entities, &mut children);
         }
         let (statements, id) = (first..drafts.statements.len(), drafts.entities.len() as u32);
+        _ = self.require_few_statements(statements.len(), span);
         drafts.entities.push(Draft { name, span, outer: outer.map(|(id, _)| id), statements, is_complete });
         for child in children {
             self.deeper(span, |checker| checker.draft(child, Some((id, name_length)), drafts));

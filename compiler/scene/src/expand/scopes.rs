@@ -50,6 +50,8 @@ pub(crate) struct Scopes<'a> {
     last_of_few: HashMap<u32, u32>,
     prefabs: HashMap<(u32, &'a str), u32>,
     includes: HashSet<(u32, FileId)>,
+    /// The highest number among the variables that have been read since it was cleared.
+    pub latest_read: Option<u32>,
 }
 
 impl Default for Scopes<'_> {
@@ -61,6 +63,7 @@ impl Default for Scopes<'_> {
             last_of_few: HashMap::new(),
             prefabs: HashMap::new(),
             includes: HashSet::new(),
+            latest_read: None,
         }
     }
 }
@@ -69,6 +72,11 @@ impl<'a> Scopes<'a> {
     pub fn open(&mut self, outer: Scope) -> Scope {
         self.blocks.push(Block { outer: Some(outer), ..Block::default() });
         Scope { block: self.blocks.len() as u32 - 1, variables: self.variables.len() as u32 }
+    }
+
+    /// Variables are numbered in the order that they are defined.
+    pub fn next_variable(&self) -> u32 {
+        self.variables.len() as u32
     }
 
     pub fn is_first_include(&mut self, scope: Scope, file: FileId) -> bool {
@@ -118,9 +126,8 @@ impl<'a> Scopes<'a> {
         self.backwards(last_variable).find(|&id| id < variables && self.variables[id as usize].name == name)
     }
 
-    fn variable(&self, scope: Scope, name: &str) -> Option<&Variable<'a>> {
-        let id = self.outwards(scope).find_map(|scope| self.own_variable(scope, name))?;
-        Some(&self.variables[id as usize])
+    fn variable(&self, scope: Scope, name: &str) -> Option<u32> {
+        self.outwards(scope).find_map(|scope| self.own_variable(scope, name))
     }
 
     fn add_variable(&mut self, scope: Scope, name: &'a str, span: Span, value: Option<Rc<[Atom]>>) -> Scope {
@@ -198,13 +205,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn variable(&mut self, name: &str, span: Span) -> Result<Rc<[Atom]>, Reported> {
-        let Some(variable) = self.scopes.variable(self.context.scope, name) else {
+        let Some(id) = self.scopes.variable(self.context.scope, name) else {
             return if self.scopes.is_incomplete(self.context.scope) {
                 Err(Reported)
             } else {
                 self.fail(self.unknown_variable(name, span))
             };
         };
+        self.scopes.latest_read = self.scopes.latest_read.max(Some(id));
+        let variable = &self.scopes.variables[id as usize];
         self.index.iter_mut().for_each(|index| index.note_use(SymbolKind::Variable, span, variable.span));
         let value = variable.value.clone().ok_or(Reported)?;
         self.spend(size(&value), span)?;

@@ -3,6 +3,7 @@
 use super::expectation;
 use super::patterns::{FilePattern, matches_file};
 use super::{Block, Budget, Camera, Expect, Hold, Pixel, Settings, SnapshotKind, Test, USUAL_TICKS};
+use crate::expand::MOST_EXPECTATIONS;
 use crate::names::Directory;
 use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Help, Record, Sources, Span, Stage};
@@ -25,7 +26,7 @@ pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, fo
         }
     }
     let declaration = Arc::new(Settings::declaration());
-    let (directory, mut tests) = (Directory::new(stage), Vec::new());
+    let (directory, mut tests, mut expectations) = (Directory::new(stage), Vec::new(), 0);
     for name in names {
         let merged = |names: &[&str]| {
             let layers = names.iter().flat_map(|name| blocks.iter().filter(move |block| block.name == *name));
@@ -34,7 +35,8 @@ pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, fo
                 Record { span: block.record.span, ..merged }
             })
         };
-        let test = Resolver { stage, directory: &directory, record: &merged(&[EVERY_TEST, name]), found }.test(name);
+        let (record, expectations) = (&merged(&[EVERY_TEST, name]), &mut expectations);
+        let test = Resolver { stage, directory: &directory, record, found, expectations }.test(name);
         warn_of_unused(&test, &merged(&[name]), stage, found);
         tests.push(test);
     }
@@ -61,6 +63,8 @@ struct Resolver<'a, 's> {
     stage: &'a Stage,
     record: &'a Record,
     found: &'a mut Vec<Diagnostic>,
+    /// How many the stage's tests have had so far.
+    expectations: &'a mut usize,
 }
 
 impl Resolver<'_, '_> {
@@ -76,9 +80,6 @@ impl Resolver<'_, '_> {
         if settings.size.is_some_and(|size| size.iter().any(|side| side.fract() != 0.0)) {
             self.error(Code::WrongType, record.span_of("size"), "a size is whole pixels", "leave out the fraction");
         }
-        let checked = record.statements_of::<Expect>().map(|expect| expectation::check(expect, self.directory));
-        let expectations =
-            checked.filter_map(|each| each.map_err(|error| self.found.push(*error)).ok()).flatten().collect();
         let mut test = Test {
             name: name.to_owned(),
             replay: record.file("replay").map(Path::to_owned),
@@ -86,7 +87,7 @@ impl Resolver<'_, '_> {
             cameras: record.statements_of::<Camera>().map(|camera| self.camera(camera)).collect(),
             camera_names: record.statements_of::<Camera>().map(|camera| camera.span_of("name")).collect(),
             holds: record.statements_of::<Hold>().map(|hold| self.hold(hold)).collect(),
-            expectations,
+            expectations: self.expectations(),
             pixels: record.statements_of::<Pixel>().map(|pixel| (pixel.span, pixel.read())).collect(),
             budget: record.statements_of::<Budget>().cloned().reduce(|mut merged, later| {
                 merged.override_with(&later);
@@ -104,6 +105,24 @@ impl Resolver<'_, '_> {
         }
         self.choose_snapshots(&mut test);
         test
+    }
+
+    fn expectations(&mut self) -> Vec<expectation::Expectation> {
+        let mut all = Vec::new();
+        for expect in self.record.statements_of::<Expect>() {
+            if *self.expectations > MOST_EXPECTATIONS {
+                break;
+            }
+            let checked = expectation::check(expect, self.directory);
+            let own = checked.map_err(|error| self.found.push(*error)).unwrap_or_default();
+            *self.expectations += own.len();
+            all.extend(own);
+            if *self.expectations > MOST_EXPECTATIONS {
+                let message = format!("the tests expand past the limit of {MOST_EXPECTATIONS} expectations");
+                self.error(Code::TooLarge, expect.span, message, "expect less of each tag, or tag fewer entities");
+            }
+        }
+        all
     }
 
     fn choose_snapshots(&mut self, test: &mut Test) {

@@ -270,6 +270,11 @@ fn expansion_past_a_limit_is_refused() {
     for scene in [
         "for $i in 0..1e15 {}".to_owned(),
         "for $i in 0..100000 { for $j in 0..100000 { [a] {} } }".to_owned(),
+        "let $n = 500; for $i in 0..$n { for $j in 0..$n { for $k in 0..$n { let $x = $i * $j * $k; } } }".to_owned(),
+        "[a] { for $i in 0..20000 { parameter: p$i; } }".to_owned(),
+        "<input> { for $i in 0..20000 { action: a$i, space; } }".to_owned(),
+        "for $i in 0..2000 { [a] { tags: t; } } <test> { for $i in 0..9000 { expect: @t.position.y, below = 1; } }"
+            .to_owned(),
         format!(
             "prefab p0 {{}} {} [a : p59] {{}}",
             chain(60, &|n, m| format!("prefab p{n} {{ [a : p{m}] {{}} [b : p{m}] {{}} }}"))
@@ -280,5 +285,15 @@ fn expansion_past_a_limit_is_refused() {
     ] {
         let checked = check_text(&scene);
         assert_eq!(codes(&checked), [Code::TooLarge], "{}", &scene[..scene.len().min(70)]);
+    }
+}
+
+#[test]
+fn a_loop_is_not_refused_for_rounds_that_its_bounds_will_skip() {
+    for (inner, count) in [
+        ("for $j in 0 .. 3000 * max(1 - $i, 0) { [a] {} }", 3000),
+        ("let $n = max(1 - $i, 0); for $j in 0..$n { for $k in 0..3000 { [a] {} } }", 3000),
+    ] {
+        assert_eq!(entities(&format!("for $i in 0..3000 {{ {inner} }}")).len(), count);
     }
 }
