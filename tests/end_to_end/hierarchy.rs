@@ -1,7 +1,7 @@
 //! Nested and attached entities, against products of matrices that are worked out here.
 
 use crate::gltf_file::{Gltf, showing};
-use crate::project::{Project, Studio, assert_has, mean_difference, position};
+use crate::project::{Project, Studio, assert_has, mean_difference, position, text};
 use glam::{Affine3A, Quat, Vec3};
 use serde_json::json;
 
@@ -76,6 +76,7 @@ fn an_attachment_follows_a_bone_and_keeps_its_own_size() {
     }
     let said = project.check("[a] { model: arm.gltf; [b] { attach: hnad; } }", 1);
     assert_has(&said, &["scene.bloss:1:38", "did you mean `hand`?"]);
+    assert_has(&text(&project.bloss("inspect arm.gltf").stdout), &["root, shoulder, hand"]);
 }
 
 #[test]
@@ -92,6 +93,29 @@ fn the_colliders_of_children_are_part_of_a_body_or_are_carried() {
     let state = project.state(200);
     assert_near(position(&state, "table"), Vec3::Y, 0.02);
     assert_near(position(&state, "lift/cargo"), Vec3::new(9.0, 3.6, 0.0), 0.03);
+}
+
+#[test]
+fn a_body_with_no_collider_shares_its_mass_among_its_parts() {
+    let project = Project::built(
+        "[floor] { collider: box, (20, 0.5, 20); transform: (0, -0.5, 0); }
+         [table] { transform: (0, 2, 0); physics_object: ; [legs] { [all] { transform: (0, -0.5, 0); collider: box; } } }
+         [hammer] { transform: (0, 50, 0); physics_object: mass = 9, gravity_scale = 0, force = (0, 0, 18), spin = (0, 0, 90);
+             [head] { transform: (1, 0, 0); collider: box, (1, 1, 1); } [grip] { transform: (-8, 0, 0); collider: box, (0.5, 0.5, 0.5); }
+             [aura] { transform: (0, 9, 0); collider: sphere, 3, trigger = true; } }",
+    );
+    let state = project.state(100);
+    assert_near(position(&state, "table"), Vec3::Y, 0.02);
+    assert_eq!(state["entities"][1]["contacts"], json!(["floor"]));
+    // Volumes of 8 and 1 balance at the entity's origin, which therefore keeps to its line as it turns.
+    assert_near(position(&state, "hammer"), Vec3::new(0.0, 50.0, 1.0), 0.02);
+    assert_near(position(&state, "hammer/head"), Vec3::new(0.0, 51.0, 1.0), 0.02);
+    let said = project.check("[a] { physics_object: ; [b] { collider: box; physics_object: ; } }", 1);
+    assert_has(&said, &["needs a `collider`"]);
+    project.check(
+        "[a] { physics_object: ; [b] { collider: box; } } <test> { compare: nothing; expect: a.contacts, equals = 0; }",
+        0,
+    );
 }
 
 #[test]

@@ -64,6 +64,10 @@ fn completion_knows_what_fits_in_text_that_does_not_parse() {
         ("include props.bloss; [a : walker] { state_machine: ‸", "Walk", "state_machine: Walk", "head"),
         ("[a] { state: idle, ‸\n model: robot.glb; }", "Idle", "state: idle, Idle", "head"),
         ("[a] { model: robot.glb; [b] { attach: ‸", "forearm.L", "attach: forearm.L", "Walk"),
+        ("[r] { model: robot.glb; } [b] { attach: ‸, to = r; }", "head", "attach: head, to", "Walk"),
+        ("let $x = 1; prefab p { let $size = 1; } prefab q : p {} [a : q] { let $‸; }", "$size", "let $size;", "$x"),
+        ("include props.bloss; [a : walker] { timer: 1; without: ‸; }", "hat", "without: hat;", "timer"),
+        ("include props.bloss; [a : walker] { [h‸] {} }", "hat", "[hat] {}", "walker"),
         ("[post] {} [a] { attach: to = ‸", "post", "to = post", "Walk"),
         ("include props.bloss; [x] { let $own = 1; } for $i in 0..2 { [a] { timer: 2 * $‸", "$gap", "2 * $gap", "$own"),
     ] {

@@ -246,8 +246,10 @@ fn no_body_of_a_fast_crowd_leaves_a_closed_room() {
         let (place, velocity) = (within(4.0), within([30.0, 150.0, 1000.0][index / 30]));
         let (shape, is_continuous) =
             (["sphere, 0.05", "box, 0.05, 0.05, 0.05", "capsule, 0.05, 0.1"][index % 3], index % 2);
+        let solid =
+            if index % 5 == 0 { format!("[part] {{ collider: {shape}; }}") } else { format!("collider: {shape};") };
         scene += &format!(
-            "[b{index}] {{ transform: {place:?}; physics_object: {velocity:?}, continuous = {is_continuous}; collider: {shape}; }}"
+            "[b{index}] {{ transform: {place:?}; physics_object: {velocity:?}, continuous = {is_continuous}; {solid} }}"
         );
     }
     let state = Project::built(&scene).state(200);

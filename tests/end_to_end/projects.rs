@@ -101,6 +101,15 @@ fn a_mistake_in_the_project_file_is_shown_in_it() {
 }
 
 #[test]
+fn a_path_with_a_variable_is_found_from_either_file() {
+    let project = Project::new();
+    project.write_quad("kit/models/sign.gltf", json!({}), &[]);
+    project.write("kit/all.bloss", "let $folder = models; prefab p { let $file = none; model: $file; }");
+    let scene = "include kit/all.bloss; [a] { model: $folder/sign.gltf; } [b : p] { let $file = models/sign.gltf; }";
+    project.check(scene, 0);
+}
+
+#[test]
 fn a_file_that_is_included_is_tested_only_as_part_of_its_scene() {
     let project = Project::new();
     project.write(

@@ -149,6 +149,8 @@ fn the_camera_stays_where_it_was_steered_unless_the_save_moves_it() {
         session.keys("keyup d");
         let edited =
             SCENE.replace("(0, 0, 0.216)", "1").replace("(0, 0, 5)", if moves_it { "(0, 0, 7)" } else { "(0, 0, 5)" });
+        session.display.project.write("scene.bloss", "");
+        std::thread::sleep(std::time::Duration::from_millis(400));
         session.display.project.write("scene.bloss", edited);
         session.wait_for(CORNER, WHITE);
         let camera = session.camera_at_the_end();

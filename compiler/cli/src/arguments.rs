@@ -91,7 +91,7 @@ pub enum Command {
     },
     /// Show what a bundle holds, and where its bytes go
     Inspect {
-        /// The .bpak file [default: the project's]
+        /// The .bpak file, or a model [default: the project's]
         bundle: Option<PathBuf>,
         /// Print JSON, with every entity's values
         #[arg(long)]
@@ -125,7 +125,7 @@ pub struct Format {
 #[derive(Args, Clone, Default)]
 pub struct ProfileName {
     /// One of the project's profiles [default: its default_profile]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_hint = ValueHint::Other)]
     pub profile: Option<String>,
 }
 

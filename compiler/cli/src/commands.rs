@@ -2,7 +2,7 @@
 
 use crate::arguments::{Build, Compile, ProfileName};
 use crate::progress::Bar;
-use crate::{Failure, depfile, project, reload, report};
+use crate::{Failure, depfile, reload, report};
 use bloss_bake::{Compilation, Goal};
 use bloss_bundle::{Bundle, write_atomically};
 use bloss_player::PlayOptions;
@@ -84,10 +84,10 @@ pub fn in_memory(compilation: &mut Compilation, verb: &str, started: Instant) ->
     Bundle::from_bytes(bytes).map_err(|error| Failure::Message(format!("cannot open the new bundle: {error}")))
 }
 
-/// Builds the project around the working directory.
-pub fn fresh_bundle(profile: ProfileName) -> Result<Bundle, Failure> {
+/// Builds with the usual options.
+pub fn fresh_bundle(input: PathBuf, profile: ProfileName) -> Result<Bundle, Failure> {
     let (mut arguments, started) = (Compile::default(), Instant::now());
-    (arguments.build.inputs, arguments.build.profile) = (vec![project::folder(None, "two bundles")?], profile);
+    (arguments.build.inputs, arguments.build.profile) = (vec![input], profile);
     in_memory(&mut compile(&arguments, Goal::Bundle)?, "Built", started)
 }
 

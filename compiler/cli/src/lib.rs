@@ -59,7 +59,8 @@ fn run(mut command: Command) -> Result<(), Failure> {
         Command::MergeReports { reports, output, junit } => testing::merge(&reports, &output, junit.as_deref()),
         Command::Diff { old, new, profile } => {
             let old = open_bundle(&project::bundle(old, &profile)?)?;
-            diff::run([old, new.map_or_else(|| commands::fresh_bundle(profile), |new| open_bundle(&new))?])
+            let fresh = || commands::fresh_bundle(project::folder(None, "two bundles")?, profile);
+            diff::run([old, new.map_or_else(fresh, |new| open_bundle(&new))?])
         }
         Command::Extract { bundle, output, profile } => {
             let bundle = project::bundle(bundle, &profile)?;
@@ -67,7 +68,12 @@ fn run(mut command: Command) -> Result<(), Failure> {
                 || bundle.with_file_name(format!("{}-extracted", bundle.file_stem().unwrap_or_default().display()));
             extract::run(&bundle, &output.unwrap_or_else(beside))
         }
-        Command::Inspect { bundle, json, profile } => inspect::run(&project::bundle(bundle, &profile)?, json),
+        Command::Inspect { bundle: Some(model), json, profile } if scene_files::is_model(&model) => {
+            inspect::run(&commands::fresh_bundle(model, profile)?, json)
+        }
+        Command::Inspect { bundle, json, profile } => {
+            inspect::run(&open_bundle(&project::bundle(bundle, &profile)?)?, json)
+        }
         Command::Lsp { .. } => lsp::run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -4,8 +4,16 @@ use bloss_bake::is_visible;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
 pub fn is_scene_text(path: &Path) -> bool {
-    path.extension().is_some_and(|found| ["bloss", "bcfg"].iter().any(|text| found.eq_ignore_ascii_case(text)))
+    has_extension(path, &["bloss", "bcfg"])
+}
+
+pub fn is_model(path: &Path) -> bool {
+    has_extension(path, &["gltf", "glb", "fbx", "obj"])
 }
 
 /// In order of their paths. Hidden folders and links to folders are not entered, and nor are more

@@ -4,15 +4,26 @@
 use glam::Vec3;
 use rapier3d::prelude::{Collider, PhysicsWorld, QueryFilter, Ray, RigidBody, RigidBodyHandle};
 
+/// The collider that stands for a body, which is its heaviest, and that collider's centre.
+fn heaviest<'a>(world: &'a PhysicsWorld, body: &RigidBody) -> Option<(&'a Collider, Vec3)> {
+    if let [only] = body.colliders() {
+        return Some((&world.colliders[*only], body.center_of_mass()));
+    }
+    let colliders = body.colliders().iter().map(|&collider| &world.colliders[collider]);
+    let collider = colliders.min_by(|a, b| b.mass().total_cmp(&a.mass()))?;
+    Some((collider, body.position() * (collider.position_wrt_parent()? * collider.mass_properties().local_com)))
+}
+
 /// Where the centre of each dynamic body is.
 pub fn centres(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, Vec3)> {
     let dynamic = world.bodies.iter().filter(|(_, body)| body.is_dynamic());
-    dynamic.map(|(handle, body)| (handle, body.center_of_mass())).collect()
+    dynamic.filter_map(|(handle, body)| Some((handle, heaviest(world, body)?.1))).collect()
 }
 
 /// The centre and velocity that the body would have had, if the line between two places of its
 /// centre crosses a static surface.
-fn rebound(world: &PhysicsWorld, body: &RigidBody, collider: &Collider, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
+fn rebound(world: &PhysicsWorld, body: &RigidBody, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
+    let (collider, centre) = heaviest(world, body).filter(|(collider, _)| !collider.is_sensor())?;
     // The centre of a concave shape, such as a ring, may lie in the open.
     let shape = collider.shape().as_support_map()?;
     let (direction, length) = (to - from).normalize_and_length();
@@ -23,7 +34,7 @@ fn rebound(world: &PhysicsWorld, body: &RigidBody, collider: &Collider, from: Ve
     let (wall, hit) = world.cast_ray_and_get_normal(&Ray::new(from, direction), length, true, filter)?;
     // A body that starts inside a collider is left to find its way out.
     let outward = (hit.time_of_impact > 0.0).then(|| -hit.normal * hit.normal.dot(direction).signum())?;
-    let reach = (body.center_of_mass() - shape.support_point(collider.position(), -outward)).dot(outward);
+    let reach = (centre - shape.support_point(collider.position(), -outward)).dot(outward);
     let travelled = (hit.time_of_impact - reach / outward.dot(direction).abs()).max(0.0);
     let bounce = collider.restitution().max(world.colliders[wall].restitution());
     let velocity = body.linvel() - outward * (1.0 + bounce) * body.linvel().dot(outward).min(0.0);
@@ -33,10 +44,10 @@ fn rebound(world: &PhysicsWorld, body: &RigidBody, collider: &Collider, from: Ve
 /// Checks each body's way from the start of the tick, by where the look ahead put it, to here.
 pub fn run(world: &mut PhysicsWorld, starts: &[(RigidBodyHandle, Vec3)], shifted: &[(RigidBodyHandle, Vec3)]) {
     for (&(handle, start), &(_, middle)) in starts.iter().zip(shifted) {
-        let (body, end) = (&world.bodies[handle], world.bodies[handle].center_of_mass());
-        let Some(collider) = body.colliders().first().map(|&collider| &world.colliders[collider]) else { continue };
-        let mut legs = [(start, middle), (middle, end)].into_iter().filter(|_| !collider.is_sensor());
-        if let Some((centre, velocity)) = legs.find_map(|(from, to)| rebound(world, body, collider, from, to)) {
+        let body = &world.bodies[handle];
+        let Some((_, end)) = heaviest(world, body) else { continue };
+        let mut legs = [(start, middle), (middle, end)].into_iter();
+        if let Some((centre, velocity)) = legs.find_map(|(from, to)| rebound(world, body, from, to)) {
             let body = &mut world.bodies[handle];
             body.set_translation(body.translation() + centre - end, true);
             body.set_linvel(velocity, true);

@@ -4,6 +4,7 @@ use crate::colliders::{Fit, ShapeMaker};
 use crate::components::{Appearance, Body, Data, Dynamics, Heading, LoosePart, Pose, PreviousPose, Solid};
 use crate::hierarchy::Ride;
 use crate::keyed::Keyed;
+use crate::parts::{self, Part};
 use crate::physics::{Physics, isometry, shape_isometry};
 use bloss_bundle::components::{CameraController, Collider, ColliderKind, PhysicsObject};
 use bloss_bundle::stage::Stage;
@@ -14,7 +15,7 @@ use rapier3d::prelude::{
     MassProperties, PhysicsWorld, RigidBodyBuilder, SharedShape,
 };
 use shipyard::{EntityId, World};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// A body that cannot fall faster than this, in metres per second, might be taken for one at rest.
 const SLOWEST_FALL: f32 = 0.2;
@@ -30,7 +31,12 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
     let meshes: HashMap<u32, u32> = stage.collision_meshes.iter().map(|each| (each.entity, each.mesh)).collect();
     let objects: HashMap<u32, PhysicsObject> = stage.components().collect();
     let (mut shapes, mut parts) = (ShapeMaker::new(bundle), Vec::new());
-    for (entity, collider) in stage.components::<Collider>() {
+    // A body that is all parts gets a collider that meets nothing, to stand for the whole.
+    let core =
+        Collider { kind: ColliderKind::Sphere, radius: Some(0.5), is_mask: 0, hits_mask: 0, ..Collider::default() };
+    let mut all_parts: BTreeMap<u32, f32> = objects.iter().map(|(&entity, object)| (entity, object.mass)).collect();
+    stage.components::<Collider>().for_each(|(entity, _)| _ = all_parts.remove(&entity));
+    for (entity, collider) in stage.components().chain(all_parts.keys().map(|&entity| (entity, core.clone()))) {
         let id = ids[entity as usize];
         let Ok(pose) = world.get::<&Pose>(id).map(|pose| **pose) else { continue };
         let fit = world.get::<&Appearance>(id).ok().map(|appearance| Fit {
@@ -47,10 +53,11 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         let turns_with_entity = !is_upright || matches!(collider.kind, ColliderKind::Convex | ColliderKind::Mesh);
 
         let dynamics = object.filter(|object| !object.kinematic).map(|object| dynamics(object, &config));
-        let mut solid = solid(&collider, shape, dynamics.as_ref().map(|dynamics| dynamics.mass), &config);
+        let mass = dynamics.as_ref().map(|dynamics| if all_parts.contains_key(&entity) { 0.0 } else { dynamics.mass });
+        let mut solid = solid(&collider, shape, mass, &config);
         solid.user_data = id.inner().into();
         if let Some(&Ride::Part { owner, is_fixed }) = rides.get(&entity) {
-            parts.push((id, ids[owner as usize], solid, LoosePart { center, turns_with_entity }, is_fixed));
+            parts.push(Part { id, owner, solid, loose: LoosePart { center, turns_with_entity }, is_fixed });
             continue;
         }
         let place = isometry(&pose, turns_with_entity);
@@ -69,21 +76,7 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         dynamics.into_iter().for_each(|dynamics| world.add_component(id, dynamics));
     }
     // An owner may come after its parts in the file.
-    for (id, owner, solid, part, is_fixed) in parts {
-        let (Ok(pose), Ok((handle, owner_turns))) = (
-            world.get::<&Pose>(id).map(|pose| **pose),
-            world.get::<&Body>(owner).map(|body| (body.handle, body.turns_with_entity)),
-        ) else {
-            continue;
-        };
-        let within =
-            physics.bodies[handle].position().inverse() * shape_isometry(&pose, part.turns_with_entity, part.center);
-        // The owner's `mass` is that of the whole.
-        world.add_component(id, Solid(physics.insert_collider(solid.density(0.0).position(within), Some(handle))));
-        if !(is_fixed && owner_turns && part.turns_with_entity) {
-            world.add_component(id, part);
-        }
-    }
+    parts::join(parts, &all_parts, ids, world, &mut physics);
     world.add_unique(Physics { world: physics, crossings: Vec::new() });
 }
 
@@ -99,7 +92,6 @@ fn dynamics(object: &PhysicsObject, config: &configs::Physics) -> Dynamics {
 
 fn solid(collider: &Collider, shape: SharedShape, mass: Option<f32>, config: &configs::Physics) -> ColliderBuilder {
     let [is, hits] = [collider.is_mask, collider.hits_mask].map(Group::from_bits_retain);
-    let bounds = shape.compute_local_aabb();
     let sensed = ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED;
     let solid = ColliderBuilder::new(shape)
         .collision_groups(InteractionGroups::new(is, hits, InteractionTestMode::And))
@@ -110,16 +102,29 @@ fn solid(collider: &Collider, shape: SharedShape, mass: Option<f32>, config: &co
         .sensor(collider.trigger)
         .active_collision_types(if collider.trigger { sensed } else { ActiveCollisionTypes::default() });
     match mass {
-        // A mesh need not enclose a volume, so it turns as its box would.
-        Some(mass) if collider.kind == ColliderKind::Mesh => {
-            let mut properties = MassProperties::from_cuboid(1.0, bounds.half_extents().max(Vec3::splat(0.01)));
-            properties.set_mass(mass, true);
-            properties.local_com = bounds.center();
-            solid.mass_properties(properties)
-        }
-        Some(mass) => solid.mass(mass),
+        Some(mass) => with_mass(solid, mass),
         None => solid,
     }
+}
+
+/// At a density of 1. A mesh need not enclose a volume, so it counts as its box.
+pub fn bulk(solid: &ColliderBuilder) -> MassProperties {
+    if solid.shape.as_trimesh().is_none() {
+        return solid.shape.mass_properties(1.0);
+    }
+    let bounds = solid.shape.compute_local_aabb();
+    let mut properties = MassProperties::from_cuboid(1.0, bounds.half_extents().max(Vec3::splat(0.01)));
+    properties.local_com = bounds.center();
+    properties
+}
+
+pub fn with_mass(solid: ColliderBuilder, mass: f32) -> ColliderBuilder {
+    if solid.shape.as_trimesh().is_none() {
+        return solid.mass(mass);
+    }
+    let mut properties = bulk(&solid);
+    properties.set_mass(mass, true);
+    solid.mass_properties(properties)
 }
 
 fn spin(object: &PhysicsObject) -> Vec3 {

@@ -98,10 +98,10 @@ fn is_driven(world: &World, id: EntityId) -> bool {
 
 /// The entities that rapier moves, whatever their parents do.
 fn free_bodies(world: &World, stage: &Stage, ids: &[EntityId]) -> HashSet<u32> {
-    let movable = stage.components::<Collider>().filter(|(_, collider)| !collider.immovable);
-    let movable: HashSet<u32> = movable.map(|(entity, _)| entity).collect();
+    let immovable = stage.components::<Collider>().filter(|(_, collider)| collider.immovable);
+    let immovable: HashSet<u32> = immovable.map(|(entity, _)| entity).collect();
     let bodies = stage.components::<PhysicsObject>().map(|(entity, _)| entity);
-    bodies.filter(|entity| movable.contains(entity) && world.get::<&Keyed>(ids[*entity as usize]).is_err()).collect()
+    bodies.filter(|entity| !immovable.contains(entity) && world.get::<&Keyed>(ids[*entity as usize]).is_err()).collect()
 }
 
 impl Follower {

@@ -17,6 +17,7 @@ mod keyed;
 mod machine;
 mod parameters;
 mod particles;
+mod parts;
 mod physics;
 mod reload;
 mod simulation;

@@ -94,7 +94,9 @@ pub fn choose(what: &str, wanted: &str, names: &[String]) -> Result<usize, Probl
         let help = match closest(wanted, known.iter().copied()) {
             Some(meant) => Help::did_you_mean(wanted, meant),
             None if known.is_empty() => format!("it has no named {what}s, so leave the choice out").into(),
-            None if known.len() > MOST_LISTED => format!("`bloss inspect` lists its {what}s").into(),
+            None if known.len() > MOST_LISTED => {
+                format!("`bloss inspect` on the model's file lists its {what}s").into()
+            }
             None => format!("its {what}s are {}", list(known, "and")).into(),
         };
         Problem::new(Code::BadReference, format!("it has no {what} `{wanted}`"), help)

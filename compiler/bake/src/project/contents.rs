@@ -95,6 +95,9 @@ fn explain(SpannedError { code, span }: SpannedError, text: &str, file: FileId) 
             "expected a name".to_owned(),
             "write a choice without quotes, and decimals with a point".into(),
         ),
+        ron::Error::ExpectedString => {
+            (Code::WrongType, "expected text in quotes".to_owned(), "quote each path and each profile's name".into())
+        }
         other => {
             (Code::Unexpected, format!("this is not valid RON ({})", other.to_string().to_lowercase()), EXAMPLE.into())
         }

@@ -6,13 +6,12 @@ mod text;
 
 pub use summary::bytes_by_kind;
 
-use crate::{Failure, open_bundle, report};
-use std::path::Path;
+use crate::{Failure, report};
+use bloss_bundle::Bundle;
 use summary::Summary;
 
-pub fn run(path: &Path, as_json: bool) -> Result<(), Failure> {
-    let bundle = open_bundle(path)?;
-    let summary = Summary::of(&bundle);
+pub fn run(bundle: &Bundle, as_json: bool) -> Result<(), Failure> {
+    let summary = Summary::of(bundle);
     if as_json {
         report::result(&serde_json::to_string_pretty(&summary).expect("plain data encodes"))
     } else {

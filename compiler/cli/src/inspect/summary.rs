@@ -84,6 +84,8 @@ pub struct Model<'a> {
     pub bounds: Bounds,
     pub clips: Vec<Clip<'a>>,
     pub nodes: usize,
+    /// What `attach` can choose.
+    pub node_names: Vec<&'a str>,
     pub joints: usize,
     pub materials: Vec<&'a str>,
     /// Indices into the summary's meshes, which models can share.
@@ -166,6 +168,7 @@ impl<'a> Summary<'a> {
                         .collect::<BTreeSet<_>>()
                         .len(),
                     nodes: model.nodes.len(),
+                    node_names: model.nodes.iter().map(|node| &*node.name).filter(|name| !name.is_empty()).collect(),
                     materials: model.materials.iter().map(|material| material.name.as_str()).collect(),
                     meshes: model.nodes.iter().flat_map(|node| &node.parts).map(|part| part.mesh as usize).collect(),
                     markers: Marker::all_of(model),

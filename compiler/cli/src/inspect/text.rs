@@ -1,6 +1,7 @@
 //! A summary as tables for people.
 
 use super::summary::{Model, Summary};
+use std::collections::HashSet;
 
 /// Lays rows out under a heading. The first column is text and the rest are aligned to the right.
 fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Option<String> {
@@ -15,6 +16,29 @@ fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [Str
         format!("{:1$}", row[0], widths[0]) + cells.collect::<String>().trim_end()
     };
     Some(rows.iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+/// As paragraphs, since a skeleton has too many for a row each.
+fn node_names(models: &[Model]) -> Option<String> {
+    const WIDTH: usize = 100;
+    const MOST_NAMES: usize = 300;
+    let (mut lines, mut seen) = (Vec::<String>::new(), HashSet::new());
+    for Model { source, node_names, .. } in models.iter().filter(|model| model.node_names.len() > 1) {
+        if !seen.insert((source, node_names)) {
+            continue;
+        }
+        let rest = (node_names.len() > MOST_NAMES).then_some("and more, which `--json` lists");
+        let (mut names, mut line) = (node_names.iter().copied().take(MOST_NAMES).chain(rest).peekable(), String::new());
+        lines.push(format!("Nodes of {source}"));
+        while let Some(name) = names.next() {
+            line += &format!(" {name}{}", if names.peek().is_some() { "," } else { "" });
+            if names.peek().is_none_or(|next| line.len() + next.len() > WIDTH) {
+                lines.push(format!(" {}", std::mem::take(&mut line)));
+            }
+        }
+    }
+    lines.first()?;
+    Some(lines.iter().map(|line| line.replace(char::is_control, " ")).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn render(summary: &Summary) -> String {
@@ -90,6 +114,7 @@ pub fn render(summary: &Summary) -> String {
         models("Shape", &summary.shapes),
         table(["Texture", "Format", "Size", "Mips", "Bytes"], textures),
         table(["In a model", "Kind", "Position"], contents),
+        node_names(&summary.models),
         table(["Clip", "Seconds", "Bytes"], clips),
         table(["Font", "Glyphs", "Bytes"], fonts),
         table(["Sound", "Format", "Seconds", "Bytes"], sounds),

@@ -3,8 +3,9 @@
 use super::completion::Offer;
 use super::cursor::{Cursor, Statement};
 use super::workspace::{Subject, Workspace};
+use crate::scene_files::{has_extension, is_scene_text};
 use bloss_bake::{canonical, is_visible, project_root};
-use bloss_bundle::components::Tags;
+use bloss_bundle::components::{Model, Tags};
 use bloss_bundle::schema::{Field, FieldType, Names};
 use bloss_grammar::tree::{Item, ItemKind};
 use bloss_scene::index::{EntityFacts, SymbolKind};
@@ -47,9 +48,7 @@ impl Choices<'_> {
         let mut offers = BTreeMap::new();
         let sources = self.subject.analyses.iter().flat_map(|(analysis, _)| analysis.compilation.sources.files());
         let others: BTreeSet<PathBuf> = sources.map(|(_, source)| canonical(&source.path)).collect();
-        let others = others
-            .iter()
-            .filter(|path| **path != self.subject.document.path && crate::scene_files::is_scene_text(path));
+        let others = others.iter().filter(|path| **path != self.subject.document.path && is_scene_text(path));
         let others = others.filter_map(|path| self.workspace.document(path)).map(|other| (other, usize::MAX));
         for (document, offset) in others.chain([(self.subject.document.clone(), self.offset)]) {
             let mut found = BTreeMap::new();
@@ -94,8 +93,7 @@ impl Choices<'_> {
         let mut offers = BTreeMap::new();
         for path in listings.into_iter().flatten().flatten().flatten().filter(is_visible).map(|entry| entry.path()) {
             let label = normal_text(&path.file_name().unwrap_or_default().to_string_lossy());
-            let fits =
-                path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)));
+            let fits = has_extension(&path, extensions);
             let (label, kind) = if path.is_dir() { (label + "/", Kind::FOLDER) } else { (label, Kind::FILE) };
             if kind == Kind::FOLDER || fits && path != self.subject.document.path {
                 let whole = self.value(&format!("{folder}{label}"), kind);
@@ -151,6 +149,20 @@ impl Choices<'_> {
         self.values(names.chain(tags.map(|tag| format!("@{tag}"))), Kind::REFERENCE)
     }
 
+    /// That of the entity which the statement's `to` names. It is read from the text, since the statement is unfinished.
+    fn model_attached_to(&self) -> Option<PathBuf> {
+        let (before, after) = self.subject.document.text.split_at(self.offset);
+        let statement = [before.rsplit([':', ';']).next()?, after.split([';', '}', '\n']).next()?].join(",");
+        let name =
+            statement.split(',').find_map(|argument| argument.trim().strip_prefix("to")?.trim().strip_prefix('='))?;
+        let name = name.trim().trim_matches(['"', '~']);
+        let stages = self.subject.analyses.iter().flat_map(|(analysis, _)| &analysis.compilation.stages);
+        let is_named =
+            |whole: &str| whole.strip_suffix(name).is_some_and(|outer| outer.is_empty() || outer.ends_with('/'));
+        let mut named = stages.flat_map(|stage| &stage.entities).filter(|entity| is_named(&entity.name));
+        named.find_map(|entity| Some(entity.record::<Model>()?.file("path")?.to_owned()))
+    }
+
     fn names(&mut self, names: Names, statement: &Statement) -> Vec<Offer> {
         let model = match names {
             Names::File(extensions) => return self.paths(extensions),
@@ -159,9 +171,9 @@ impl Choices<'_> {
                 return self.values(self.facts(|facts| facts.states.clone()).unwrap_or_default(), Kind::ENUM_MEMBER);
             }
             Names::Inherited => {
-                return self.values(self.facts(|facts| facts.components.clone()).unwrap_or_default(), Kind::CLASS);
+                return self.inherited_components().into_iter().chain(self.inherited_children()).collect();
             }
-            Names::Node => self.facts(|facts| facts.parent_model.clone()).flatten(),
+            Names::Node => self.model_attached_to().or_else(|| self.facts(|facts| facts.parent_model.clone())?),
             Names::Clip | Names::Material | Names::Variant => {
                 let lender = statement
                     .value_of("file")

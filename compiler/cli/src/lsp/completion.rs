@@ -47,6 +47,8 @@ pub fn complete(workspace: &mut Workspace, asked: CompletionParams) -> Option<Ve
     let name = typed.trim_end_matches(is_name_letter);
     let mut offers: Vec<Offer> = match &cursor.within {
         Within::Prose => Vec::new(),
+        Within::NewVariable => choices.parameters(),
+        Within::EntityName => choices.inherited_children(),
         _ if name.ends_with('$') => choices.variables(&typed[name.len() - 1..]),
         Within::ConfigName => registry.with_role(Role::Config).map(declared("")).collect(),
         Within::Bases => choices.prefabs(),

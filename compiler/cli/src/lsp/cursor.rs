@@ -31,9 +31,12 @@ pub enum Within<'t> {
     Start,
     Statement(Statement<'t>),
     ConfigName,
+    EntityName,
     /// After the `:` of a header.
     Bases,
     Include,
+    /// The name after `let`.
+    NewVariable,
     /// Of a `let` or a `for`.
     Expression,
     /// A comment, or a new name.
@@ -147,6 +150,7 @@ impl<'t> Cursor<'t> {
             None if is_config && !written.contains(' ') => Within::ConfigName,
             None if !is_config && written.contains(':') => Within::Bases,
             None if !is_config && written.trim_end_matches(is_name_letter).ends_with('$') => Within::Expression,
+            None if rest.starts_with('[') => Within::EntityName,
             _ => Within::Prose,
         };
         if end.is_none() {
@@ -169,7 +173,10 @@ impl<'t> Cursor<'t> {
         match (&self.within, word) {
             (Within::Start, "prefab") => return self.take_header(rest, word.len(), at, header),
             (Within::Start, "include") => self.within = Within::Include,
-            (Within::Start, "let" | "for") => (self.within, *header) = (Within::Expression, Block::Other),
+            (Within::Start, "let") => self.within = Within::NewVariable,
+            (Within::Start, "for") | (Within::NewVariable, _) => {
+                (self.within, *header) = (Within::Expression, Block::Other)
+            }
             _ => self.take_value(word),
         }
         Some(word.len())

@@ -108,9 +108,11 @@ impl Document {
         TextEdit::new(self.range(bytes), text.into())
     }
 
-    /// The `//` lines right above a byte's line, without their slashes.
+    /// The `//` lines right above a byte's line, without their slashes, if it is in the line's first item.
     pub fn comment_above(&self, offset: usize) -> String {
-        let above = self.lines[..self.position(offset).line as usize].iter().rev();
+        let line = self.position(offset).line as usize;
+        let is_first = self.text.get(self.lines[line].start..offset).is_some_and(|before| !before.contains(['{', ';']));
+        let above = self.lines[..if is_first { line } else { 0 }].iter().rev();
         let mut lines: Vec<&str> = above.map_while(|line| self.text[line.clone()].trim().strip_prefix("//")).collect();
         lines.reverse();
         lines.iter().map(|line| line.trim_start_matches('/').trim()).collect::<Vec<_>>().join("\n")

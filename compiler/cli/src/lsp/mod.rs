@@ -9,6 +9,7 @@ mod cursor;
 mod diagnostics;
 mod document;
 mod hover;
+mod inherited;
 mod outline;
 mod rename;
 mod symbols;

@@ -36,6 +36,11 @@ pub fn watch(arguments: Compile, mut stamps: Stamps, window: Sender<Reload>) {
             if stamps.renewed() != stamps {
                 continue;
             }
+            // Some editors empty a file well before they fill it, and the view would be lost in between.
+            let is_blank = |file| compilation.sources.get(file).text.as_ref().is_some_and(|text| text.is_empty());
+            if compilation.stages.iter().any(|stage| is_blank(stage.span.file)) {
+                continue;
+            }
             let complaint = complaint(&compilation);
             // A folder that lacks a file is watched too, and editors keep writing their own files there.
             if compilation.bundle.is_none() && complaint == last_complaint {

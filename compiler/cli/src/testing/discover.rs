@@ -1,6 +1,7 @@
 //! Finds the files to test, the configs that apply to each, and where its baselines belong.
 
 use crate::arguments::Test as Arguments;
+use crate::scene_files::{has_extension, is_model};
 use crate::{Failure, file_name, project};
 use bloss_bake::{PROJECT_FILE, is_visible};
 use bloss_scene::testing::normalised;
@@ -11,7 +12,6 @@ use std::path::{Path, PathBuf};
 /// Applies to every scene and model in its folder and below.
 const RULES_FILE: &str = "tests.bcfg";
 const SNAPSHOTS: &str = "snapshots";
-const TESTED_EXTENSIONS: [&str; 5] = ["bloss", "gltf", "glb", "fbx", "obj"];
 
 /// A scene or a model.
 pub struct Subject {
@@ -57,10 +57,6 @@ pub fn path_from(folder: &Path, path: &Path) -> String {
     let shared = folder.iter().zip(&path).take_while(|(a, b)| a == b).count();
     let up = folder.iter().skip(shared).map(|_| "..".into());
     up.chain(path.iter().skip(shared).map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
 }
 
 pub fn find(arguments: &Arguments) -> Result<Found, Failure> {
@@ -126,7 +122,9 @@ fn search(folder: &Path, arguments: &Arguments, files: &mut Vec<PathBuf>, found:
     for entry in entries.into_iter().filter(is_visible) {
         let path = relative(&entry.path());
         if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            files.extend(Some(path).filter(|path| has_extension(path, &TESTED_EXTENSIONS) && !path.is_dir()));
+            files.extend(
+                Some(path).filter(|path| (has_extension(path, &["bloss"]) || is_model(path)) && !path.is_dir()),
+            );
         } else {
             if entry.file_name() == SNAPSHOTS && arguments.snapshots.is_none() {
                 found.baseline_trees.push(path.clone());

@@ -4,8 +4,8 @@ use super::rules::{no_effect, reliable};
 use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Entity, Help, Problem, Record, Stage};
 use bloss_bundle::components::{
-    ANY_STATE, Collider, Hitpoints, Measure, NUMBERS_PER_KEY, Parameter, Sound, State, StateMachine, Timer,
-    TransformAnimation, Transition,
+    ANY_STATE, Collider, Hitpoints, Measure, NUMBERS_PER_KEY, Parameter, PhysicsObject, Sound, State, StateMachine,
+    Timer, TransformAnimation, Transition,
 };
 use bloss_bundle::input::Bindings;
 use bloss_bundle::schema::Declared;
@@ -119,6 +119,7 @@ pub(super) fn check_parameters(stage: &Stage, found: &mut Vec<Diagnostic>) {
 /// Fails if the entity lacks the component that a measure is taken from.
 pub(crate) fn require(measure: Measure, entity: &Entity) -> Result<(), Problem> {
     let component = match measure {
+        Measure::Contacts | Measure::Grounded if entity.record::<PhysicsObject>().is_some() => return Ok(()),
         Measure::Contacts | Measure::Grounded => Collider::NAME,
         Measure::Hitpoints => Hitpoints::NAME,
         Measure::Timer => Timer::NAME,

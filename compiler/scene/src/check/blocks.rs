@@ -23,8 +23,11 @@ impl<'a> Checker<'a> {
             let help = "put it inside an `[entity] { … }` or a `<config> { … }`";
             self.report(Diagnostic::new(Code::Misplaced, self.span(&name.span), message).help(help));
         }
-        for (name, items, context) in body.configs {
+        for (count, (name, items, context)) in (1..).zip(body.configs) {
             self.context = context;
+            if self.require_few_statements(count, self.span(&name.span)).is_err() {
+                break;
+            }
             self.config_or_test(name, items, &mut contents);
         }
         contents.entities = self.entities(drafts);
@@ -92,12 +95,12 @@ impl<'a> Checker<'a> {
         }
         let label = label.trim();
         let unquoted = ['"', '~'].into_iter().find_map(|quote| label.strip_prefix(quote)?.strip_suffix(quote));
+        let (name, start) = (unquoted.unwrap_or(label), header.span.end.saturating_sub(label.len()));
+        let filled =
+            (!label.starts_with('~')).then(|| self.fill_in(name, start + usize::from(unquoted.is_some()), false));
+        let name = filled.and_then(Result::ok).unwrap_or_else(|| name.to_owned());
         let record = self.config(&Name { text: kind.to_owned(), span: header.span.clone() }, body);
-        contents.tests.extend(record.map(|record| Block {
-            name: unquoted.unwrap_or(label).to_owned(),
-            record,
-            is_shared: false,
-        }));
+        contents.tests.extend(record.map(|record| Block { name, record, is_shared: false }));
     }
 
     fn config(&mut self, name: &Name, body: &'a [Item]) -> Option<Record> {

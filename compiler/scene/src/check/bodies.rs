@@ -2,7 +2,9 @@
 
 use super::rules::{is_visible, no_effect, reliable};
 use crate::{Code, Diagnostic, Entity, Record};
-use bloss_bundle::components::{Camera, CameraController, Collider, ColliderKind, PhysicsObject, TransformAnimation};
+use bloss_bundle::components::{
+    Attach, Camera, CameraController, Collider, ColliderKind, PhysicsObject, TransformAnimation,
+};
 
 /// Less than this, in metres per second squared, does not overcome the usual friction.
 const WEAKEST_PUSH: f32 = 1.0;
@@ -10,9 +12,21 @@ const FORCES: [&str; 6] = ["force", "drag", "spin_drag", "gravity_scale", "lock_
 
 /// The entity's body, if forces move it.
 pub(super) fn moving_body(entity: &Entity) -> Option<PhysicsObject> {
-    let is_free = entity.get::<Collider>().is_some_and(|collider| !collider.immovable);
+    let is_free = entity.get::<Collider>().is_none_or(|collider| !collider.immovable);
     let is_keyed = entity.record::<TransformAnimation>().is_some();
     entity.get::<PhysicsObject>().filter(|body| is_free && !is_keyed && !body.kinematic)
+}
+
+/// For each entity, whether one that is nested in it has a collider that would be part of its body.
+pub(super) fn have_parts(entities: &[Entity]) -> Vec<bool> {
+    let mut have_parts = vec![false; entities.len()];
+    for (id, entity) in entities.iter().enumerate().rev() {
+        let Some(outer) = entity.outer else { continue };
+        let is_apart = entity.record::<PhysicsObject>().is_some()
+            || entity.record::<Attach>().is_some_and(|attach| attach.origin("to").is_some());
+        have_parts[outer as usize] |= !is_apart && (have_parts[id] || entity.record::<Collider>().is_some());
+    }
+    have_parts
 }
 
 /// Warns of each of the fields that is not at its default.
@@ -23,7 +37,12 @@ fn idle(record: &Record, fields: &[&str], reason: &str, found: &mut Vec<Diagnost
 }
 
 pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
-    let Some((record, Collider { kind, immovable, trigger, upright, .. })) = reliable(entity) else { return };
+    let Some((record, collider @ Collider { kind, trigger, .. })) = reliable(entity) else {
+        if entity.record::<Collider>().is_none() {
+            check_body(entity, &Collider::default(), found);
+        }
+        return;
+    };
     let span = record.span_of("kind");
     if matches!(kind, ColliderKind::Convex | ColliderKind::Mesh) && is_complete && !is_visible(entity) {
         let message = format!("a {} `collider` needs a `model` or `shape` on the same entity", kind.word());
@@ -33,6 +52,14 @@ pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnost
     if trigger {
         idle(record, &["friction", "bounce"], "a trigger stops nothing", found);
     }
+    if kind == ColliderKind::Mesh && moving_body(entity).is_some() {
+        let message = "a moving `mesh` collider is hollow, and can sink through other meshes";
+        found.push(Diagnostic::new(Code::Suspicious, span, message).help("use `convex` for bodies that move"));
+    }
+    check_body(entity, &collider, found);
+}
+
+fn check_body(entity: &Entity, &Collider { immovable, upright, .. }: &Collider, found: &mut Vec<Diagnostic>) {
     let Some((body, PhysicsObject { kinematic, lock_rotation, mass, .. })) = reliable(entity) else { return };
     let all_motion = [&FORCES[..], &["velocity", "spin"]].concat();
     if entity.record::<TransformAnimation>().is_some() {
@@ -47,10 +74,6 @@ pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnost
     }
     if kinematic {
         return idle(body, &FORCES, "a `kinematic` body keeps its `velocity` and `spin`", found);
-    }
-    if kind == ColliderKind::Mesh {
-        let message = "a moving `mesh` collider is hollow, and can sink through other meshes";
-        found.push(Diagnostic::new(Code::Suspicious, span, message).help("use `convex` for bodies that move"));
     }
     if let Some((controller, CameraController { speed: Some(speed), .. })) = reliable(entity) {
         let push = speed.into_iter().fold(0.0, f32::max) * CameraController::NEWTONS_PER_SPEED / mass;

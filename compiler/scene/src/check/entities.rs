@@ -1,7 +1,7 @@
 //! Checks the statements of each expanded entity, and lays them over those that it inherits.
 
 use super::blocks::replaced;
-use super::{Checker, Reported, effects, older, rules};
+use super::{Checker, Reported, bodies, effects, older, rules};
 use crate::expand::{Context, Drafts};
 use crate::{Code, Diagnostic, Entity, Record};
 use bloss_bundle::schema::{Role, Value};
@@ -9,7 +9,7 @@ use bloss_grammar::tree::Statement;
 
 impl Checker<'_> {
     pub(super) fn entities(&mut self, drafts: Drafts) -> Vec<Entity> {
-        let mut entities: Vec<Entity> = Vec::new();
+        let (mut entities, mut are_whole): (Vec<Entity>, _) = (Vec::new(), Vec::new());
         for draft in drafts.entities {
             if self.spent.is_exhausted {
                 return Vec::new();
@@ -37,8 +37,11 @@ impl Checker<'_> {
                 }
                 self.require_variant_fields(record);
             }
-            rules::entity(&entity, is_whole && are_all_known, self.diagnostics);
+            are_whole.push(is_whole && are_all_known);
             entities.push(entity);
+        }
+        for ((entity, is_whole), has_parts) in entities.iter().zip(are_whole).zip(bodies::have_parts(&entities)) {
+            rules::entity(entity, is_whole, has_parts, self.diagnostics);
         }
         entities
     }

@@ -4,7 +4,7 @@ use super::syntax::foreign_syntax;
 use super::{Checker, Reported};
 use crate::suggest::{list, suggestion};
 use crate::values::{Atom, Scalar, to_display};
-use crate::{Code, Diagnostic, Help, Record, Span};
+use crate::{Code, Diagnostic, FileId, Help, Record, Span};
 use bloss_bundle::schema::{ColorSpace, Field, FieldType, Value};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -152,8 +152,12 @@ impl Checker<'_> {
     fn locate(&mut self, field: &Field, written: &str, atom: &Atom) -> Result<(String, Option<PathBuf>), Reported> {
         let (written, named_at) = (written.replace('\\', "/"), atom.source.unwrap_or(atom.span));
         let located = self.setup.assets.map(|assets| {
-            let known = self.located.entry((named_at.file, written.clone()));
-            known.or_insert_with(|| assets.locate(&written, &self.sources.get(named_at.file).path)).clone()
+            let mut from = |file: FileId| {
+                let known = self.located.entry((file, written.clone()));
+                known.or_insert_with(|| assets.locate(&written, &self.sources.get(file).path)).clone()
+            };
+            let mut others = atom.first_part.into_iter().chain([atom.span.file]).filter(|&file| file != named_at.file);
+            from(named_at.file).or_else(|problem| others.find_map(|file| from(file).ok()).ok_or(problem))
         });
         let file = match located.transpose() {
             Ok(file) => file,

@@ -3,7 +3,7 @@
 use super::{behaviour, bodies, effects, looks};
 use crate::suggest::list;
 use crate::{Code, Diagnostic, Entity, Help, Record, Stage};
-use bloss_bundle::components::{Camera, Collider, DirLight, Model, Shape, StateMachine, Transform};
+use bloss_bundle::components::{Camera, Collider, DirLight, Model, PhysicsObject, Shape, StateMachine, Transform};
 use bloss_bundle::configs::{Environment, Shadows, SkyKind};
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::MAX_CASCADES;
@@ -21,9 +21,9 @@ pub(super) fn no_effect(record: &Record, field: &str, reason: &str) -> Option<Di
     Some(Diagnostic::new(Code::NoEffect, record.origin(field)?, format!("`{field}` has no effect")).help(reason))
 }
 
-/// `is_complete` says that all of the entity's components are known.
-pub(super) fn entity(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
-    companions(entity, is_complete, found);
+/// `is_complete` says that all of the entity's components are known, and `has_parts` that its children have colliders.
+pub(super) fn entity(entity: &Entity, is_complete: bool, has_parts: bool, found: &mut Vec<Diagnostic>) {
+    companions(entity, is_complete, has_parts, found);
     camera(entity, found);
     bodies::check(entity, is_complete, found);
     behaviour::check(entity, is_complete, found);
@@ -38,11 +38,12 @@ pub(super) fn entity(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnos
     }
 }
 
-fn companions(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnostic>) {
+fn companions(entity: &Entity, is_complete: bool, has_parts: bool, found: &mut Vec<Diagnostic>) {
     let among = |names: &[String]| entity.components.iter().find(|other| names.iter().any(|name| name == other.name()));
     for record in &entity.components {
         let (name, needs) = (record.name(), &record.declaration.needs_one_of);
-        if is_complete && !needs.is_empty() && among(needs).is_none() {
+        let is_made_of_parts = has_parts && name == PhysicsObject::NAME;
+        if is_complete && !needs.is_empty() && among(needs).is_none() && !is_made_of_parts {
             // One that needs nothing else can be added as it stands.
             let addition = match needs[0].as_str() {
                 Collider::NAME => Some("collider: box;"),

@@ -6,6 +6,15 @@ use bloss_grammar::tree::{SyntaxError, SyntaxErrorKind};
 
 pub(crate) const OTHER_QUOTES: [char; 9] = ['“', '”', '„', '‘', '’', '‚', '«', '»', '\''];
 
+const PARAMETERS: &str =
+    "a prefab's parameters are the `let`s in its block, and are set as in `[name : prefab] { let $size = 2; }`";
+
+/// Whether a header names a prefab as if it were a function.
+fn takes_arguments(header: &str) -> bool {
+    let end = header.find(['(', '{', ']', '\n']).filter(|&end| header[end..].starts_with('('));
+    end.is_some_and(|end| header.starts_with("prefab") || header.starts_with('[') && header[..end].contains(':'))
+}
+
 pub(crate) fn explain(error: &SyntaxError, file: FileId, text: &str) -> Diagnostic {
     let (span, written) = (file.span(&error.span), &text[error.span.clone()]);
     let found = shortened(written);
@@ -18,15 +27,16 @@ pub(crate) fn explain(error: &SyntaxError, file: FileId, text: &str) -> Diagnost
         SyntaxErrorKind::Unclosed(opening) => {
             let help = match opening {
                 '(' => "add `)` after the last value".to_owned(),
-                '{' if holds_config(&text[error.span.end..]) => {
-                    "a config cannot be inside another block; move it out, or add `}` before it".to_owned()
-                }
                 '{' => "add `}` after the block's last statement".to_owned(),
+                '[' if takes_arguments(&text[error.span.start..]) => PARAMETERS.to_owned(),
                 '[' => "an entity starts as `[name] {`".to_owned(),
                 '<' => "a config starts as `<name> {`".to_owned(),
                 quote => format!("end the text with `{quote}` on the same line"),
             };
             Diagnostic::new(Code::Unclosed, span, format!("this `{opening}` is never closed")).help(help)
+        }
+        SyntaxErrorKind::MissingBody if takes_arguments(&text[error.span.start..]) => {
+            Diagnostic::new(Code::Unexpected, span, "expected `{`, found `(`").help(PARAMETERS)
         }
         SyntaxErrorKind::MissingBody => Diagnostic::new(Code::Unexpected, span, "this block has no opening `{`")
             .help("put its statements between `{` and `}`"),
@@ -81,11 +91,4 @@ pub(super) fn foreign_syntax(text: &str) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-/// Whether the next config is laid out as part of the block that this text follows the `{` of.
-fn holds_config(rest: &str) -> bool {
-    const NEARBY_LINES: usize = 50;
-    let next = rest.lines().take(NEARBY_LINES).find(|line| line.trim_start().starts_with('<'));
-    next.is_some_and(|line| !line.starts_with('<'))
 }

@@ -67,7 +67,7 @@ impl Checker<'_> {
 
     pub(crate) fn require_few_statements(&mut self, count: usize, span: Span) -> Result<(), Reported> {
         self.require(count <= MOST_STATEMENTS, span, || {
-            format!("this block expands past the limit of {MOST_STATEMENTS} statements")
+            format!("this block expands past the limit of {MOST_STATEMENTS} statements or configs")
         })
     }
 

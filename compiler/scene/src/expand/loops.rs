@@ -3,7 +3,7 @@
 use super::{Body, Context};
 use crate::check::{Checker, Reported};
 use crate::source::Cause;
-use crate::values::{Atom, Scalar};
+use crate::values::{Atom, Scalar, snapped};
 use crate::{Code, Diagnostic, Span};
 use bloss_grammar::tree::{Item, ItemKind, Name, Value};
 
@@ -75,8 +75,8 @@ impl<'a> Checker<'a> {
 
     fn bound(&mut self, value: &Value) -> Result<f64, Reported> {
         let atoms = self.atoms(value)?;
-        if let [Atom { scalar: Scalar::Number(number), .. }] = atoms[..]
-            && number.fract() == 0.0
+        if let [only] = &atoms[..]
+            && let Some(number) = only.number().map(snapped).filter(|number| number.fract() == 0.0)
         {
             return Ok(number);
         }

@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
             self.context = context;
             let misplaced =
                 Diagnostic::new(Code::Misplaced, self.span(&name.span), "a config cannot be inside another block");
-            self.report(misplaced.help("move it to a file that is included at the top level"));
+            self.report(misplaced.help("move it to the top level, or close the block before it with `}`"));
         }
     }
 

@@ -263,7 +263,10 @@ impl<'a> Checker<'a> {
         for block in blocks {
             let (name, span) = (self.entity_name(&block), Self::name_span(&block));
             match inherited.get(&name).map(Vec::as_slice) {
-                None => children.push(Child { name, blocks: vec![block] }),
+                None => {
+                    self.diagnostics.extend(missed_override(&name, span, &inherited));
+                    children.push(Child { name, blocks: vec![block] });
+                }
                 Some(&[only]) => {
                     let definition = Self::name_span(&children[only].blocks[0]);
                     self.index.iter_mut().for_each(|index| index.note_use(SymbolKind::Entity, span, definition));
@@ -295,6 +298,14 @@ impl<'a> Checker<'a> {
             let (name, count) = (self.text_of(&atom).into_owned(), statements.len() + children.len());
             let inherited = statements.iter().map(|(each, ..)| each.name.text.clone());
             let mut inherited: Vec<String> = inherited.chain(children.iter().map(|child| child.name.clone())).collect();
+            if let Some(child) = children.iter().find(|child| child.name == name)
+                && statements.iter().any(|(statement, ..)| statement.name.text == name)
+            {
+                let message = format!("the entity inherits both a component and a child named `{name}`");
+                let unclear = Diagnostic::new(Code::BadReference, atom.span, message);
+                let unclear = unclear.related(Self::name_span(&child.blocks[0]), "the child is here");
+                self.report(unclear.help("give the child another name"));
+            }
             statements.retain(|(statement, ..)| statement.name.text != name);
             for child in children.extract_if(.., |child| child.name == name) {
                 let definition = Self::name_span(&child.blocks[0]);
@@ -313,4 +324,22 @@ impl<'a> Checker<'a> {
             }
         }
     }
+}
+
+/// Where a new child's name shows that it was meant to override an inherited one.
+fn missed_override(name: &str, span: Span, inherited: &HashMap<String, Vec<usize>>) -> Option<Diagnostic> {
+    inherited.keys().next()?;
+    if let Some((outer, rest)) = name.split_once('/').filter(|(outer, _)| inherited.contains_key(*outer)) {
+        let path = Diagnostic::new(Code::BadReference, span, "a child cannot be overridden by its path");
+        return Some(path.help(format!("nest the blocks, as in `[{outer}] {{ [{rest}] {{ … }} }}`")));
+    }
+    // Any wider net would catch `leg_l` beside `leg_r`.
+    let letters: Vec<char> = name.chars().collect();
+    let swapped = (1..letters.len())
+        .filter(|&at| letters.len() > 3 && letters[at - 1..=at].iter().all(|each| each.is_alphabetic()));
+    let swapped = swapped.map(|at| [&letters[..at - 1], &[letters[at], letters[at - 1]], &letters[at + 1..]].concat());
+    let meant =
+        swapped.map(String::from_iter).chain([name.to_lowercase()]).find(|near| inherited.contains_key(near))?;
+    let message = format!("this adds a child `{name}` beside the inherited `{meant}`");
+    Some(Diagnostic::new(Code::Suspicious, span, message).help(Help::did_you_mean(name, &meant)))
 }

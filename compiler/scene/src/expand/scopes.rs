@@ -50,6 +50,8 @@ pub(crate) struct Scopes<'a> {
     last_of_few: HashMap<u32, u32>,
     prefabs: HashMap<(u32, &'a str), u32>,
     includes: HashSet<(u32, FileId)>,
+    /// The first variable of each name, among as many as have been looked through.
+    anywhere: (HashMap<&'a str, Span>, usize),
     /// The highest number among the variables that have been read since it was cleared.
     pub latest_read: Option<u32>,
 }
@@ -63,6 +65,7 @@ impl Default for Scopes<'_> {
             last_of_few: HashMap::new(),
             prefabs: HashMap::new(),
             includes: HashSet::new(),
+            anywhere: Default::default(),
             latest_read: None,
         }
     }
@@ -142,6 +145,14 @@ impl<'a> Scopes<'a> {
         Scope { variables: id + 1, ..scope }
     }
 
+    fn defined_anywhere(&mut self, name: &str) -> Option<Span> {
+        let (known, count) = &mut self.anywhere;
+        for variable in &self.variables[std::mem::replace(count, self.variables.len())..] {
+            known.entry(variable.name).or_insert(variable.span);
+        }
+        known.get(name).copied()
+    }
+
     /// The block's own variables that no prefab has taken.
     pub fn not_overriding(&self, scope: Scope) -> Vec<(&'a str, Span)> {
         let own =
@@ -209,7 +220,8 @@ impl<'a> Checker<'a> {
             return if self.scopes.is_incomplete(self.context.scope) {
                 Err(Reported)
             } else {
-                self.fail(self.unknown_variable(name, span))
+                let unknown = self.unknown_variable(name, span);
+                self.fail(unknown)
             };
         };
         self.scopes.latest_read = self.scopes.latest_read.max(Some(id));
@@ -224,34 +236,42 @@ impl<'a> Checker<'a> {
         closest(name, self.scopes.outwards(self.context.scope).flat_map(|scope| self.scopes.names_in(scope)))
     }
 
-    fn unknown_variable(&self, name: &str, span: Span) -> Diagnostic {
+    fn unknown_variable(&mut self, name: &str, span: Span) -> Diagnostic {
         let unknown = Diagnostic::new(Code::UnknownName, span, format!("unknown variable `${name}`"));
-        let mut whole_blocks =
-            self.scopes.outwards(self.context.scope).map(|scope| Scope { variables: u32::MAX, ..scope });
-        if let Some(later) = whole_blocks.find_map(|scope| self.scopes.own_variable(scope, name)) {
+        let in_whole_block = |scope| self.scopes.own_variable(Scope { variables: u32::MAX, ..scope }, name);
+        if let Some(later) = self.scopes.outwards(self.context.scope).find_map(in_whole_block) {
             let later = self.scopes.variables[later as usize].span;
             return unknown.related(later, "it is defined only here").help("move the `let` above its first use");
+        }
+        if let Some(elsewhere) = self.scopes.defined_anywhere(name) {
+            return unknown.related(elsewhere, OUT_OF_SIGHT).help(how_to_share(name));
         }
         // A single letter is one edit from every other.
         match self.closest_variable(name).filter(|meant| meant.len() > 1 || meant.eq_ignore_ascii_case(name)) {
             Some(meant) => unknown.help(Help::correcting(name, meant, format!("did you mean `${meant}`?"))),
-            None => unknown.help(format!(
-                "define it earlier, in this block or one around it, with `let ${name} = …;`; a prefab does not see \
-                 the variables of the place that uses it"
-            )),
+            None => unknown.help(format!("define it earlier, in this block or one around it, with `let ${name} = …;`")),
         }
     }
 
     /// `$name` in text is only text where there is no such variable, which may not be what was meant.
     pub(crate) fn warn_of_near_miss(&mut self, name: &str, span: Span) {
-        if let Some(meant) = self.closest_variable(name) {
+        let message = format!("there is no variable `${name}` here, so this stays as text");
+        let missed = Diagnostic::new(Code::Suspicious, span, message);
+        if let Some(elsewhere) = self.scopes.defined_anywhere(name) {
+            let help = how_to_share(name) + ". Text between `~` is never filled in";
+            self.report(missed.related(elsewhere, OUT_OF_SIGHT).help(help));
+        } else if let Some(meant) = self.closest_variable(name) {
             let help = format!("did you mean `${meant}`? Text between `~` is never filled in");
-            let missed = Diagnostic::new(
-                Code::Suspicious,
-                span,
-                format!("there is no variable `${name}`, so this stays as text"),
-            );
             self.report(missed.help(Help::correcting(name, meant, help)));
         }
     }
+}
+
+const OUT_OF_SIGHT: &str = "this one is out of sight";
+
+fn how_to_share(name: &str) -> String {
+    format!(
+        "a variable is seen only below its `let`, in its block; to share one between a prefab and its instance, \
+         give each a `let ${name}`, and the instance's counts"
+    )
 }

@@ -14,7 +14,6 @@ pub struct EntityFacts {
     /// Of the entity that it is nested in or attached to.
     pub parent_model: Option<PathBuf>,
     pub states: Vec<String>,
-    pub components: Vec<String>,
 }
 
 impl Index {
@@ -36,7 +35,6 @@ impl Index {
                 model: model(entity),
                 parent_model: parent(id).and_then(|parent| model(&entities[parent as usize])),
                 states: entity.state_names(),
-                components: entity.components.iter().map(|record| record.name().to_owned()).collect(),
             });
         }
     }

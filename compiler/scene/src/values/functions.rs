@@ -47,8 +47,13 @@ pub const FUNCTIONS: &[Function] = {
         function("sqrt", "x", "The square root.", EachPart(|a| a[0].sqrt())),
         function("pow", "x, power", "`x` to that power.", EachPart(|a| libm::pow(a[0], a[1]))),
         function("abs", "x", "`x` without its sign.", EachPart(|a| a[0].abs())),
-        function("floor", "x", "Rounds down.", EachPart(|a| a[0].floor())),
-        function("ceil", "x", "Rounds up.", EachPart(|a| a[0].ceil())),
+        function(
+            "floor",
+            "x",
+            "Rounds down, so `floor(0.3 / 0.1)` is 3: a billionth short counts as there.",
+            EachPart(|a| snapped(a[0]).floor()),
+        ),
+        function("ceil", "x", "Rounds up, in the same way.", EachPart(|a| snapped(a[0]).ceil())),
         function(
             "round",
             "x",
@@ -84,6 +89,11 @@ pub const FUNCTIONS: &[Function] = {
         function("hex", "text", "The colour that `\"#ff8800\"` or `\"f80\"` stands for.", Hex),
     ]
 };
+
+/// The whole number that only rounding errors keep it from, if there is one.
+pub fn snapped(number: f64) -> f64 {
+    if (number - number.round()).abs() < 1e-9 { number.round() } else { number }
+}
 
 /// Exact at every right angle, so that things placed in a ring line up.
 fn sine(degrees: f64) -> f64 {

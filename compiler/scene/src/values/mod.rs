@@ -5,12 +5,13 @@ mod functions;
 mod text;
 
 pub use colors::{hex_levels, to_display, to_linear};
+pub(crate) use functions::snapped;
 pub use functions::{FUNCTIONS, Function};
 pub(crate) use text::number_as_text;
 
 use crate::check::syntax::OTHER_QUOTES;
 use crate::check::{Checker, Reported};
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, FileId, Span};
 use bloss_grammar::tree::{Operator, Value, ValueKind};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,13 +29,24 @@ pub(crate) struct Atom {
     pub argument: (Span, usize),
     /// Where it is written, if it came through a variable.
     pub source: Option<Span>,
+    /// Of a text that starts with a variable: the file where that part is written.
+    pub first_part: Option<FileId>,
     /// It is linear light from a hex colour, which a field that takes display colours converts back.
     pub is_color: bool,
 }
 
 impl Atom {
     pub fn new(scalar: Scalar, span: Span) -> Self {
-        Self { scalar, span, argument: (span, 1), source: None, is_color: false }
+        Self { scalar, span, argument: (span, 1), source: None, first_part: None, is_color: false }
+    }
+
+    /// In arithmetic, a truth is 1 or 0.
+    pub fn number(&self) -> Option<f64> {
+        match &self.scalar {
+            Scalar::Number(number) => Some(*number),
+            Scalar::Word(word) => word.parse::<bool>().ok().map(|truth| u8::from(truth).into()),
+            Scalar::Quoted(_) => None,
+        }
     }
 
     /// Points at where the value is written too, if that is elsewhere.
@@ -85,13 +97,14 @@ impl Checker<'_> {
                 return self.fail(Diagnostic::new(Code::Unexpected, span, message).help(help));
             }
             ValueKind::Word(word) => match word.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
-                Some(name) if !name.contains('}') => self.read_variable(name, span, atoms)?,
-                _ => atoms.push(Atom::new(Scalar::Word(self.fill_in(word, span.start, false)?), span)),
+                Some(name) if text::leading_name(name) == name => self.read_variable(name, span, atoms)?,
+                _ => atoms.push(self.text_atom(Scalar::Word, word, span.start, span)?),
             },
             ValueKind::String(text) => {
-                let is_raw = self.text()[span.start..].starts_with('~');
-                let text = if is_raw { text.clone() } else { self.fill_in(text, span.start + 1, false)? };
-                atoms.push(Atom::new(Scalar::Quoted(text), span));
+                atoms.push(match self.text()[span.start..].starts_with('~') {
+                    true => Atom::new(Scalar::Quoted(text.clone()), span),
+                    false => self.text_atom(Scalar::Quoted, text, span.start + 1, span)?,
+                });
             }
             ValueKind::Tuple(values) if values.is_empty() => {
                 let empty = Diagnostic::new(Code::WrongCount, span, "these parentheses are empty");
@@ -138,7 +151,7 @@ impl Checker<'_> {
                 let (mut atoms, mut numbers) = (Vec::new(), Numbers::default());
                 self.evaluate(value, &mut atoms)?;
                 for atom in atoms {
-                    let Scalar::Number(number) = atom.scalar else {
+                    let Some(number) = atom.number() else {
                         let message = format!("expected a number, found {}", self.quoted(&atom));
                         let help =
                             "arithmetic works on numbers and vectors; join text in quotes, as in \"$folder/$name\"";

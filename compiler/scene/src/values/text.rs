@@ -2,29 +2,64 @@
 
 use super::{Atom, Scalar};
 use crate::check::{Checker, Reported};
-use crate::{Code, Diagnostic, Span};
+use crate::{Code, Diagnostic, FileId, Span};
 
 /// As a scene would write it. Rounding hides the last bits of sums such as 0.1 + 0.2.
 pub(crate) fn number_as_text(number: f64) -> String {
     if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).to_string() } else { (number as f32).to_string() }
 }
 
+fn is_name_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
 /// The name that starts a text, which may be empty.
-fn leading_name(text: &str) -> &str {
-    let end = text.find(|letter: char| !(letter.is_alphanumeric() || letter == '_')).unwrap_or(text.len());
+pub(super) fn leading_name(text: &str) -> &str {
+    let end = text.find(|letter| !is_name_letter(letter)).unwrap_or(text.len());
     if text.starts_with(|letter: char| letter.is_numeric()) { "" } else { &text[..end] }
 }
 
 impl Checker<'_> {
+    pub(super) fn text_atom(
+        &mut self,
+        kind: fn(String) -> Scalar,
+        text: &str,
+        start: usize,
+        span: Span,
+    ) -> Result<Atom, Reported> {
+        let mut first_part = None;
+        let filled = self.fill_in_noting(text, start, false, &mut first_part)?;
+        Ok(Atom { first_part, ..Atom::new(kind(filled), span) })
+    }
+
     /// Replaces each `$name` and `${name}` in text that starts at the byte `start`. Unless
     /// `is_strict`, a `$name` that is no variable is ordinary text.
     pub(crate) fn fill_in(&mut self, text: &str, start: usize, is_strict: bool) -> Result<String, Reported> {
+        self.fill_in_noting(text, start, is_strict, &mut None)
+    }
+
+    fn fill_in_noting(
+        &mut self,
+        text: &str,
+        start: usize,
+        is_strict: bool,
+        first_part: &mut Option<FileId>,
+    ) -> Result<String, Reported> {
         let (mut filled, mut done) = (String::new(), 0);
         for (dollar, _) in text.match_indices('$') {
             let after = &text[dollar + 1..];
             let braced =
                 after.strip_prefix('{').map(leading_name).filter(|name| after[1 + name.len()..].starts_with('}'));
             let whole = braced.unwrap_or_else(|| leading_name(after));
+            if let Some((inside, _)) = after.strip_prefix('{').and_then(|rest| rest.split_once('}'))
+                && braced != Some(inside)
+                && (is_strict
+                    || inside.split(|letter: char| !is_name_letter(letter)).any(|name| self.has_variable(name)))
+            {
+                let span = self.span(&(start + dollar..start + dollar + inside.len() + 3));
+                let wrong = Diagnostic::new(Code::Unexpected, span, "only a variable's name can stand in `${…}`");
+                return self.fail(wrong.help("work the value out first, as in `let $next = $i + 1;`"));
+            }
             if whole.is_empty() {
                 continue;
             }
@@ -39,6 +74,9 @@ impl Checker<'_> {
                 continue;
             }
             let value = self.variable(name, span)?;
+            if dollar == 0 {
+                *first_part = value[0].first_part.or(Some(value[0].source.unwrap_or(value[0].span).file));
+            }
             filled += &text[done..dollar];
             filled += &self.as_text(&value, span)?;
             done = end;
@@ -53,7 +91,7 @@ impl Checker<'_> {
             _ => {
                 let message =
                     format!("`{}` has {} values, so it cannot be part of a text", self.excerpt(span), value.len());
-                let help = "take one of them first, as in `let $across = x($place);`";
+                let help = "take one of them with `x(…)`, `y(…)` or `z(…)`, as in `let $across = x($place);`";
                 self.fail(Diagnostic::new(Code::WrongCount, span, message).help(help))
             }
         }

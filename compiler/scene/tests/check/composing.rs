@@ -247,6 +247,36 @@ fn a_mistake_in_an_expansion_shows_the_definition_and_every_use_once() {
 }
 
 #[test]
+fn what_would_silently_do_something_else_is_pointed_out() {
+    let lamp = "prefab lamp { let $size = 1; timer: $size; [timer] {} [post] { [bulb] {} } [leg_l] {} }";
+    for (scene, said) in [
+        ("[a : lamp] { [post/bulb] {} }", "as in `[post] { [bulb] { … } }`"),
+        ("[a : lamp] { [psot] {} [leg_r] {} }", "did you mean `post`?"),
+        ("[a : lamp] { without: timer; }", "both a component and a child"),
+        ("[a : lamp] { hitpoints: $size; }", "this one is out of sight"),
+        ("prefab p { tags: team_$team; } for $team in 0..2 { [e : p] {} }", "stays as text"),
+        ("for $i in 0..2 { [e] { tags: \"row_${i+1}\"; } }", "only a variable's name"),
+        ("for $i in 0..2 { [e_${i + 1}] {} }", "only a variable's name"),
+        ("prefab p { timer: 1; <test> {} }", "a config cannot be inside another block"),
+        ("[a : lamp(2)] {}", "a prefab's parameters are the `let`s"),
+    ] {
+        let checked = check_text(format!("{lamp} {scene}"));
+        assert!(checked.diagnostics.len() == 1 && checked.rendered.contains(said), "{scene}\n{}", checked.rendered);
+    }
+}
+
+#[test]
+fn a_loop_takes_truths_and_forgives_rounding_and_can_make_tests() {
+    for (end, count) in [("cos(60) * 4", 2), ("0.3 / 0.1", 3), ("floor(sin(30) * 2)", 1), ("$yes", 1), ("1 - $yes", 0)]
+    {
+        let stage =
+            clean(check_text(format!("let $yes = true; for $i in 0..{end} {{ [a] {{}} <test \"n $i\"> {{}} }}")));
+        assert_eq!(stage.entities.len(), count, "{end}");
+        assert!((0..count).all(|at| stage.tests[at].name == format!("n {at}")));
+    }
+}
+
+#[test]
 fn cycles_are_refused() {
     let others = [("a.bloss", "include b.bloss;"), ("b.bloss", "include ./a.bloss;")];
     for scene in [

@@ -30,7 +30,8 @@ declare! {
     .needs(&["camera"])
     .conflicts("transform_animation");
 
-    /// Makes the entity a [rigid body](physics.md) that falls and is pushed.
+    /// Makes the entity a [rigid body](physics.md) that falls and is pushed. Its colliders may
+    /// also be those of [nested entities](composing.md#nested-entities).
     Component "physics_object" as PhysicsObject {
         /// At the start, in metres per second.
         velocity: [f32; 3] = [0.0; 3];
