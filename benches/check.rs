@@ -16,8 +16,10 @@ prefab crate { shape: box, 0.5, 0.5, 0.5; material: color = #c8894a, roughness =
 prefab lamp : crate { let $height = 2; [bulb] { transform: (0, $height, 0); model: crate.glb; } }
 ";
 
-/// Each writes a scene of that many entities.
-const KINDS: [(&str, fn(usize) -> String); 4] = [
+/// Writes a scene of that many entities.
+type Writer = fn(usize) -> String;
+
+const KINDS: [(&str, Writer); 4] = [
     ("Written out", |count| {
         let body = "model: crate.glb; material: color = (0.8, 0.5, 0.3); collider: box, (0.5, 0.5, 0.5);";
         (0..count).map(|n| format!("[crate_{n}] {{ transform: ({}, 0, {}); {body} }}\n", n % 300, n / 300)).collect()

@@ -118,7 +118,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
             assert!(target.exists(), "{page:?} links to {link}");
             if !anchor.is_empty() {
                 let heading = format!("# {}\n", anchor.replace('-', " "));
-                assert!(fs::read_to_string(target).unwrap().to_lowercase().contains(&heading), "{page:?}: {link}");
+                let words = fs::read_to_string(target).unwrap().to_lowercase().replace('-', " ");
+                assert!(words.contains(&heading), "{page:?}: {link}");
             }
         }
     }

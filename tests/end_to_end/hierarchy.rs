@@ -100,7 +100,7 @@ fn a_body_with_no_collider_shares_its_mass_among_its_parts() {
     let project = Project::built(
         "[floor] { collider: box, (20, 0.5, 20); transform: (0, -0.5, 0); }
          [table] { transform: (0, 2, 0); physics_object: ; [legs] { [all] { transform: (0, -0.5, 0); collider: box; } } }
-         [hammer] { transform: (0, 50, 0); physics_object: mass = 9, gravity_scale = 0, force = (0, 0, 18), spin = (0, 0, 90);
+         [hammer] { transform: (0, 50, 0); physics_object: mass = 9, gravity_scale = 0, force = (0, 0, 900), spin = (0, 0, 90);
              [head] { transform: (1, 0, 0); collider: box, (1, 1, 1); } [grip] { transform: (-8, 0, 0); collider: box, (0.5, 0.5, 0.5); }
              [aura] { transform: (0, 9, 0); collider: sphere, 3, trigger = true; } }",
     );

@@ -13,13 +13,15 @@ const MANY_NAMESAKES: usize = 16;
 /// The first entity that a path leads to, and how many there are.
 type Matches = Option<(u32, usize)>;
 
+/// The entity that one is nested in, and its own name.
+type Place<Name> = (Option<u32>, Name);
+
 pub(crate) struct Directory<'s> {
     pub stage: &'s Stage,
-    /// By the entity that they are nested in, and their own name.
-    children: OnceCell<HashMap<(Option<u32>, &'s str), Vec<u32>>>,
+    children: OnceCell<HashMap<Place<&'s str>, Vec<u32>>>,
     tagged: OnceCell<BTreeMap<String, Vec<u32>>>,
     /// What [`descend`](Self::descend) found where it went through many namesakes.
-    costly: RefCell<HashMap<(Option<u32>, String), Matches>>,
+    costly: RefCell<HashMap<Place<String>, Matches>>,
     suggestions: Cell<u32>,
 }
 

@@ -88,7 +88,7 @@ impl Projects {
         let mut found = Vec::new();
         for project in &self.all {
             for (pattern, problem) in project.contents.import.iter().flat_map(|rule| rule.idleness(&project.root)) {
-                found.extend(project.span_of(&pattern, sources).map(|span| problem.at(span)));
+                found.extend(project.span_of(pattern, sources).map(|span| problem.at(span)));
             }
         }
         found

@@ -77,8 +77,10 @@ pub fn rename(workspace: &mut Workspace, asked: RenameParams) -> Result<Workspac
     Ok(WorkspaceEdit::new(changes.into_iter().collect()))
 }
 
-/// What each entity is nested in and refers to, whatever their names.
-fn relations(analysis: &Analysis) -> Vec<(Option<u32>, Vec<(usize, u32)>)> {
+/// An entity's parent, and the entities that its components refer to.
+type Relations = (Option<u32>, Vec<(usize, u32)>);
+
+fn relations(analysis: &Analysis) -> Vec<Relations> {
     let entities = analysis.compilation.stages.iter().flat_map(|stage| &stage.entities);
     entities
         .map(|entity| (entity.outer, entity.components.iter().flat_map(|record| record.referents.clone()).collect()))

@@ -3,7 +3,6 @@
 use crate::common::{Checked, check_text, check_with, component};
 use bloss_bundle::components::{Collider, Material, Model, PhysicsObject, Shape, Tags, Text, Transform};
 use bloss_bundle::configs::Render;
-use bloss_bundle::schema::Value;
 use bloss_scene::{Code, Entity, Stage};
 
 #[track_caller]
@@ -36,7 +35,7 @@ fn codes(checked: &Checked) -> Vec<Code> {
 
 #[track_caller]
 fn assert_same(composed: &str, written_out: &str) {
-    let values = |text| -> Vec<(String, Vec<(String, Vec<Value>)>)> {
+    let values = |text| -> Vec<(String, Vec<_>)> {
         let of_entity = |entity: Entity| {
             let mut records: Vec<_> =
                 entity.components.iter().map(|record| (record.name().to_owned(), record.values.clone())).collect();
