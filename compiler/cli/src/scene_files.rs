@@ -1,19 +1,13 @@
 //! Finds the scene text under a folder.
 
 use bloss_bake::is_visible;
+use bloss_bundle::schema::Names;
+use bloss_scene::{has_extension, is_scene_text};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
-}
-
-pub fn is_scene_text(path: &Path) -> bool {
-    has_extension(path, &["bloss", "bcfg"])
-}
-
 pub fn is_model(path: &Path) -> bool {
-    has_extension(path, &["gltf", "glb", "fbx", "obj"])
+    has_extension(path, Names::MODEL_EXTENSIONS)
 }
 
 /// In order of their paths. Hidden folders and links to folders are not entered, and nor are more

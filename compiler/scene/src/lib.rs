@@ -19,6 +19,6 @@ pub use expand::Includes;
 pub use presets::Preset;
 pub use reference::{describe_declaration, describe_field, diagnostics_page, reference_page, signature};
 pub use scene::{Entity, Record, Stage};
-pub use source::{FileId, Source, Sources, Span, normal_text, unicode_text};
+pub use source::{FileId, Source, Sources, Span, has_extension, is_scene_text, normal_text, unicode_text};
 pub use suggest::{closest, list};
-pub use values::{FUNCTIONS, Function, hex_levels, to_display, to_linear};
+pub use values::{FUNCTIONS, Function, hex_levels, is_name_letter, to_display, to_linear};

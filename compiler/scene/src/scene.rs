@@ -2,6 +2,7 @@
 
 use crate::Span;
 use crate::testing::{FilePattern, Test};
+use bloss_bundle::components::Model;
 use bloss_bundle::configs::{Action, Axis, Input};
 use bloss_bundle::hierarchy::Link;
 use bloss_bundle::input::{Binding, Bindings};
@@ -184,6 +185,10 @@ impl Entity {
 
     pub fn get<T: Declared>(&self) -> Option<T> {
         self.record::<T>().map(Record::read)
+    }
+
+    pub fn model_file(&self) -> Option<PathBuf> {
+        Some(self.record::<Model>()?.file("path")?.to_owned())
     }
 }
 

@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -176,6 +176,14 @@ impl Sources {
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file).text.as_ref().and_then(|text| text.get(span.range())).unwrap_or_default()
     }
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+pub fn is_scene_text(path: &Path) -> bool {
+    has_extension(path, &["bloss", "bcfg"])
 }
 
 /// Text as spans count it: with `\n` for line ends, and each accent joined to its letter.

@@ -22,8 +22,13 @@ pub fn centres(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, Vec3)> {
 
 /// The centre and velocity that the body would have had, if the line between two places of its
 /// centre crosses a static surface.
-fn rebound(world: &PhysicsWorld, body: &RigidBody, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
-    let (collider, centre) = heaviest(world, body).filter(|(collider, _)| !collider.is_sensor())?;
+fn rebound(
+    world: &PhysicsWorld,
+    body: &RigidBody,
+    (collider, centre): (&Collider, Vec3),
+    from: Vec3,
+    to: Vec3,
+) -> Option<(Vec3, Vec3)> {
     // The centre of a concave shape, such as a ring, may lie in the open.
     let shape = collider.shape().as_support_map()?;
     let (direction, length) = (to - from).normalize_and_length();
@@ -45,9 +50,11 @@ fn rebound(world: &PhysicsWorld, body: &RigidBody, from: Vec3, to: Vec3) -> Opti
 pub fn run(world: &mut PhysicsWorld, starts: &[(RigidBodyHandle, Vec3)], shifted: &[(RigidBodyHandle, Vec3)]) {
     for (&(handle, start), &(_, middle)) in starts.iter().zip(shifted) {
         let body = &world.bodies[handle];
-        let Some((_, end)) = heaviest(world, body) else { continue };
+        let Some((collider, end)) = heaviest(world, body).filter(|(collider, _)| !collider.is_sensor()) else {
+            continue;
+        };
         let mut legs = [(start, middle), (middle, end)].into_iter();
-        if let Some((centre, velocity)) = legs.find_map(|(from, to)| rebound(world, body, from, to)) {
+        if let Some((centre, velocity)) = legs.find_map(|(from, to)| rebound(world, body, (collider, end), from, to)) {
             let body = &mut world.bodies[handle];
             body.set_translation(body.translation() + centre - end, true);
             body.set_linvel(velocity, true);

@@ -32,7 +32,9 @@ pub fn join(
     physics: &mut PhysicsWorld,
 ) {
     let mut totals: HashMap<u32, f32> = HashMap::new();
-    parts.iter().for_each(|part| *totals.entry(part.owner).or_default() += part.weight());
+    for part in parts.iter().filter(|part| shared.contains_key(&part.owner)) {
+        *totals.entry(part.owner).or_default() += part.weight();
+    }
     for part in parts {
         let mass = shared.get(&part.owner).map(|mass| mass * (part.weight() / totals[&part.owner]));
         let Part { id, owner, solid, loose, is_fixed } = part;

@@ -5,7 +5,7 @@ use super::{Project, Projects};
 use crate::files::{Files, PROJECT_FILE, canonical, project_root};
 use crate::{Compilation, Options, Quality};
 use bloss_scene::testing::normalised;
-use bloss_scene::{Assets, Code, Diagnostic, Help, Problem, Sources, closest, list};
+use bloss_scene::{Assets, Code, Diagnostic, Help, Problem, Sources, closest, has_extension, list};
 use std::path::{Path, PathBuf};
 
 /// How a build is made.
@@ -37,12 +37,8 @@ fn shortened(root: &Path) -> PathBuf {
     normalised(root).strip_prefix(normalised(Path::new(""))).unwrap_or(root).to_owned()
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
 fn is_config(path: &Path) -> bool {
-    has_extension(path, "bcfg")
+    has_extension(path, &["bcfg"])
 }
 
 impl Layout {
@@ -99,7 +95,7 @@ impl Projects {
             let own: &[Vec<PathBuf>] = match listed {
                 _ if path.is_dir() => lister.whole(path, &stages),
                 Some(listed) => listed,
-                None if has_extension(path, "bloss") => &alone,
+                None if has_extension(path, &["bloss"]) => &alone,
                 None => {
                     chosen.push(path.clone());
                     continue;
@@ -219,7 +215,7 @@ impl<'a> Lister<'a> {
         };
         let output =
             written.and_then(|each| each.output.clone()).or(contents.output.clone()).unwrap_or_else(usual_output);
-        if !has_extension(output.as_ref(), "bpak") {
+        if !has_extension(output.as_ref(), &["bpak"]) {
             let help = "name a file that ends in `.bpak`, so that a build replaces nothing else";
             self.report(
                 &output,

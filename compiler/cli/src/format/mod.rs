@@ -6,12 +6,12 @@ mod saved;
 pub use saved::line_end;
 
 use crate::arguments::Format;
-use crate::scene_files::{self, is_scene_text};
+use crate::scene_files;
 use crate::{Failure, project, report};
 use bloss_bake::{Goal, Options, canonical};
 use bloss_bundle::write_atomically;
 use bloss_grammar::Refusal;
-use bloss_scene::{Code, Sources};
+use bloss_scene::{Code, Sources, is_scene_text};
 use saved::Encoding;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};

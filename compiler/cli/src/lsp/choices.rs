@@ -3,13 +3,12 @@
 use super::completion::Offer;
 use super::cursor::{Cursor, Statement};
 use super::workspace::{Subject, Workspace};
-use crate::scene_files::{has_extension, is_scene_text};
 use bloss_bake::{canonical, is_visible, project_root};
-use bloss_bundle::components::{Model, Tags};
+use bloss_bundle::components::Tags;
 use bloss_bundle::schema::{Field, FieldType, Names};
 use bloss_grammar::tree::{Item, ItemKind};
 use bloss_scene::index::{EntityFacts, SymbolKind};
-use bloss_scene::normal_text;
+use bloss_scene::{has_extension, is_scene_text, normal_text};
 use lsp_types::CompletionItemKind as Kind;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -160,7 +159,7 @@ impl Choices<'_> {
         let is_named =
             |whole: &str| whole.strip_suffix(name).is_some_and(|outer| outer.is_empty() || outer.ends_with('/'));
         let mut named = stages.flat_map(|stage| &stage.entities).filter(|entity| is_named(&entity.name));
-        named.find_map(|entity| Some(entity.record::<Model>()?.file("path")?.to_owned()))
+        named.find_map(|entity| entity.model_file())
     }
 
     fn names(&mut self, names: Names, statement: &Statement) -> Vec<Offer> {

@@ -1,11 +1,11 @@
 //! Completion of the language's own words. `choices` has the names that come from the project.
 
 use super::choices::Choices;
-use super::cursor::{Cursor, Statement, Within, is_name_letter};
+use super::cursor::{Cursor, Statement, Within};
 use super::hover::{declaration_of, markdown};
 use super::workspace::Workspace;
 use bloss_bundle::schema::{Declaration, Field, FieldType, Role};
-use bloss_scene::{FUNCTIONS, describe_declaration, describe_field};
+use bloss_scene::{FUNCTIONS, describe_declaration, describe_field, is_name_letter};
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionParams, Documentation};
 
 const KEYWORDS: [(&str, &str, &str); 4] = [

@@ -1,6 +1,7 @@
 //! Works out what the cursor is in from the text before it. That text is half written, so no tree is used.
 
 use bloss_bundle::schema::{Declaration, Field, FieldType, FormKind, Registry};
+use bloss_scene::is_name_letter;
 use std::sync::Arc;
 
 pub enum Block<'t> {
@@ -53,10 +54,6 @@ pub struct Cursor<'t> {
 }
 
 const WORD_ENDS: &str = ",;(){}\"=";
-
-pub fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
 
 /// The length of the word that starts a text.
 fn word_length(text: &str) -> usize {

@@ -1,13 +1,13 @@
 //! Documentation under the cursor, and the names of positional arguments.
 
 use super::analysis::{in_file, touches};
-use super::cursor::{Cursor, Within, is_name_letter};
+use super::cursor::{Cursor, Within};
 use super::symbols::Symbol;
 use super::workspace::{Subject, Workspace};
 use bloss_bundle::schema::{Declaration, Registry, Role};
 use bloss_grammar::tree::{Item, ItemKind, Span, Value, ValueKind};
 use bloss_scene::index::SymbolKind;
-use bloss_scene::{FUNCTIONS, describe_declaration, describe_field};
+use bloss_scene::{FUNCTIONS, describe_declaration, describe_field, is_name_letter};
 use lsp_types::{
     Hover, HoverContents, HoverParams, InlayHint, InlayHintKind, InlayHintParams, InlayHintTooltip, MarkupContent,
     MarkupKind,

@@ -1,7 +1,6 @@
 //! Renames a variable, a prefab or an entity. The result is compiled first, and refused if it means something else.
 
 use super::analysis::{Analysis, Place};
-use super::cursor::is_name_letter;
 use super::document::Document;
 use super::symbols::{Family, Symbol};
 use super::workspace::Workspace;
@@ -9,6 +8,7 @@ use crate::rewriting::{apply, meaning};
 use bloss_bake::{Goal, canonical};
 use bloss_grammar::tree::{Item, ItemKind, Span};
 use bloss_scene::index::{Edit, SymbolKind};
+use bloss_scene::is_name_letter;
 use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams, WorkspaceEdit};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;

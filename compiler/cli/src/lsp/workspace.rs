@@ -3,10 +3,10 @@
 use super::analysis::{Analysis, Place};
 use super::document::Document;
 use super::uri;
-use crate::scene_files::{self, is_scene_text};
+use crate::scene_files;
 use bloss_bake::{Goal, ModelNames, PROJECT_FILE, Unsaved, canonical, project_root, short_hash};
 use bloss_bundle::schema::Registry;
-use bloss_scene::{FileId, normal_text, unicode_text};
+use bloss_scene::{FileId, has_extension, is_scene_text, normal_text, unicode_text};
 use lsp_types::{
     DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Location,
     TextDocumentPositionParams, Uri,
@@ -165,8 +165,7 @@ impl Workspace {
             users.extend(others.extract_if(.., |(text, _)| text.contains(&name)).map(|(_, user)| user));
             next += 1;
         }
-        let has_config =
-            users.iter().any(|user| user.extension().is_some_and(|found| found.eq_ignore_ascii_case("bcfg")));
+        let has_config = users.iter().any(|user| has_extension(user, &["bcfg"]));
         users.extend(project.filter(|_| has_config));
         users
     }

@@ -2,7 +2,7 @@
 
 use super::limits::{DEEPEST, too_deep};
 use crate::check::syntax;
-use crate::{Code, Diagnostic, FileId, Problem, Sources, Span};
+use crate::{Code, Diagnostic, FileId, Problem, Sources, Span, is_scene_text};
 use bloss_grammar::tree::{File, Item, ItemKind, Value, ValueKind};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -120,8 +120,7 @@ impl Loader<'_> {
             let missing = problem.at(site);
             if written.contains('$') { missing.help("the path of an `include` cannot hold variables") } else { missing }
         })?;
-        if !found.extension().is_some_and(|found| ["bloss", "bcfg"].iter().any(|text| found.eq_ignore_ascii_case(text)))
-        {
+        if !is_scene_text(&found) {
             let wrong =
                 Diagnostic::new(Code::WrongType, site, format!("`{written}` is not a `.bloss` or `.bcfg` file"));
             return Err(Box::new(wrong.help("a model is used as in `[name] { model: path; }`")));

@@ -3,7 +3,6 @@
 use super::{Index, SymbolKind};
 use crate::names::Directory;
 use crate::{Entity, FileId, Sources, Span, Stage};
-use bloss_bundle::components::Model;
 use bloss_bundle::schema::Value;
 use std::path::PathBuf;
 
@@ -29,11 +28,10 @@ impl Index {
     }
 
     pub(crate) fn note_entities(&mut self, entities: &[Entity], parent: impl Fn(usize) -> Option<u32>) {
-        let model = |entity: &Entity| Some(entity.record::<Model>()?.file("path")?.to_owned());
         for (id, entity) in entities.iter().enumerate() {
             self.entities.entry(entity.span.place()).or_insert_with(|| EntityFacts {
-                model: model(entity),
-                parent_model: parent(id).and_then(|parent| model(&entities[parent as usize])),
+                model: entity.model_file(),
+                parent_model: parent(id).and_then(|parent| entities[parent as usize].model_file()),
                 states: entity.state_names(),
             });
         }

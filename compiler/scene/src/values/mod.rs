@@ -7,6 +7,7 @@ mod text;
 pub use colors::{hex_levels, to_display, to_linear};
 pub(crate) use functions::snapped;
 pub use functions::{FUNCTIONS, Function};
+pub use text::is_name_letter;
 pub(crate) use text::number_as_text;
 
 use crate::check::syntax::OTHER_QUOTES;

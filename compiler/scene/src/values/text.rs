@@ -9,7 +9,7 @@ pub(crate) fn number_as_text(number: f64) -> String {
     if number.fract() == 0.0 && number.abs() < 1e15 { (number as i64).to_string() } else { (number as f32).to_string() }
 }
 
-fn is_name_letter(letter: char) -> bool {
+pub fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 

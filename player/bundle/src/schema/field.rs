@@ -66,7 +66,8 @@ pub enum Names {
 }
 
 impl Names {
-    pub const MODEL_FILE: Self = Self::File(&["glb", "gltf", "fbx", "obj"]);
+    pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf", "fbx", "obj"];
+    pub const MODEL_FILE: Self = Self::File(Self::MODEL_EXTENSIONS);
 }
 
 #[derive(Clone, Debug)]
