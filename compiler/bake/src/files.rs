@@ -4,7 +4,7 @@ use crate::Options;
 use crate::spelling::{Listings, composed};
 use crate::stamps::Stamps;
 use bloss_scene::testing::normalised;
-use bloss_scene::{Assets, Code, Help, Includes, Problem};
+use bloss_scene::{Assets, Code, Help, Includes, Problem, has_extension};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,11 +23,7 @@ pub type Unsaved = HashMap<PathBuf, Arc<str>>;
 
 /// A hash of a file's contents. A checkout's choice of line endings does not change it for text.
 pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let text = ["bloss", "bcfg", "gltf", "ron", "obj", "mtl"]
-        .iter()
-        .any(|text| extension == *text)
-        .then(|| str::from_utf8(bytes));
+    let text = has_extension(path, &["bloss", "bcfg", "gltf", "ron", "obj", "mtl"]).then(|| str::from_utf8(bytes));
     let hash = match text {
         Some(Ok(text)) => blake3::hash(text.replace("\r\n", "\n").as_bytes()),
         _ => blake3::hash(bytes),
