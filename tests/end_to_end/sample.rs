@@ -41,19 +41,10 @@ fn the_readme_shows_the_sample_as_it_is() {
 fn textures_expanded_at_load_look_like_those_that_the_driver_decodes() {
     let bundle = Bundle::from_bytes(terrace().read("out.bpak")).unwrap();
     let model = bundle.manifest().models.iter().position(|model| model.source.ends_with("crate.glb")).unwrap() as u32;
-    let frame = Frame {
-        settings: Settings::of(&bundle.stages()[0]),
-        camera: Camera { eye: Vec3::Z * 2.0, forward: Vec3::NEG_Z, up: Vec3::Y, fov: 60.0, near: 0.1, far: 10.0 },
-        instances: vec![Instance {
-            model,
-            transform: Affine3A::from_rotation_y(0.5),
-            overrides: None,
-            posture: Default::default(),
-        }],
-        lights: Vec::new(),
-        emitters: Vec::new(),
-        labels: Vec::new(),
-    };
+    let camera =
+        Camera { eye: Vec3::Z * 2.0, forward: Vec3::NEG_Z, up: Vec3::Y, fov: 60.0, near: 0.1, far: 10.0, height: None };
+    let mut frame = Frame::new(Settings::of(&bundle.stages()[0]), camera);
+    frame.instances.push(Instance { model, transform: Affine3A::from_rotation_y(0.5), ..Instance::default() });
     let mut gpu = Gpu::headless().unwrap();
     let [expanded, compressed] = [true, false].map(|expands_blocks| {
         gpu.expands_blocks = expands_blocks;

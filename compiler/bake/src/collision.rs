@@ -4,7 +4,9 @@
 use crate::cache::Key;
 use crate::jobs::Step;
 use crate::model::Geometry;
+use crate::terrain::Heights;
 use bloss_bundle::Bounds;
+use bloss_bundle::terrain::Grid;
 use bloss_scene::{Code, Problem};
 use bytemuck::cast_slice;
 use glam::{Affine3A, Vec3};
@@ -15,12 +17,15 @@ use std::sync::Arc;
 pub struct CollisionStep {
     pub geometry: Vec<(Affine3A, Arc<Geometry>)>,
     pub is_convex: bool,
+    /// Of a terrain that is not to be convex. It takes the place of the geometry.
+    pub heights: Option<Arc<Heights>>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct BakedCollision {
     pub point_count: u32,
     pub triangle_count: u32,
+    pub grid: Option<Grid>,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
@@ -29,6 +34,9 @@ impl Step for CollisionStep {
     type Output = BakedCollision;
 
     fn key(&self) -> Key {
+        if let Some(heights) = &self.heights {
+            return heights.key("height field 1");
+        }
         let transforms: Vec<[f32; 12]> = self.geometry.iter().map(|(transform, _)| transform.to_cols_array()).collect();
         let topologies: Vec<_> = self.geometry.iter().map(|(_, each)| each.topology).collect();
         let inputs =
@@ -37,6 +45,15 @@ impl Step for CollisionStep {
     }
 
     fn run(&self) -> Result<BakedCollision, Problem> {
+        if let Some(&Heights { grid, ref values }) = self.heights.as_deref() {
+            let (point_count, triangle_count) = (values.len() as u32, 2 * grid.cells[0] * grid.cells[1]);
+            return Ok(BakedCollision {
+                point_count,
+                triangle_count,
+                grid: Some(grid),
+                bytes: cast_slice(values).to_vec(),
+            });
+        }
         let (mut points, mut triangles) = self.welded();
         if triangles.is_empty() {
             return Err(Problem::new(
@@ -53,6 +70,7 @@ impl Step for CollisionStep {
         Ok(BakedCollision {
             point_count: points.len() as u32,
             triangle_count: triangles.len() as u32,
+            grid: None,
             bytes: [cast_slice::<_, u8>(&points), cast_slice(&triangles)].concat(),
         })
     }

@@ -90,7 +90,7 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
     projects.assign(&inputs, &files, &mut result.sources, diagnostics);
 
     if matches!(goal, Goal::Check | Goal::Bundle) {
-        let plan = Plan::new(&stages, &files, &projects, options, profile.quality, diagnostics);
+        let plan = Plan::new(&stages, &files, &projects, options, profile.quality, &mut result.sources, diagnostics);
         diagnostics.extend(projects.idle_rules(&result.sources));
         if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
             diagnostics.extend(plan.jobs.verify());

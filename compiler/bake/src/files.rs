@@ -23,7 +23,8 @@ pub type Unsaved = HashMap<PathBuf, Arc<str>>;
 
 /// A hash of a file's contents. A checkout's choice of line endings does not change it for text.
 pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
-    let text = has_extension(path, &["bloss", "bcfg", "gltf", "ron", "obj", "mtl"]).then(|| str::from_utf8(bytes));
+    let text =
+        has_extension(path, &["bloss", "bcfg", "gltf", "ron", "obj", "mtl", "wgsl"]).then(|| str::from_utf8(bytes));
     let hash = match text {
         Some(Ok(text)) => blake3::hash(text.replace("\r\n", "\n").as_bytes()),
         _ => blake3::hash(bytes),

@@ -3,6 +3,7 @@
 use crate::cache::{Cache, Key};
 use crate::collision::CollisionStep;
 use crate::font::FontStep;
+use crate::generated::GeneratedStep;
 use crate::ibl::{BrdfStep, EnvironmentStep};
 use crate::mesh::MeshStep;
 use crate::sound::SoundStep;
@@ -119,6 +120,7 @@ macro_rules! queues {
 queues! {
     environments: EnvironmentStep,
     textures: TextureStep,
+    generated: GeneratedStep,
     meshes: MeshStep,
     collisions: CollisionStep,
     brdf: BrdfStep,

@@ -4,12 +4,14 @@
 //! same bytes, the code here takes transcendental functions from `libm` and never fuses or
 //! approximates arithmetic.
 
+mod atlas;
 mod cache;
 mod clips;
 mod collision;
 mod compile;
 mod files;
 mod font;
+mod generated;
 mod ibl;
 mod import;
 mod inputs;
@@ -22,9 +24,11 @@ mod pack;
 mod plan;
 mod project;
 mod rest_pose;
+mod shader;
 mod sound;
 mod spelling;
 mod stamps;
+mod terrain;
 mod texture;
 mod view;
 

@@ -4,6 +4,7 @@
 //! at the top left. Importers convert, so that nothing later knows a file's format.
 
 use crate::import::image::Pixels;
+use crate::terrain::Heights;
 use bloss_bundle::Bounds;
 use bloss_bundle::assets::{Lens, Light, Material, Slot, compose_hierarchy};
 use bloss_bundle::clip::Channel;
@@ -14,8 +15,6 @@ use glam::{Affine3A, Quat, Vec3};
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-const BASIC_SLOTS: [Slot; 5] = [Slot::Color, Slot::RoughnessMetallic, Slot::Normal, Slot::Occlusion, Slot::Emissive];
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -30,6 +29,8 @@ pub struct Model {
     /// What else the file offers, by name.
     pub scenes: Vec<String>,
     pub variants: Vec<String>,
+    /// What its meshes were made from, if it is a terrain.
+    pub terrain: Option<Arc<Heights>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -222,7 +223,7 @@ impl Model {
                 roughness: unless_mapped(Slot::RoughnessMetallic, plain.roughness),
                 alpha_mode: if has(Slot::Color) { AlphaMode::Mask } else { AlphaMode::Opaque },
                 name: material.name.clone(),
-                maps: material.maps.iter().copied().filter(|map| BASIC_SLOTS.contains(&map.slot)).collect(),
+                maps: material.maps.iter().copied().filter(|map| Slot::BASIC.contains(&map.slot)).collect(),
                 ..plain
             };
         }
@@ -237,8 +238,14 @@ impl Model {
         for node in &mut self.nodes {
             node.parent = Some(node.parent.map_or(0, |parent| parent + 1));
             node.light.iter_mut().flat_map(|light| &mut light.range).for_each(|range| *range *= scale);
-            if let Some(Lens::Perspective { near, far, .. }) = &mut node.camera {
-                far.iter_mut().chain([near]).for_each(|distance| *distance *= scale);
+            match &mut node.camera {
+                Some(Lens::Perspective { near, far, .. }) => {
+                    far.iter_mut().chain([near]).for_each(|distance| *distance *= scale)
+                }
+                Some(Lens::Orthographic { half_size, near, far }) => {
+                    half_size.iter_mut().chain([near, far]).for_each(|length| *length *= scale)
+                }
+                None => {}
             }
         }
         self.skins.iter_mut().flat_map(|skin| &mut skin.joints).for_each(|(node, _)| *node += 1);

@@ -5,7 +5,7 @@ use crate::plan::{Asset, Plan, StagePlan};
 use crate::texture::BakedTexture;
 use crate::view;
 use bloss_bundle::BundleWriter;
-use bloss_bundle::assets::{Environment, Model};
+use bloss_bundle::assets::{Environment, Model, Slot};
 use bloss_bundle::configs::Input;
 use bloss_bundle::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
 use bloss_bundle::font::Font;
@@ -39,6 +39,8 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked) -> Vec<u
     let mut packer = Packer::default();
     let maps = baked.textures.into_iter().zip(&plan.jobs.textures.jobs);
     let texture_of_job: Vec<u32> = maps.map(|(map, job)| packer.texture(map.texture, job.name.clone())).collect();
+    let generated = baked.generated.into_iter().zip(&plan.jobs.generated.jobs);
+    let generated: Vec<u32> = generated.map(|(texture, job)| packer.texture(texture, job.name.clone())).collect();
     for (baked, job) in baked.environments.into_iter().zip(&plan.jobs.environments.jobs) {
         let environment = Environment {
             sky: packer.texture(baked.sky, job.name.clone()),
@@ -71,6 +73,7 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked) -> Vec<u
         writer.manifest.collision_meshes.push(CollisionMesh {
             point_count: mesh.point_count,
             triangle_count: mesh.triangle_count,
+            grid: mesh.grid,
             section,
         });
     }
@@ -78,8 +81,11 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked) -> Vec<u
     for map in
         writer.manifest.models.iter_mut().flat_map(|model| &mut model.materials).flat_map(|material| &mut material.maps)
     {
-        map.texture = texture_of_job[map.texture as usize];
+        map.texture = if map.slot == Slot::Slopes { &generated } else { &texture_of_job }[map.texture as usize];
     }
+    writer.manifest.shaders.clone_from(&plan.shaders);
+    writer.manifest.sprite_sheets.clone_from(&plan.sprite_sheets);
+    writer.manifest.sprite_sheets.iter_mut().for_each(|sheet| sheet.texture = generated[sheet.texture as usize]);
     for clip in writer.manifest.models.iter_mut().flat_map(|model| &mut model.clips) {
         clip.section =
             clip.section.map(|keys| writer.container.add(CLIP, true, plan.clip_sections[keys as usize].clone()));
@@ -90,10 +96,19 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked) -> Vec<u
     writer.finish()
 }
 
+fn add_row(table: &mut Table, record: &Record) {
+    table.push(&record.values, record.extras.iter().map(|extra| (extra.name.as_str(), &extra.value)));
+}
+
 /// A config or a statement. Those of `<input>` are stored as the stage's bindings.
-fn one_row(record: &Record) -> Table {
-    let statements = record.statements.iter().filter(|_| record.name() != Input::NAME).map(one_row);
-    Table { rows: vec![record.values.clone()], statements: statements.collect(), ..Table::new(&record.declaration) }
+fn one_row(record: &Record, plan: &StagePlan) -> Table {
+    let statements = record.statements.iter().filter(|_| record.name() != Input::NAME).map(|each| one_row(each, plan));
+    let mut table = Table { statements: statements.collect(), ..Table::new(&record.declaration) };
+    add_row(&mut table, record);
+    if let Some(&Asset::Other(index)) = plan.assets.get(&record.span) {
+        table.assets.push(Some(index));
+    }
+    table
 }
 
 fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], texture_of_job: &[u32]) -> Stage {
@@ -111,7 +126,7 @@ fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], tex
                 referent,
             }));
             components[table].entities.push(id);
-            components[table].rows.push(record.values.clone());
+            add_row(&mut components[table], record);
             components[table].assets.push(assets.assets.get(&record.span).map(|asset| match *asset {
                 Asset::Texture(job) => texture_of_job[job as usize],
                 Asset::Other(index) => index,
@@ -128,7 +143,7 @@ fn stage(checked: &bloss_scene::Stage, assets: &StagePlan, models: &[Model], tex
         name: checked.name.clone(),
         entities: checked.entities.iter().map(|entity| entity.name.clone()).collect(),
         components,
-        configs: checked.configs.iter().map(one_row).collect(),
+        configs: checked.configs.iter().map(|config| one_row(config, assets)).collect(),
         drawables: assets.drawables.clone(),
         collision_meshes: assets.collision_meshes.clone(),
         environment: assets.environment,

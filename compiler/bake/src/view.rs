@@ -3,7 +3,7 @@
 use crate::plan::StagePlan;
 use bloss_bundle::Bounds;
 use bloss_bundle::assets::{Lens, Model};
-use bloss_bundle::components::{Camera, DirLight, Transform};
+use bloss_bundle::components::{Camera, DirLight, Projection, Transform};
 use bloss_bundle::configs::Shadows;
 use bloss_bundle::hierarchy::{Link, Placement};
 use bloss_bundle::stage::{Drawable, Framing, ShadowPlan};
@@ -60,7 +60,18 @@ pub fn framing(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Option<Fram
 }
 
 fn through(lens: Lens, place: Affine3A, stage: Bounds) -> Option<Framing> {
-    let Lens::Perspective { fov, near, far } = lens else { return None };
+    let (fov, near, far, height) = match lens {
+        Lens::Perspective { fov, near, far } => (fov, near, far, None),
+        Lens::Orthographic { half_size, near, far } => {
+            let near = near.max(1e-6);
+            (
+                Camera::default().fov,
+                near,
+                Some(far).filter(|&far| far > near),
+                Some((2.0 * half_size[1]).clamp(1e-6, 1e9)),
+            )
+        }
+    };
     let (eye, forward) = (Vec3::from(place.translation), place.transform_vector3(Vec3::NEG_Z).try_normalize()?);
     let depth = Some(eye.distance(stage.center()) + stage.half_extents().length())
         .filter(|depth| depth.is_normal())
@@ -72,6 +83,7 @@ fn through(lens: Lens, place: Affine3A, stage: Bounds) -> Option<Framing> {
         near,
         far: far.unwrap_or(depth.max(near) * 100.0),
         up: Some(place.transform_vector3(Vec3::Y).try_normalize()?.into()),
+        height,
     })
 }
 
@@ -85,11 +97,17 @@ pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPla
     let distance = config.distance.unwrap_or(usual_distance).min(far).max(SHORTEST_SHADOW_DISTANCE);
     // A very close near plane would spend whole cascades on the first centimetres.
     let start = near.clamp(distance / 200.0, distance / 2.0);
+    // In an orthographic view, what is far needs as many texels as what is near.
+    let is_flat = framing
+        .map_or(camera(stage).is_some_and(|camera| camera.projection == Projection::Orthographic), |view| {
+            view.height.is_some()
+        });
+    let share = if is_flat { 0.0 } else { LOGARITHMIC_SHARE };
     let split = |cascade: u32| {
         let fraction = cascade as f32 / config.cascades as f32;
         let (logarithmic, even) =
             (start * libm::powf(distance / start, fraction), start + (distance - start) * fraction);
-        logarithmic * LOGARITHMIC_SHARE + even * (1.0 - LOGARITHMIC_SHARE)
+        logarithmic * share + even * (1.0 - share)
     };
     let mut splits: Vec<f32> = match &config.splits[..] {
         [] => (1..config.cascades).map(split).collect(),

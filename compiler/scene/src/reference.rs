@@ -64,7 +64,7 @@ pub fn describe_field(field: &Field) -> String {
         _ if field.is_required => "; required".to_owned(),
         value => format!("; default {value}"),
     };
-    format!("`{}`: {}{default}\n\n{}{}", field.name, type_name(field), field.doc, no_effect(&field.no_effect))
+    format!("`{}`: {}{default}\n\n{}", field.name, type_name(field), field.doc)
 }
 
 fn default(field: &Field) -> String {
@@ -87,22 +87,12 @@ fn section(declaration: &Declaration) -> String {
     text += "\n\n| Field | Type | Default | Meaning |\n|-|-|-|-|\n";
     for field in &declaration.fields {
         let default = default(field);
-        text += &format!(
-            "| `{}` | {} | {default} | {}{} |\n",
-            field.name,
-            type_name(field),
-            field.doc,
-            no_effect(&field.no_effect)
-        );
+        text += &format!("| `{}` | {} | {default} | {} |\n", field.name, type_name(field), field.doc);
     }
     if !declaration.statements.is_empty() {
         text += "\nIt may also hold these statements.\n";
     }
     text + &declaration.statements.iter().map(|statement| section(statement)).collect::<String>()
-}
-
-fn no_effect(reason: &Option<String>) -> String {
-    reason.as_ref().map(|reason| format!(" It has no effect: {reason}.")).unwrap_or_default()
 }
 
 fn type_name(field: &Field) -> String {

@@ -56,10 +56,21 @@ pub struct Record {
     pub referents: Vec<(usize, u32)>,
     /// What a config holds besides its fields, in order.
     pub statements: Vec<Record>,
+    /// The arguments of an open declaration that are not its fields.
+    pub extras: Vec<Extra>,
     /// Its arguments were in an outdated order.
     pub(crate) is_older: bool,
     /// An error was reported in it, so some values are stand-ins.
     pub has_errors: bool,
+}
+
+/// One number or several, under a name that means something only to the baker.
+#[derive(Clone, Debug)]
+pub struct Extra {
+    pub name: String,
+    pub name_span: Span,
+    pub value: Value,
+    pub span: Span,
 }
 
 impl Record {
@@ -72,6 +83,7 @@ impl Record {
             files: Vec::new(),
             referents: Vec::new(),
             statements: Vec::new(),
+            extras: Vec::new(),
             is_older: false,
             has_errors: false,
         }
@@ -149,6 +161,10 @@ impl Record {
 
     /// Takes every field that `later` sets, and adds its statements.
     pub(crate) fn override_with(&mut self, later: &Record) {
+        // Extras are meant for the file that they come with.
+        let keeps_file = later.files.iter().all(|file| self.files.contains(file));
+        self.extras.retain(|old| keeps_file && later.extras.iter().all(|new| new.name != old.name));
+        self.extras.extend_from_slice(&later.extras);
         let exclusive = &later.declaration.exclusive_fields;
         let sets_exclusive = exclusive.iter().any(|&field| later.origins[field].is_some());
         for field in 0..self.values.len() {

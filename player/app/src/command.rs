@@ -2,13 +2,14 @@
 
 use crate::output::{self, Stats};
 use crate::tape::Tape;
-use crate::{Error, Player, Reload, Replay, window};
+use crate::{DebugView, Effect, Error, Player, Reload, RenderPath, Replay, Switches, window};
 use bloss_bundle::Bundle;
 use bloss_bundle::configs::Window;
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_render::RenderError;
 use bloss_sim::Input;
 use clap::Parser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver};
@@ -61,6 +62,23 @@ pub struct PlayOptions {
     /// Print times, draw calls and triangles at the end
     #[arg(long)]
     pub stats: bool,
+    /// Show these debug views
+    #[arg(long, value_name = "VIEW,…", value_delimiter = ',', value_parser = choice_parser(DebugView::ALL, DebugView::word))]
+    pub debug: Vec<DebugView>,
+    /// Switch these parts of the picture off
+    #[arg(long, value_name = "EFFECT,…", value_delimiter = ',', value_parser = choice_parser(Effect::ALL, Effect::word))]
+    pub without: Vec<Effect>,
+    /// Draw on this path [default: the scene's]
+    #[arg(long, value_parser = choice_parser(RenderPath::ALL, RenderPath::word))]
+    pub path: Option<RenderPath>,
+}
+
+fn choice_parser<T: Copy + Send + Sync>(
+    all: &'static [T],
+    word: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let named = move |given: String| all.iter().copied().find(|&each| word(each) == given).ok_or("it is not a choice");
+    PossibleValuesParser::new(all.iter().copied().map(word)).try_map(named)
 }
 
 fn parse_size(text: &str) -> Result<(u32, u32), String> {
@@ -149,10 +167,12 @@ pub fn play_reloading(bundle: Bundle, options: &PlayOptions, reloads: Receiver<R
 fn start(bundle: Bundle, options: &PlayOptions, replay: Option<&Replay>) -> Result<Player, Error> {
     let seed = options.seed.or(replay.and_then(Replay::seed)).unwrap_or(0);
     let exists = |name: &&str| bundle.stages().iter().any(|stage| stage.name == *name);
-    let player = match options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)) {
+    let mut player = match options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)) {
         Some(stage) => Player::with_stage(bundle, stage, seed)?,
         None => Player::new(bundle, seed),
     };
+    player.set_switches(Switches::new(&options.without, &options.debug));
+    options.path.into_iter().for_each(|path| player.set_path(path));
     if let Some((replay, path)) = replay.zip(options.replay.as_ref()) {
         replay.check_fits(path, &player)?;
     }

@@ -13,6 +13,9 @@ mod tape;
 mod window;
 
 pub use audio::Mixdown;
+pub use bloss_bundle::components::Shading;
+pub use bloss_bundle::configs::RenderPath;
+pub use bloss_bundle::switches::{DebugView, Effect, Switches};
 pub use bloss_bundle::{Bundle, BundleError};
 pub use bloss_render::{FrameStats, Picture, RenderError};
 pub use bloss_sim::{AnimationState, EntityState, Input, SoundCommand, State, Viewpoint};

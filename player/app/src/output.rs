@@ -54,20 +54,12 @@ pub fn print_stats(player: &Player, (width, height): (u32, u32), stats: &Stats) 
         ("adapter", player.gpu().map_or("none, so nothing was drawn".to_owned(), |gpu| gpu.name())),
     ];
     if stats.frames > 0 {
-        let frame = stats.last_frame;
         lines.extend([
             ("size", format!("{width}x{height}")),
             ("frames", stats.frames.to_string()),
             ("frame time", each(stats.drawing, stats.frames)),
-            ("draw calls", frame.draw_calls.to_string()),
-            ("instances", frame.instances.to_string()),
-            ("culled", frame.culled.to_string()),
-            ("triangles", frame.triangles.to_string()),
-            ("particles", frame.particles.to_string()),
-            ("glyphs", frame.glyphs.to_string()),
-            ("shadow draw calls", frame.shadow_draw_calls.to_string()),
-            ("shadow triangles", frame.shadow_triangles.to_string()),
         ]);
+        lines.extend(stats.last_frame.named().map(|(name, count)| (name, count.to_string())));
     }
     let text: String = lines.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
     // A reader that has closed the pipe wants no more.

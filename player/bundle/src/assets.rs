@@ -3,6 +3,8 @@
 use crate::Bounds;
 use crate::font::Font;
 use crate::mesh::{CollisionMesh, Mesh};
+use crate::shader::Shader;
+use crate::sheet::SpriteSheet;
 use crate::sound::Sound;
 use crate::texture::Texture;
 use glam::Affine3A;
@@ -23,6 +25,10 @@ pub struct Manifest {
     pub collision_meshes: Vec<CollisionMesh>,
     pub fonts: Vec<Font>,
     pub sounds: Vec<Sound>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shaders: Vec<Shader>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sprite_sheets: Vec<SpriteSheet>,
     /// The texture that holds the split-sum scale and bias by view angle and roughness.
     pub brdf_table: u32,
 }
@@ -30,7 +36,7 @@ pub struct Manifest {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Model {
-    /// The file as the scene names it, or the kind of a built-in shape.
+    /// The file as the scene names it, or the kind of a built-in shape, or `terrain`.
     pub source: String,
     pub is_shape: bool,
     /// The source's triangles, each mesh counted once.

@@ -15,6 +15,14 @@ impl Bounds {
             .map(|(min, max)| Self(min.into(), max.into()))
     }
 
+    pub fn centered(center: Vec3, half_extents: Vec3) -> Self {
+        Self((center - half_extents).into(), (center + half_extents).into())
+    }
+
+    pub fn distance_to(&self, point: Vec3) -> f32 {
+        point.distance(point.max(self.min()).min(self.max()))
+    }
+
     pub fn min(&self) -> Vec3 {
         self.0.into()
     }
@@ -39,7 +47,7 @@ impl Bounds {
     pub fn transformed(&self, transform: &Affine3A) -> Self {
         let center = transform.transform_point3(self.center());
         let reach = Mat3A::abs(&transform.matrix3) * self.half_extents();
-        Self((center - reach).into(), (center + reach).into())
+        Self::centered(center, reach)
     }
 
     pub fn is_valid(&self) -> bool {

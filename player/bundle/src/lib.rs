@@ -13,13 +13,18 @@ mod error;
 pub mod font;
 pub mod hierarchy;
 pub mod input;
+pub mod light;
 pub mod material;
 pub mod mesh;
 pub mod orientation;
 pub mod rig;
 pub mod schema;
+pub mod shader;
+pub mod sheet;
 pub mod sound;
 pub mod stage;
+pub mod switches;
+pub mod terrain;
 pub mod texture;
 mod validate;
 

@@ -1,6 +1,7 @@
 //! Baked materials, and the part of a `material` component that applies while a stage plays.
 
-use crate::components::{self, AlphaMode, Wrap};
+use crate::components::{self, AlphaMode, Shading, Wrap};
+use crate::terrain::Paint;
 use serde::{Deserialize, Serialize};
 
 /// A metallic-roughness material. Each factor multiplies its map.
@@ -22,9 +23,15 @@ pub struct Material {
     pub maps: Vec<Map>,
     #[serde(skip_serializing_if = "Layers::is_plain")]
     pub layers: Layers,
+    /// Of a terrain, lowest first. Its first map is then the slopes, and the others are the paints'.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paints: Vec<Paint>,
 }
 
-/// The shine of a surface that is not metal, and a varnish over any surface.
+/// The most maps that one material can have, which keeps it within every GPU's sixteen textures.
+pub const MOST_MAPS: usize = 10;
+
+/// The shine and the clearness of a surface that is not metal, and what lies over any surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Layers {
@@ -35,6 +42,13 @@ pub struct Layers {
     pub clearcoat: f32,
     pub clearcoat_roughness: f32,
     pub clearcoat_normal_scale: f32,
+    pub transmission: f32,
+    pub thickness: f32,
+    /// What is left of white after `attenuation_distance` inside.
+    pub attenuation_color: [f32; 3],
+    pub attenuation_distance: f32,
+    pub sheen_color: [f32; 3],
+    pub sheen_roughness: f32,
 }
 
 impl Default for Layers {
@@ -46,6 +60,12 @@ impl Default for Layers {
             clearcoat: 0.0,
             clearcoat_roughness: 0.0,
             clearcoat_normal_scale: 1.0,
+            transmission: 0.0,
+            thickness: 0.0,
+            attenuation_color: [1.0; 3],
+            attenuation_distance: 1.0,
+            sheen_color: [0.0; 3],
+            sheen_roughness: 0.0,
         }
     }
 }
@@ -73,6 +93,7 @@ impl Default for Material {
             unlit: false,
             maps: Vec::new(),
             layers: Layers::default(),
+            paints: Vec::new(),
         }
     }
 }
@@ -80,6 +101,11 @@ impl Default for Material {
 impl Material {
     pub fn map(&self, slot: Slot) -> Option<&Map> {
         self.maps.iter().find(|map| map.slot == slot)
+    }
+
+    /// The maps of its layers, in the order of their slots. Only the first five are drawn.
+    pub fn layer_maps(&self) -> impl Iterator<Item = &Map> {
+        Slot::ALL[Slot::BASIC.len()..].iter().filter_map(|&slot| self.map(slot))
     }
 }
 
@@ -93,16 +119,24 @@ pub enum Slot {
     Normal,
     Occlusion,
     Emissive,
-    /// This and the clearcoat's two factors are baked in red.
+    /// This and every other map of one number is baked in red.
     Specular,
     SpecularColor,
     Clearcoat,
     ClearcoatRoughness,
     ClearcoatNormal,
+    Transmission,
+    Thickness,
+    SheenColor,
+    SheenRoughness,
+    /// How fast a terrain rises along X and Z. Its UV transform starts from the model's x and z.
+    Slopes,
 }
 
 impl Slot {
-    pub const ALL: [Self; 10] = [
+    pub const BASIC: [Self; 5] = [Self::Color, Self::RoughnessMetallic, Self::Normal, Self::Occlusion, Self::Emissive];
+    /// Those that a `material` component can fill.
+    pub const ALL: [Self; 14] = [
         Self::Color,
         Self::RoughnessMetallic,
         Self::Normal,
@@ -113,6 +147,10 @@ impl Slot {
         Self::Clearcoat,
         Self::ClearcoatRoughness,
         Self::ClearcoatNormal,
+        Self::Transmission,
+        Self::Thickness,
+        Self::SheenColor,
+        Self::SheenRoughness,
     ];
 
     /// Its field in the `material` component.
@@ -128,6 +166,11 @@ impl Slot {
             Self::Clearcoat => "clearcoat_map",
             Self::ClearcoatRoughness => "clearcoat_roughness_map",
             Self::ClearcoatNormal => "clearcoat_normal_map",
+            Self::Transmission => "transmission_map",
+            Self::Thickness => "thickness_map",
+            Self::SheenColor => "sheen_color_map",
+            Self::SheenRoughness => "sheen_roughness_map",
+            Self::Slopes => "slopes",
         }
     }
 }
@@ -174,6 +217,8 @@ pub struct Overrides {
     pub alpha_mode: Option<AlphaMode>,
     pub alpha_cutoff: Option<f32>,
     pub double_sided: Option<bool>,
+    pub shading: Option<Shading>,
+    pub shadows: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -200,12 +245,15 @@ impl Overrides {
             let is_packed = given.roughness_metallic_map.is_some();
             all.color.lay(given.color, given.color_map.is_some());
             all.metallic.lay(given.metallic, is_packed || given.metallic_map.is_some());
-            all.roughness.lay(given.roughness, is_packed || given.roughness_map.is_some());
+            let as_shiny = given.shininess.map(|exponent| (2.0 / (exponent + 2.0)).sqrt().sqrt());
+            all.roughness.lay(given.roughness.or(as_shiny), is_packed || given.roughness_map.is_some());
             all.emissive.lay(given.emissive, given.emissive_map.is_some());
             all.alpha = given.alpha.or(all.alpha.filter(|_| given.alpha_map.is_none()));
             all.alpha_mode = given.chosen_alpha_mode().or(all.alpha_mode.filter(|_| given.alpha_map.is_none()));
             all.alpha_cutoff = given.alpha_cutoff.or(all.alpha_cutoff);
             all.double_sided = given.double_sided.or(all.double_sided);
+            all.shading = given.shading.or(all.shading.filter(|_| given.unlit.is_none()));
+            all.shadows = given.shadows.or(all.shadows);
         }
         all
     }

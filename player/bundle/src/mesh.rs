@@ -2,6 +2,7 @@
 
 use crate::Bounds;
 use crate::deformation::Deformation;
+use crate::terrain::Grid;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -136,14 +137,25 @@ pub struct CollisionMesh {
     pub point_count: u32,
     pub triangle_count: u32,
     pub section: u32,
+    /// Of a terrain, whose section holds only the height of each point.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Grid>,
 }
 
 impl CollisionMesh {
     pub fn byte_length(&self) -> usize {
-        (self.point_count as usize + self.triangle_count as usize) * 12
+        match self.grid {
+            Some(grid) => grid.columns() * grid.rows() * 4,
+            None => (self.point_count as usize + self.triangle_count as usize) * 12,
+        }
     }
 
     pub fn read(&self, section: &[u8]) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+        if let Some(grid) = self.grid {
+            let heights: Vec<f32> = bytemuck::pod_collect_to_vec(section);
+            let points = (0..heights.len()).map(|at| grid.point(&heights, at % grid.columns(), at / grid.columns()));
+            return (points.collect(), Grid::triangles(grid.cells).collect());
+        }
         let (points, triangles) = section.split_at(self.point_count as usize * 12);
         (bytemuck::pod_collect_to_vec(points), bytemuck::pod_collect_to_vec(triangles))
     }

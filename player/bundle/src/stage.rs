@@ -47,7 +47,7 @@ pub struct Reference {
     pub referent: u32,
 }
 
-/// The baked model that an entity's `model` or `shape` became.
+/// The baked model that an entity's `model`, `shape` or `terrain` became.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Drawable {
     pub entity: u32,
@@ -92,6 +92,9 @@ pub struct Framing {
     /// Of a model's own camera. A view that is fitted to the stage has +Y.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub up: Option<[f32; 3]>,
+    /// Of an orthographic view, in metres.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub height: Option<f32>,
 }
 
 impl Framing {
@@ -115,6 +118,7 @@ impl Framing {
             near: distance / 100.0,
             far: distance * 100.0,
             up: None,
+            height: None,
         }
     }
 }
@@ -126,8 +130,8 @@ pub struct Table {
     /// The entity of each row, in order. Empty for a config.
     pub entities: Vec<u32>,
     pub rows: Vec<Vec<Value>>,
-    /// The baked asset of each row, unless no row has one: a sound, a font, a particle's texture, or
-    /// a clip of the entity's model.
+    /// The baked asset of each row, unless no row has one: a sound, a font, a particle's texture, a
+    /// sprite sheet, a shader, or a clip of the entity's model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assets: Vec<Option<u32>>,
     /// A config's statements in order, each a table of one row.
@@ -145,6 +149,30 @@ impl Table {
             assets: Vec::new(),
             statements: Vec::new(),
         }
+    }
+
+    /// Adds a row of declared values, and of an open declaration's others, which get columns of their own.
+    pub fn push<'a>(&mut self, declared: &[Value], extras: impl IntoIterator<Item = (&'a str, &'a Value)>) {
+        let mut row = declared.to_vec();
+        row.resize(self.fields.len(), Value::Unset);
+        for (name, value) in extras {
+            match self.fields.iter().position(|field| field == name) {
+                Some(column) => row[column] = value.clone(),
+                None => {
+                    self.fields.push(name.to_owned());
+                    self.rows.iter_mut().for_each(|earlier| earlier.push(Value::Unset));
+                    row.push(value.clone());
+                }
+            }
+        }
+        self.rows.push(row);
+    }
+
+    /// What a row holds besides the fields of `declaration`.
+    pub fn extras(&self, declaration: &Declaration, row: usize) -> Vec<(String, Value)> {
+        let cells = self.fields.iter().zip(self.rows.get(row).into_iter().flatten());
+        let extras = cells.filter(|(name, value)| **value != Value::Unset && declaration.field_index(name).is_none());
+        extras.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 
     /// Leaves out the optional fields that no row gives.

@@ -1,15 +1,19 @@
 //! Checks all that lies behind the checksums, so that the player can index without fear.
 
 use crate::assets::{Layers, Light, LightKind, Manifest, Material, Model};
-use crate::components::{ParticleSystem, Sound as SoundSource, State, StateMachine, Text};
+use crate::components::{ParticleSystem, Shader, Sound as SoundSource, Sprite, State, StateMachine, Text};
+use crate::configs::ShaderPass;
 use crate::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
 use crate::error::ensure;
 use crate::font::{Font, Glyphs};
 use crate::hierarchy::Link;
+use crate::material::MOST_MAPS;
 use crate::mesh::{CollisionMesh, Mesh};
 use crate::schema::{Declared, Registry};
+use crate::shader::MOST_PARAMETERS;
 use crate::sound::{SAMPLE_RATES, Sound};
 use crate::stage::{MAX_CASCADES, Stage, Table};
+use crate::terrain::{MOST_CELLS, MOST_LAYERS, Paint};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture, TextureLayout};
 use crate::{Bundle, BundleError, clip};
 
@@ -27,6 +31,13 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
         let cubes = [environment.sky, environment.specular, environment.irradiance];
         let are_cubes = cubes.iter().all(|&cube| has_faces(manifest, cube, 6));
         ensure!(are_cubes && environment.scale.is_finite(), "an environment is malformed");
+    }
+    for sheet in &manifest.sprite_sheets {
+        let is_whole = has_faces(manifest, sheet.texture, 1) && sheet.columns > 0 && !sheet.frame_size.contains(&0);
+        ensure!(is_whole, "sprite sheet {:?} is malformed", sheet.source);
+    }
+    for shader in &manifest.shaders {
+        ensure!(shader.parameters.len() <= MOST_PARAMETERS, "shader {:?} has too many parameters", shader.source);
     }
     ensure!(has_faces(manifest, manifest.brdf_table, 1), "it has no BRDF table");
     ensure!(!bundle.stages().is_empty(), "it has no stage");
@@ -135,12 +146,18 @@ fn rig(bundle: &Bundle, Model { source, nodes, skins, clips, .. }: &Model) -> Ch
     Ok(())
 }
 
+fn is_shader(manifest: &Manifest, index: u32, is_pass: bool) -> bool {
+    manifest.shaders.get(index as usize).is_some_and(|shader| shader.is_pass == is_pass)
+}
+
 fn assets_exist(manifest: &Manifest, stage: &Stage, table: &Table) -> bool {
     table.entities.iter().zip(&table.assets).all(|(&entity, asset)| {
         asset.is_none_or(|asset| match table.name.as_str() {
             SoundSource::NAME => within(asset, &manifest.sounds),
             Text::NAME => within(asset, &manifest.fonts),
             ParticleSystem::NAME => has_faces(manifest, asset, 1),
+            Sprite::NAME => within(asset, &manifest.sprite_sheets),
+            Shader::NAME => is_shader(manifest, asset, false),
             State::NAME | StateMachine::NAME => {
                 let drawable = stage.drawables.binary_search_by_key(&entity, |drawable| drawable.entity);
                 let model = drawable.ok().and_then(|at| manifest.models.get(stage.drawables[at].model as usize));
@@ -153,7 +170,15 @@ fn assets_exist(manifest: &Manifest, stage: &Stage, table: &Table) -> bool {
 
 fn collision_mesh(bundle: &Bundle, mesh: &CollisionMesh) -> Checked {
     let bytes = bundle.section_of_kind(mesh.section, COLLISION)?;
-    ensure!(bytes.len() == mesh.byte_length(), "a collision mesh has a bad size");
+    let has_sane_grid = mesh.grid.is_none_or(|grid| {
+        grid.cells.iter().all(|cells| (1..=MOST_CELLS).contains(cells))
+            && grid.half_size.iter().all(|half| (1e-6..=1e9).contains(half))
+    });
+    ensure!(has_sane_grid && bytes.len() == mesh.byte_length(), "a collision mesh has a bad size");
+    if mesh.grid.is_some() {
+        ensure!(finite(&bytemuck::pod_collect_to_vec(bytes)), "a terrain's collider is malformed");
+        return Ok(());
+    }
     let (points, triangles) = mesh.read(bytes);
     ensure!(
         !triangles.is_empty()
@@ -189,13 +214,30 @@ fn light_is_valid(Light { kind, color, range }: Light) -> bool {
     finite(&color) && range.is_none_or(|range| range > 0.0) && !has_bad_cone
 }
 
+fn layers_are_valid(layers: &Layers) -> bool {
+    layers.ior >= 0.0
+        && layers.attenuation_distance > 0.0
+        && finite([layers.specular_color, layers.attenuation_color, layers.sheen_color].as_flattened())
+        && finite(&[layers.ior, layers.specular, layers.transmission, layers.thickness, layers.sheen_roughness])
+        && finite(&[layers.clearcoat, layers.clearcoat_roughness, layers.clearcoat_normal_scale])
+}
+
+/// Its numbers become part of a shader.
+fn paint_is_valid(paint: &Paint, material: &Material) -> bool {
+    let limits = paint.heights.into_iter().chain(paint.slopes).flatten();
+    let mut numbers =
+        limits.chain(paint.color).chain([paint.roughness, paint.tile, paint.height_blend, paint.slope_blend]);
+    numbers.all(|number| number.abs() <= 1e9)
+        && paint.tile >= 1e-6
+        && [paint.color_map, paint.normal_map].into_iter().flatten().all(|map| within(map, &material.maps))
+}
+
 fn material_is_valid(manifest: &Manifest, material: &Material) -> bool {
-    let Layers { ior, specular, specular_color, clearcoat, clearcoat_roughness, clearcoat_normal_scale } =
-        material.layers;
     finite(&material.color)
-        && ior >= 0.0
-        && finite(&specular_color)
-        && finite(&[ior, specular, clearcoat, clearcoat_roughness, clearcoat_normal_scale])
+        && layers_are_valid(&material.layers)
+        && (material.paints.is_empty() || (1..=MOST_MAPS).contains(&material.maps.len()))
+        && material.paints.len() <= MOST_LAYERS
+        && material.paints.iter().all(|paint| paint_is_valid(paint, material))
         && finite(&material.emissive)
         && finite(&[material.alpha, material.alpha_cutoff, material.metallic, material.roughness])
         && finite(&[material.normal_scale, material.occlusion_strength])
@@ -235,6 +277,10 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
                 .all(|each| is_entity(each.entity) && within(each.mesh, &manifest.collision_meshes))
             && stage.drawables.is_sorted_by(|a, b| a.entity < b.entity)
             && stage.components.iter().all(|table| assets_exist(manifest, stage, table))
+            && stage.configs.iter().flat_map(|config| &config.statements).all(|statement| {
+                statement.name != ShaderPass::NAME
+                    || statement.assets.iter().flatten().all(|&shader| is_shader(manifest, shader, true))
+            })
             && stage.environment.is_none_or(|environment| within(environment, &manifest.environments)),
         "stage {name:?} names an asset that is not there"
     );
@@ -254,7 +300,7 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
         stage.framing.is_none_or(|view| finite(&view.eye)
             && finite(&view.up.unwrap_or_default())
             && finite(&view.target)
-            && finite(&[view.fov, view.near, view.far])),
+            && finite(&[view.fov, view.near, view.far, view.height.unwrap_or(1.0)])),
         "stage {name:?} has a bad view"
     );
     ensure!(

@@ -14,6 +14,10 @@ const FILTERED: TextureSampleType = TextureSampleType::Float { filterable: true 
 pub const UNIFORM: Binding = buffer(BufferBindingType::Uniform, ShaderStages::VERTEX_FRAGMENT);
 pub const STORAGE: Binding = buffer(READ_ONLY, ShaderStages::FRAGMENT);
 pub const VERTEX_STORAGE: Binding = buffer(READ_ONLY, ShaderStages::VERTEX);
+pub const SHARED_STORAGE: Binding = buffer(READ_ONLY, ShaderStages::VERTEX_FRAGMENT);
+/// Read texel by texel. Depth is bound so too, since OpenGL cannot load from a depth texture.
+pub const TEXELS: Binding = texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2);
+pub const WORDS: Binding = texture(TextureSampleType::Uint, TextureViewDimension::D2);
 pub const TEXTURE: Binding = texture(FILTERED, TextureViewDimension::D2);
 pub const CUBE: Binding = texture(FILTERED, TextureViewDimension::Cube);
 pub const DEPTH_ARRAY: Binding = texture(TextureSampleType::Depth, TextureViewDimension::D2Array);
@@ -42,6 +46,22 @@ pub fn group<'a>(
     let entries: Vec<_> =
         (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+/// A texture and its sampler, as one group.
+pub struct Sampled {
+    pub layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+}
+
+impl Sampled {
+    pub fn new(device: &wgpu::Device, texture: Binding, sampler: &wgpu::Sampler) -> Self {
+        Self { layout: layout(device, "image", &[texture, SAMPLER]), sampler: sampler.clone() }
+    }
+
+    pub fn group(&self, device: &wgpu::Device, texture: &wgpu::TextureView) -> wgpu::BindGroup {
+        group(device, &self.layout, [BindingResource::TextureView(texture), BindingResource::Sampler(&self.sampler)])
+    }
 }
 
 pub fn pipeline_layout(device: &wgpu::Device, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {

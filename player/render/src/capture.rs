@@ -1,7 +1,7 @@
 //! Pictures without a window.
 
 use crate::targets::attachment;
-use crate::{Frame, FrameStats, RenderError, Renderer};
+use crate::{Frame, FrameStats, RenderError, Renderer, waiting};
 
 /// Rows of opaque sRGB pixels, top first.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Renderer {
         gpu.queue.submit([encoder.finish()]);
         // A failure to map shows below, when the range is asked for.
         buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| RenderError::Driver(error.to_string()))?;
+        waiting::poll(&gpu.device, wgpu::PollType::wait_indefinitely()).map_err(RenderError::Driver)?;
         gpu.check()?;
 
         let padded = buffer.get_mapped_range(..).map_err(|error| RenderError::Driver(error.to_string()))?;

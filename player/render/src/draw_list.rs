@@ -1,14 +1,16 @@
 //! Turns a frame's instances into few draw calls: choose LODs, sort, cull and batch.
 
-use crate::assets::{Assets, Part};
-use crate::frame::Frame;
+use crate::assets::{Assets, LookId, Part};
+use crate::frame::{Frame, Instance};
 use crate::posing::{Placement, Poser, rows};
-use crate::surface::{Surface, feature};
+use crate::surface::{Surface, bits_of, feature};
+use crate::view::View;
 use bloss_bundle::Bounds;
 use bloss_bundle::material::Overrides;
 use bloss_bundle::mesh::{MeshLayout, Topology};
+use bloss_bundle::switches::Effect;
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Vec3};
 use std::ops::Range;
 
 /// `Instance` in mesh.wgsl.
@@ -18,28 +20,43 @@ pub struct InstanceData {
     rows: [[f32; 4]; 3],
     color: [f32; 4],
     emissive: [f32; 3],
-    surface: [f32; 3],
+    surface: [f32; 4],
     uv_grid: [f32; 3],
-    pose: [u32; 2],
+    pose: [u32; 4],
 }
 
-/// All that tells one mesh pipeline from another.
+/// All that tells one mesh pipeline of a pass from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Variant {
+    pub look: LookId,
     pub features: u32,
+    pub layer_maps: u32,
     pub has_float_positions: bool,
     pub has_float_uvs: bool,
-    pub is_mirrored: bool,
     pub is_double_sided: bool,
     pub topology: Topology,
 }
 
 impl Variant {
-    /// Shadows need only what decides where a surface is and where it has holes, and every face
-    /// casts. Points and lines do not.
-    pub fn for_shadows(self) -> Option<Self> {
-        let features = self.features & (feature::HOLES | feature::SKINNED | feature::MORPHED);
-        self.topology.is_triangles().then_some(Self { features, is_mirrored: false, is_double_sided: true, ..self })
+    pub fn has(self, features: u32) -> bool {
+        self.features & features != 0
+    }
+
+    /// With only what decides where the surface is.
+    pub fn bare(self) -> Self {
+        let look = if self.has(feature::DISPLACED) { self.look } else { LookId::PLAIN };
+        let features = self.features & (feature::SKINNED | feature::MORPHED | feature::DISPLACED);
+        Self { look, features, layer_maps: 0, ..self }
+    }
+
+    /// With what decides where it has holes too, which for a user's shader can be anything.
+    pub fn for_depth(self) -> Self {
+        let holes = self.features & (feature::HOLES | feature::ALPHA_MAP | feature::VERTEX_ALPHA);
+        if holes != 0 && self.look != LookId::PLAIN {
+            self
+        } else {
+            Self { features: self.bare().features | holes, ..self.bare() }
+        }
     }
 }
 
@@ -49,6 +66,7 @@ pub struct Drawing {
     pub variant: Variant,
     pub maps: usize,
     pub mesh: usize,
+    pub is_mirrored: bool,
     pub lod: usize,
 }
 
@@ -62,61 +80,90 @@ pub struct Item {
     pub drawing: Drawing,
     /// In the world.
     pub bounds: Bounds,
+    pub entity: u64,
+    pub casts_shadows: bool,
     distance: f32,
     data: InstanceData,
 }
 
 impl Item {
-    pub fn is_blended(&self) -> bool {
-        self.drawing.variant.features & feature::BLENDED != 0
+    pub fn has(&self, features: u32) -> bool {
+        self.drawing.variant.has(features)
     }
 }
 
 #[derive(Default)]
 pub struct DrawList {
-    /// Solid items by drawing and then from near to far; blended ones last, from far to near.
+    /// By drawing, and then from near to far.
     pub items: Vec<Item>,
-    /// The instances of every batch so far.
-    pub instance_data: Vec<InstanceData>,
-    /// `poses` in deform.wgsl.
+    /// `poses` in frame.wgsl.
     pub poses: Vec<[f32; 4]>,
+    /// Those of all surfaces together, even the ones that are switched off.
+    pub features: u32,
 }
 
 impl DrawList {
-    pub fn rebuild(&mut self, frame: &Frame, assets: &Assets, picture_height: u32) {
+    pub fn rebuild(&mut self, frame: &Frame, assets: &Assets, view: &View) {
         self.items.clear();
-        self.instance_data.clear();
         self.poses.clear();
-        let shadows = if frame.shadow_light().is_some() { feature::SHADOWED } else { 0 };
-        let environment = frame.settings.baked_environment.map_or(0, |_| feature::BAKED_ENVIRONMENT);
-        let error_per_metre =
-            frame.settings.render.lod_error * 2.0 * frame.camera.half_view(1.0).y / picture_height as f32;
-        let unchanged = Overrides::default();
-        for instance in &frame.instances {
-            let Some(model) = assets.models.get(instance.model as usize) else { continue };
-            let mut poser = Poser::new(model, instance, &mut self.poses);
-            for part in &model.parts {
-                let mesh = &assets.meshes[part.mesh].layout;
-                let overrides = instance.overrides.as_ref().and_then(|each| each.get(part.material));
-                let surface = Surface::resolve(&model.materials[part.material], overrides.unwrap_or(&unchanged), mesh);
-                let mut item = item(surface, part, mesh, poser.place(part, mesh), frame.camera.eye, error_per_metre);
-                item.drawing.variant.features |= shadows | environment;
-                self.items.extend(item.bounds.is_valid().then_some(item));
-            }
-        }
-        self.items.sort_by(|a, b| match (a.is_blended(), b.is_blended()) {
-            (false, false) => a.drawing.cmp(&b.drawing).then(a.distance.total_cmp(&b.distance)),
-            (true, true) => b.distance.total_cmp(&a.distance),
-            (a, b) => a.cmp(&b),
-        });
+        self.features = 0;
+        frame.instances.iter().for_each(|instance| self.add(instance, frame, assets, view));
+        self.items.sort_by(|a, b| a.drawing.cmp(&b.drawing).then(a.distance.total_cmp(&b.distance)));
     }
 
-    /// Batches the items that `select` gives a drawing for.
-    pub fn batch(&mut self, select: impl Fn(&Item) -> Option<Drawing>) -> Vec<Batch> {
+    fn add(&mut self, instance: &Instance, frame: &Frame, assets: &Assets, view: &View) {
+        let Some(model) = assets.models.get(instance.model as usize) else { return };
+        let used = instance.shader.as_ref().filter(|_| frame.has(Effect::Shaders));
+        let shader = used.and_then(|used| Some((used, assets.shaders.get(used.shader as usize)?)));
+        let numbers = self.poses.len() as u32;
+        if model.is_terrain || shader.is_some() {
+            self.poses.extend(rows(instance.transform.inverse()));
+            self.poses.extend(used.iter().flat_map(|used| used.values.iter()));
+        }
+        let (mut poser, unchanged) = (Poser::new(model, instance, &mut self.poses), Overrides::default());
+        for part in &model.parts {
+            let (mesh, material) = (&assets.meshes[part.mesh].layout, &model.materials[part.material]);
+            let overrides = instance.overrides.as_ref().and_then(|each| each.get(part.material));
+            let mut surface =
+                Surface::resolve(material, overrides.unwrap_or(&unchanged), mesh, frame.settings.render.shading);
+            self.features |= surface.features;
+            if !frame.has(Effect::Textures) && surface.features & feature::ALPHA_MAP != 0 {
+                surface.alpha_cutoff = 0.0;
+            }
+            let (mut placement, mut look) = (poser.place(part, mesh), part.look);
+            let own = shader.filter(|(used, _)| used.material.as_deref().is_none_or(|name| name == material.name));
+            if let Some((used, (id, shader))) = own {
+                let reach = if shader.displaces { used.reach } else { 0.0 };
+                placement.bounds = Bounds::centered(placement.bounds.center(), placement.bounds.half_extents() + reach);
+                placement.features |=
+                    bits_of([(feature::DISPLACED, shader.displaces), (feature::DISCARDS, shader.discards)]);
+                look = *id;
+            }
+            let mut item = item(surface, part, mesh, placement, view, frame.settings.render.lod_error);
+            (item.entity, item.drawing.variant.look, item.data.pose[2]) = (instance.entity, look, numbers);
+            if item.bounds.is_valid() && (frame.has(Effect::Terrain) || !model.is_terrain) {
+                self.items.push(item);
+            }
+        }
+    }
+}
+
+/// The instances of every batch of one submission.
+#[derive(Default)]
+pub struct Batcher(pub Vec<InstanceData>);
+
+impl Batcher {
+    /// `change` makes of each item's variant the one that the pass needs.
+    pub fn batch<'a>(
+        &mut self,
+        items: impl IntoIterator<Item = &'a Item>,
+        change: fn(Variant) -> Variant,
+    ) -> Vec<Batch> {
         let mut batches: Vec<Batch> = Vec::new();
-        for (item, drawing) in self.items.iter().filter_map(|item| Some((item, select(item)?))) {
-            let index = self.instance_data.len() as u32;
-            self.instance_data.push(item.data);
+        for item in items {
+            let (index, drawing) =
+                (self.0.len() as u32, Drawing { variant: change(item.drawing.variant), ..item.drawing });
+            self.0.push(item.data);
             match batches.last_mut() {
                 Some(last) if last.drawing == drawing => last.instances.end += 1,
                 _ => batches.push(Batch { drawing, instances: index..index + 1 }),
@@ -126,60 +173,42 @@ impl DrawList {
     }
 }
 
-/// `error_per_metre` is how far a LOD may stray for each metre of distance from the eye.
-fn item(
-    surface: Surface,
-    part: &Part,
-    mesh: &MeshLayout,
-    placement: Placement,
-    eye: Vec3,
-    error_per_metre: f32,
-) -> Item {
+/// `lod_error` is in pixels.
+fn item(surface: Surface, part: &Part, mesh: &MeshLayout, placement: Placement, view: &View, lod_error: f32) -> Item {
     let Placement { transform, bounds, is_mirrored, features, pose } = placement;
-    let axes = transform.matrix3;
+    let (axes, camera) = (transform.matrix3, &view.camera);
     let magnification = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
-    let allowed_error = eye.distance(eye.max(bounds.min()).min(bounds.max())) * error_per_metre;
+    let pixel = 2.0 * camera.half_view(1.0, bounds.distance_to(camera.eye)).y / view.size[1] as f32;
+    // A displacement needs the vertices that look idle at rest.
+    let allowed_error = if features & feature::DISPLACED == 0 { lod_error * pixel } else { 0.0 };
     let lod = mesh.lods.iter().rposition(|lod| lod.error * magnification < allowed_error).unwrap_or(0);
 
     let dequantise = mesh.positions.map_or(Affine3A::IDENTITY, |grid| {
         Affine3A::from_translation(grid.offset.into()) * Affine3A::from_scale(Vec3::splat(grid.scale))
     });
     let variant = Variant {
+        look: part.look,
         features: surface.features | features,
+        layer_maps: surface.layer_maps,
         has_float_positions: mesh.positions.is_none(),
         has_float_uvs: mesh.uvs.is_none(),
-        is_mirrored,
         is_double_sided: surface.double_sided,
         topology: mesh.topology,
     };
     let data = InstanceData {
         rows: rows(transform * dequantise),
-        pose,
+        pose: [pose[0], pose[1], 0, lod as u32],
         color: surface.color,
         emissive: surface.emissive,
-        surface: [surface.metallic, surface.roughness, surface.alpha_cutoff],
+        surface: [surface.metallic, surface.roughness, surface.alpha_cutoff, magnification],
         uv_grid: mesh.uvs.map_or([0.0, 0.0, 1.0], |grid| [grid.offset[0], grid.offset[1], grid.scale]),
     };
     Item {
-        drawing: Drawing { variant, maps: part.maps, mesh: part.mesh, lod },
+        drawing: Drawing { variant, maps: part.maps, mesh: part.mesh, is_mirrored, lod },
         bounds,
-        distance: eye.distance(bounds.center()),
+        entity: 0,
+        casts_shadows: surface.casts_shadows,
+        distance: camera.distance_to(bounds.center()),
         data,
-    }
-}
-
-/// The six planes of a view, facing inwards (Gribb and Hartmann 2001).
-pub struct Frustum([Vec4; 6]);
-
-impl Frustum {
-    pub fn new(view_projection: Mat4) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
-        Self([w + x, w - x, w + y, w - y, z, w - z])
-    }
-
-    pub fn touches(&self, bounds: &Bounds) -> bool {
-        self.0.iter().all(|plane| {
-            plane.xyz().dot(bounds.center()) + plane.xyz().abs().dot(bounds.half_extents()) + plane.w >= 0.0
-        })
     }
 }

@@ -1,72 +1,86 @@
-//! From the scene's light to the finished picture: glow, tone map, text and post passes.
+//! From the scene's light to the finished picture: glow, tone map, overlay, post passes and statistics.
 
-use crate::assets::Assets;
-use crate::frame::Frame;
-use crate::passes::{glow::GlowPass, post::PostPasses, text::TextPass, tone_map::ToneMapPass};
+use crate::frame_data::FrameData;
+use crate::passes::sprites::{self, SpritePass};
+use crate::passes::{glow::GlowPass, post::PostPasses, readout::ReadoutPass, text::TextPass, tone_map::ToneMapPass};
+use crate::scene::{Job, made};
 use crate::targets::{DISPLAY_FORMAT, Targets, intermediate, size_of_view};
-use crate::{Gpu, RenderError};
+use crate::{FrameStats, Gpu, RenderError};
+use bloss_bundle::switches::DebugView;
 
 /// A stage pays for none of these, besides the tone map, unless it uses them.
 pub struct Finisher {
-    sampler: wgpu::Sampler,
     glow: Option<GlowPass>,
     tone_map: ToneMapPass,
+    sprites: Option<SpritePass>,
     text: Option<TextPass>,
     post: PostPasses,
+    readout: Option<ReadoutPass>,
     /// The passes draw from one into the other in turn.
     pictures: Option<[wgpu::TextureView; 2]>,
-}
-
-fn made<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T, RenderError>) -> Result<&mut T, RenderError> {
-    match slot {
-        Some(made) => Ok(made),
-        absent => Ok(absent.insert(make()?)),
-    }
 }
 
 impl Finisher {
     pub fn new(gpu: &Gpu, sampler: &wgpu::Sampler) -> Result<Self, RenderError> {
         let (tone_map, post) = (ToneMapPass::new(gpu, sampler)?, PostPasses::new(gpu, sampler));
-        Ok(Self { sampler: sampler.clone(), glow: None, tone_map, text: None, post, pictures: None })
+        Ok(Self { glow: None, tone_map, sprites: None, text: None, post, readout: None, pictures: None })
     }
 
-    /// Returns the draw calls and the glyphs of the text.
-    pub fn draw(
+    pub fn submit(
         &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        (assets, frame): (&Assets, &Frame),
+        job: &Job,
+        frame_data: &FrameData,
         scene: &Targets,
         target: &wgpu::TextureView,
-    ) -> Result<(usize, usize), RenderError> {
-        let (settings, size) = (&frame.settings, size_of_view(target));
-        let halo = match &settings.glow {
-            Some(glow) => Some(made(&mut self.glow, || GlowPass::new(gpu, &self.sampler))?.draw(
-                gpu,
-                encoder,
-                glow,
-                scene.light(),
-            )),
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
+        let (Job { gpu, assets, frame, .. }, sampler) = (*job, &frame_data.linear_sampler);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let halo = match frame.settings.glow.as_ref().filter(|_| frame.is_post_processed()) {
+            Some(glow) => {
+                Some(made(&mut self.glow, || GlowPass::new(gpu, sampler))?.draw(gpu, &mut encoder, glow, scene.light()))
+            }
             None => None,
         };
-        if settings.passes.is_empty() && frame.labels.is_empty() {
-            self.tone_map.draw(gpu, encoder, settings, (scene, halo), target);
-            return Ok((0, 0));
+        let (passes, has_sprites) = (frame.passes().count(), sprites::shown(job, true).next().is_some());
+        if passes == 0 && frame.labels.is_empty() && !has_sprites && !frame.shows(DebugView::Stats) {
+            self.tone_map.draw(gpu, &mut encoder, frame, (scene, halo), target);
+            return gpu.submit(encoder);
         }
+        let size = size_of_view(target);
         self.pictures.take_if(|[picture, _]| size_of_view(picture) != size);
         let new_pictures = || [(); 2].map(|()| intermediate(gpu, "picture", size, DISPLAY_FORMAT));
         let [mut current, mut spare] = self.pictures.get_or_insert_with(new_pictures).each_ref();
-        self.tone_map.draw(gpu, encoder, settings, (scene, halo), current);
+        self.tone_map.draw(gpu, &mut encoder, frame, (scene, halo), current);
 
-        let (text_before, mut text) = (if settings.canvas.over_passes { settings.passes.len() } else { 0 }, (0, 0));
-        for (index, pass) in settings.passes.iter().map(Some).chain([None]).enumerate() {
-            if index == text_before && !frame.labels.is_empty() {
-                text = made(&mut self.text, || TextPass::new(gpu, &self.sampler))?
-                    .draw(gpu, encoder, assets, frame, current)?;
+        let canvas_before = if frame.settings.canvas.over_passes { passes } else { 0 };
+        for (index, pass) in frame.passes().map(Some).chain([None]).enumerate() {
+            if index == canvas_before && has_sprites {
+                let sprites = made(&mut self.sprites, || SpritePass::new(gpu, &frame_data.view_layout, frame_data))?;
+                sprites.draw_overlay(job, &mut encoder, (&frame_data.view_group(gpu, None), current), stats)?;
             }
-            self.post.draw(gpu, encoder, pass, current, if pass.is_some() { spare } else { target })?;
+            if index == canvas_before && !frame.labels.is_empty() {
+                made(&mut self.text, || TextPass::new(gpu, sampler))?.draw(
+                    gpu,
+                    &mut encoder,
+                    assets,
+                    frame,
+                    current,
+                    stats,
+                )?;
+            }
+            if pass.is_none() && frame.shows(DebugView::Stats) {
+                made(&mut self.readout, || ReadoutPass::new(gpu))?.draw(gpu, &mut encoder, (frame, stats), current)?;
+            }
+            self.post.draw(
+                job,
+                &mut encoder,
+                (index, pass),
+                scene,
+                [current, if pass.is_some() { spare } else { target }],
+            )?;
             std::mem::swap(&mut current, &mut spare);
         }
-        Ok(text)
+        gpu.submit(encoder)
     }
 }

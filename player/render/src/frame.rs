@@ -1,23 +1,36 @@
 //! Everything that one picture depends on, besides the bundle's assets.
 
-use bloss_bundle::components::{DirLight, ParticleSystem, Text};
-use bloss_bundle::configs::{Canvas, Environment, Glow, Lights, PostPass, Render};
+use crate::view::Camera;
+use bloss_bundle::components::{DirLight, ParticleSystem, Sprite, Text, Water};
+use bloss_bundle::configs::{AmbientOcclusion, Canvas, Environment, Glow, Lights, PostPass, Render, Shadows};
+use bloss_bundle::hierarchy::Placement;
+use bloss_bundle::light::{PlacedLight, Source};
 use bloss_bundle::material::Overrides;
 use bloss_bundle::rig::Posture;
+use bloss_bundle::shader::ShaderUse;
 use bloss_bundle::stage::{ShadowPlan, Stage};
+use bloss_bundle::switches::{DebugView, Effect, Switches};
 use bytemuck::{Pod, Zeroable};
-use glam::camera::rh::{proj::directx, view};
-use glam::{Affine3A, Mat4, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub settings: Settings,
     pub camera: Camera,
+    /// The time that waves, sprites and users' shaders are at.
+    pub seconds: f64,
     pub instances: Vec<Instance>,
-    pub lights: Vec<Light>,
+    pub lights: Vec<PlacedLight>,
+    pub waters: Vec<PlacedWater>,
+    pub sprites: Vec<PlacedSprite>,
     pub emitters: Vec<Emitter>,
     pub labels: Vec<Label>,
+    /// Debug lines.
+    pub lines: Vec<[LineEnd; 2]>,
+    /// For the statistics in the picture.
+    pub frame_time: Option<Duration>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,9 +42,12 @@ pub struct Settings {
     /// Multiplies the light of the environment, but not the background.
     pub ambient_tint: [f32; 3],
     pub shadows: Option<ShadowPlan>,
+    pub lamp_shadows: Shadows,
+    pub occlusion: AmbientOcclusion,
     pub glow: Option<Glow>,
     pub passes: Vec<PostPass>,
     pub canvas: Canvas,
+    pub switches: Switches,
 }
 
 impl Settings {
@@ -46,43 +62,45 @@ impl Settings {
             environment: stage.config(),
             baked_environment: stage.environment,
             shadows: stage.shadows.clone(),
+            lamp_shadows: stage.config(),
+            occlusion: stage.config(),
+            switches: Switches::default(),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Camera {
-    pub eye: Vec3,
-    /// Unit vectors at right angles.
-    pub forward: Vec3,
-    pub up: Vec3,
-    /// Vertical, in degrees.
-    pub fov: f32,
-    pub near: f32,
-    pub far: f32,
-}
-
-impl Camera {
-    /// Half the width and height of the view, one metre ahead.
-    pub(crate) fn half_view(&self, aspect: f32) -> Vec2 {
-        Vec2::new(aspect, 1.0) * (self.fov.to_radians() / 2.0).tan()
-    }
-
-    /// Depth runs from 1 at the near plane to 0 at the far one, where floats are finest.
-    pub(crate) fn view_projection(&self, aspect: f32) -> Mat4 {
-        directx::perspective(self.fov.to_radians(), aspect, self.far, self.near)
-            * view::look_to_mat4(self.eye, self.forward, self.up)
-    }
-}
-
 /// One of the bundle's models, placed in the world.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Instance {
+    /// As a light's `owner` names it.
+    pub entity: u64,
     pub model: u32,
     pub transform: Affine3A,
     /// One for each of the model's materials.
     pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,
+    pub shader: Option<ShaderUse>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlacedWater {
+    pub settings: Water,
+    pub placement: Placement,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlacedSprite {
+    /// A sprite sheet of the bundle.
+    pub sheet: u32,
+    pub settings: Arc<Sprite>,
+    pub placement: Placement,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct LineEnd {
+    pub position: [f32; 3],
+    pub color: [f32; 3],
 }
 
 #[derive(Clone, Debug)]
@@ -112,16 +130,45 @@ pub struct Label {
     pub text: Text,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Light {
-    /// `direction` is the unit vector that the light travels along, and `color` is irradiance.
-    Directional { direction: Vec3, color: Vec3, casts_shadows: bool },
-    /// `color` is intensity. `cone` is an axis, and the angles from it between which the light fades, in degrees.
-    Point { position: Vec3, color: Vec3, range: Option<f32>, cone: Option<(Vec3, [f32; 2])> },
-}
-
 impl Frame {
-    /// The distances at which the fog pass starts and hides everything, if it runs.
+    /// One with nothing in it yet.
+    pub fn new(settings: Settings, camera: Camera) -> Self {
+        let (instances, lights, waters, sprites, emitters, labels, lines) = Default::default();
+        Self {
+            settings,
+            camera,
+            seconds: 0.0,
+            instances,
+            lights,
+            waters,
+            sprites,
+            emitters,
+            labels,
+            lines,
+            frame_time: None,
+        }
+    }
+
+    pub(crate) fn has(&self, effect: Effect) -> bool {
+        self.settings.switches.has(effect)
+    }
+
+    pub(crate) fn shows(&self, view: DebugView) -> bool {
+        self.settings.switches.shows(view)
+    }
+
+    /// The post passes that run.
+    pub(crate) fn passes(&self) -> impl Iterator<Item = &PostPass> {
+        let is_on = |pass: &&PostPass| self.has(Effect::Shaders) || !matches!(pass, PostPass::Shader { .. });
+        self.settings.passes.iter().filter(|_| self.is_post_processed()).filter(is_on)
+    }
+
+    /// Normals must reach the display as they are.
+    pub(crate) fn is_post_processed(&self) -> bool {
+        self.has(Effect::PostPasses) && !self.shows(DebugView::Normals)
+    }
+
+    /// The distances at which the fog pass starts and hides everything, if the stage has one.
     pub(crate) fn fog(&self) -> Option<[f32; 2]> {
         self.settings.passes.iter().find_map(|pass| match pass {
             PostPass::Fog(fog) => {
@@ -136,8 +183,8 @@ impl Frame {
 
     /// The direction of the light that casts shadows, and how it does.
     pub(crate) fn shadow_light(&self) -> Option<(Vec3, &ShadowPlan)> {
-        let direction = self.lights.iter().find_map(|light| match *light {
-            Light::Directional { direction, casts_shadows: true, .. } => Some(direction),
+        let direction = self.lights.iter().find_map(|light| match light.source {
+            Source::Directional(direction) if light.casts_shadows => Some(direction),
             _ => None,
         });
         direction.zip(self.settings.shadows.as_ref())

@@ -1,13 +1,18 @@
-//! The bind group of frame.wgsl: camera, lights, shadow maps and environment.
+//! The bind groups of frame.wgsl and lights.wgsl: camera, lights, shadow maps and environment.
 
 use crate::assets::Assets;
-use crate::cascades::Cascade;
-use crate::frame::{Frame, Light};
+use crate::frame::Frame;
+use crate::lights::cascades::Cascade;
+use crate::lights::clusters::Clusters;
+use crate::lights::{LightData, Lights};
+use crate::view::View;
 use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::stage::MAX_CASCADES;
+use bloss_bundle::switches::{DebugView, Effect};
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::BufferUsages;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -19,77 +24,98 @@ struct CascadeUniform {
     padding: f32,
 }
 
+/// `Frame` in frame.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct FrameUniform {
-    view_projection: [f32; 16],
+pub struct FrameUniform {
+    pub view_projection: [f32; 16],
+    to_world: [f32; 16],
     eye: [f32; 3],
     exposure: f32,
     forward: [f32; 3],
-    light_count: u32,
+    global_lights: u32,
     right: [f32; 3],
     cascade_count: u32,
     up: [f32; 3],
     shadow_softness: f32,
     environment_tint: [f32; 3],
     last_specular_mip: f32,
-    to_shadow_light: [f32; 4],
+    to_shadow_light: [f32; 3],
+    first_specular_mip: f32,
     environment_turn: [f32; 2],
     fog: [f32; 2],
-    sky_tint: [f32; 4],
+    sky_tint: [f32; 3],
+    seconds: f32,
+    cascade_plane: [f32; 4],
+    size: [f32; 2],
+    is_orthographic: u32,
+    debug_views: u32,
+    cluster_counts: [u32; 3],
+    clusters_per_pixel: f32,
+    slicing: [f32; 4],
     cascades: [CascadeUniform; MAX_CASCADES],
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct LightData {
-    place: [f32; 4],
-    color: [f32; 3],
-    is_shadowed: u32,
-    cone: [f32; 4],
-    inverse_range_squared: f32,
-    padding: [f32; 3],
-}
-
-impl From<&Light> for LightData {
-    fn from(light: &Light) -> Self {
-        let (place, color, is_shadowed, range, cone) = match *light {
-            Light::Directional { direction, color, casts_shadows } => {
-                ((-direction).extend(0.0), color, casts_shadows, None, None)
-            }
-            Light::Point { position, color, range, cone } => (position.extend(1.0), color, false, range, cone),
+impl FrameUniform {
+    /// With no lights listed yet.
+    pub fn new(assets: &Assets, frame: &Frame, view: &View, cascades: &[Cascade]) -> Self {
+        let (camera, settings, config) = (&view.camera, &frame.settings, &frame.settings.environment);
+        let baked = settings.baked_environment.and_then(|index| assets.environments.get(index as usize));
+        let (slopes, (sin, cos)) = (camera.slopes(view.aspect), config.rotation.to_radians().sin_cos());
+        let sky_tint = Vec3::from(baked.map_or(config.color, |baked| [baked.scale; 3])) * config.intensity;
+        let [_, specular, _] = assets.cubes(settings.baked_environment);
+        let last_specular_mip = (specular.texture().mip_level_count() - 1) as f32;
+        let debug_views = [(1, DebugView::Normals), (2, DebugView::Cascades), (4, DebugView::Lods)];
+        let mut uniform = Self {
+            view_projection: view.view_projection.to_cols_array(),
+            to_world: view.to_world.to_cols_array(),
+            eye: camera.eye.into(),
+            exposure: settings.render.exposure,
+            forward: camera.forward.into(),
+            right: (camera.right() * slopes.x).into(),
+            cascade_count: cascades.len() as u32,
+            up: (camera.up * slopes.y).into(),
+            shadow_softness: settings.lamp_shadows.softness,
+            environment_tint: (sky_tint * Vec3::from(settings.ambient_tint)).into(),
+            last_specular_mip,
+            to_shadow_light: frame.shadow_light().map_or(Vec3::ZERO, |(direction, _)| -direction).into(),
+            first_specular_mip: if frame.has(Effect::Reflections) { 0.0 } else { last_specular_mip },
+            environment_turn: [cos, sin],
+            fog: frame.fog().map_or([0.0; 2], |[min, max]| [max, 1.0 / (max - min).max(1e-6)]),
+            sky_tint: sky_tint.into(),
+            seconds: frame.seconds as f32,
+            cascade_plane: frame.camera.forward.extend(frame.camera.depth_of(Vec3::ZERO)).into(),
+            size: view.size.map(|side| side as f32),
+            is_orthographic: camera.height.is_some().into(),
+            debug_views: crate::surface::bits_of(debug_views.map(|(bit, view)| (bit, frame.shows(view)))),
+            ..Zeroable::zeroed()
         };
-        let cone = cone.map_or(Vec4::W, |(axis, angles)| {
-            let [inner, outer] = angles.map(|angle| angle.to_radians().cos());
-            (-axis).extend(-outer) / (inner - outer).max(1e-3)
-        });
-        Self {
-            place: place.into(),
-            color: color.into(),
-            is_shadowed: is_shadowed.into(),
-            cone: cone.into(),
-            inverse_range_squared: range.map_or(0.0, |range| range.max(1e-6).powi(-2)),
-            padding: [0.0; 3],
+        for (slot, &Cascade { matrix, fade_start, end, texel }) in uniform.cascades.iter_mut().zip(cascades) {
+            *slot = CascadeUniform { matrix: matrix.to_cols_array(), fade_start, end, texel, padding: 0.0 };
         }
+        uniform
     }
 }
 
 pub struct FrameData {
-    pub layout: wgpu::BindGroupLayout,
+    /// Of frame.wgsl alone, and of that with lights.wgsl.
+    pub view_layout: wgpu::BindGroupLayout,
+    pub lit_layout: wgpu::BindGroupLayout,
     uniform: wgpu::Buffer,
     lights: wgpu::Buffer,
+    clusters: wgpu::Buffer,
     shadow_sampler: wgpu::Sampler,
     /// It clamps to the edge.
     pub linear_sampler: wgpu::Sampler,
-    /// The joints and morph weights of every instance.
     pub poses: wgpu::Buffer,
 }
 
 impl FrameData {
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
-        use bindings::{COMPARISON_SAMPLER, CUBE, DEPTH_ARRAY, SAMPLER, STORAGE, TEXTURE, UNIFORM, VERTEX_STORAGE};
-        let types =
-            [UNIFORM, STORAGE, DEPTH_ARRAY, COMPARISON_SAMPLER, CUBE, CUBE, CUBE, TEXTURE, SAMPLER, VERTEX_STORAGE];
+        use bindings::{COMPARISON_SAMPLER, CUBE, DEPTH_ARRAY, SAMPLER, SHARED_STORAGE, STORAGE, TEXTURE, UNIFORM};
+        let view = [UNIFORM, SHARED_STORAGE];
+        let lights =
+            [STORAGE, STORAGE, DEPTH_ARRAY, DEPTH_ARRAY, COMPARISON_SAMPLER, CUBE, CUBE, TEXTURE, TEXTURE, SAMPLER];
         let bilinear = wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -97,10 +123,12 @@ impl FrameData {
         };
         let comparing = wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::LessEqual), ..bilinear };
         Ok(Self {
-            layout: bindings::layout(&gpu.device, "frame", &types),
-            uniform: gpu.buffer("frame", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM)?,
-            lights: gpu.buffer("lights", size_of::<LightData>(), wgpu::BufferUsages::STORAGE)?,
-            poses: gpu.buffer("poses", size_of::<[f32; 4]>(), wgpu::BufferUsages::STORAGE)?,
+            view_layout: bindings::layout(&gpu.device, "view", &view),
+            lit_layout: bindings::layout(&gpu.device, "lit view", &[&view[..], &lights].concat()),
+            uniform: gpu.buffer("frame", size_of::<FrameUniform>(), BufferUsages::UNIFORM)?,
+            lights: gpu.buffer("lights", size_of::<LightData>(), BufferUsages::STORAGE)?,
+            clusters: gpu.buffer("clusters", 0, BufferUsages::STORAGE)?,
+            poses: gpu.buffer("poses", 0, BufferUsages::STORAGE)?,
             shadow_sampler: gpu.device.create_sampler(&comparing),
             linear_sampler: gpu
                 .device
@@ -108,67 +136,53 @@ impl FrameData {
         })
     }
 
-    pub fn bind(
+    /// Sets the view of the next submission. Returns how many lights reach it.
+    pub fn upload(
         &mut self,
         gpu: &Gpu,
-        assets: &Assets,
-        frame: &Frame,
-        aspect: f32,
-        cascades: &[Cascade],
-        shadow_maps: &wgpu::TextureView,
-    ) -> Result<wgpu::BindGroup, RenderError> {
-        let (camera, config) = (&frame.camera, &frame.settings.environment);
-        let baked = frame.settings.baked_environment.and_then(|index| assets.environments.get(index as usize));
-        let cubes = baked
-            .map(|baked| [baked.sky, baked.specular, baked.irradiance].map(|cube| &assets.textures[cube as usize]));
-        let [sky, specular, irradiance] = cubes.unwrap_or([&assets.white_cube; 3]);
-        let (half_view, (sin, cos)) = (camera.half_view(aspect), config.rotation.to_radians().sin_cos());
-        let (light_direction, shadow_softness) =
-            frame.shadow_light().map_or((Vec3::ZERO, 0.0), |(direction, plan)| (direction, plan.softness));
-        let sky_tint = Vec3::from(baked.map_or(config.color, |baked| [baked.scale; 3])) * config.intensity;
-        let mut uniform = FrameUniform {
-            view_projection: camera.view_projection(aspect).to_cols_array(),
-            eye: camera.eye.into(),
-            exposure: frame.settings.render.exposure,
-            forward: camera.forward.into(),
-            light_count: frame.lights.len() as u32,
-            right: (camera.forward.cross(camera.up) * half_view.x).into(),
-            cascade_count: cascades.len() as u32,
-            up: (camera.up * half_view.y).into(),
-            shadow_softness,
-            environment_tint: (sky_tint * Vec3::from(frame.settings.ambient_tint)).into(),
-            last_specular_mip: (specular.texture().mip_level_count() - 1) as f32,
-            to_shadow_light: (-light_direction).extend(0.0).into(),
-            environment_turn: [cos, sin],
-            fog: frame.fog().map_or([0.0; 2], |[min, max]| [max, 1.0 / (max - min).max(1e-6)]),
-            sky_tint: sky_tint.extend(0.0).into(),
-            cascades: Zeroable::zeroed(),
+        unlit: FrameUniform,
+        view: &View,
+        lights: &Lights,
+    ) -> Result<usize, RenderError> {
+        let Clusters { order, global_lights, table, counts, tile, slicing: [scale, bias] } =
+            Clusters::new(view, &lights.reaches);
+        let uniform = FrameUniform {
+            global_lights,
+            cluster_counts: counts,
+            clusters_per_pixel: 1.0 / tile as f32,
+            slicing: [scale, bias, 0.0, 0.0],
+            ..unlit
         };
-        for (slot, &Cascade { matrix, fade_start, end, texel }) in uniform.cascades.iter_mut().zip(cascades) {
-            *slot = CascadeUniform { matrix: matrix.to_cols_array(), fade_start, end, texel, padding: 0.0 };
-        }
-        let lights: Vec<LightData> = frame.lights.iter().map(LightData::from).collect();
+        let ordered: Vec<LightData> = order.iter().map(|&light| lights.data[light]).collect();
         gpu.refill(&mut self.uniform, "frame", bytemuck::bytes_of(&uniform))?;
-        gpu.refill(&mut self.lights, "lights", bytemuck::cast_slice(&lights))?;
+        gpu.refill(&mut self.lights, "lights", bytemuck::cast_slice(&ordered))?;
+        gpu.refill(&mut self.clusters, "clusters", bytemuck::cast_slice(&table))?;
+        Ok(order.len())
+    }
 
-        let resources = [
-            self.uniform.as_entire_binding(),
-            self.lights.as_entire_binding(),
-            TextureView(shadow_maps),
-            Sampler(&self.shadow_sampler),
-            TextureView(sky),
-            TextureView(specular),
-            TextureView(irradiance),
-            TextureView(&assets.brdf_table),
-            Sampler(&self.linear_sampler),
-            self.poses.as_entire_binding(),
-        ];
-        Ok(bindings::group(&gpu.device, &self.layout, resources))
+    /// `uniform` is that of a shadow map, if it is not the uploaded one.
+    pub fn view_group(&self, gpu: &Gpu, uniform: Option<&wgpu::Buffer>) -> wgpu::BindGroup {
+        let buffers = [uniform.unwrap_or(&self.uniform), &self.poses];
+        bindings::group(&gpu.device, &self.view_layout, buffers.map(wgpu::Buffer::as_entire_binding))
+    }
+
+    pub fn lit_group(
+        &self,
+        gpu: &Gpu,
+        (assets, frame): (&Assets, &Frame),
+        [sun_maps, lamp_maps]: &[wgpu::TextureView; 2],
+        screen: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
+        let [_, specular, irradiance] = assets.cubes(frame.settings.baked_environment);
+        let buffers = [&self.uniform, &self.poses, &self.lights, &self.clusters].map(wgpu::Buffer::as_entire_binding);
+        let shadows = [TextureView(sun_maps), TextureView(lamp_maps), Sampler(&self.shadow_sampler)];
+        let textures = [specular, irradiance, &assets.brdf_table, screen].map(TextureView);
+        let resources = buffers.into_iter().chain(shadows).chain(textures).chain([Sampler(&self.linear_sampler)]);
+        bindings::group(&gpu.device, &self.lit_layout, resources)
     }
 }
 
 #[test]
-fn the_structs_match_the_shader() {
-    bindings::assert_size_matches::<FrameUniform>(bloss_shaders::FORWARD, "Frame");
-    bindings::assert_size_matches::<LightData>(bloss_shaders::FORWARD, "Light");
+fn the_struct_matches_the_shader() {
+    bindings::assert_size_matches::<FrameUniform>(bloss_shaders::SKY, "Frame");
 }

@@ -1,5 +1,6 @@
 //! Finding a graphics device, and hearing of its failures.
 
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +28,19 @@ pub struct Gpu {
     /// which sampling them is several times slower.
     pub expands_blocks: bool,
     first_failure: Arc<OnceLock<String>>,
+    is_lost: Arc<AtomicBool>,
+    pipelines: Arc<AtomicUsize>,
+}
+
+/// wgpu's portable limits, so that what runs on one device runs on all. Only the sizes of pictures and
+/// buffers go as far as the adapter's.
+fn limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+    let own = adapter.limits();
+    wgpu::Limits {
+        max_buffer_size: own.max_buffer_size,
+        max_storage_buffer_binding_size: own.max_storage_buffer_binding_size,
+        ..wgpu::Limits::default().or_worse_values_from(&own).using_resolution(own)
+    }
 }
 
 impl Gpu {
@@ -58,7 +72,7 @@ impl Gpu {
         let blocks = adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: blocks,
-            required_limits: adapter.limits(),
+            required_limits: limits(&adapter),
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
@@ -68,9 +82,27 @@ impl Gpu {
         let first_failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&first_failure), Arc::clone(&first_failure));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
-        device.set_device_lost_callback(move |_, reason| _ = on_loss.set(format!("the device was lost: {reason}")));
-        let gpu = Self { adapter, device, queue, expands_blocks: false, first_failure };
+        let is_lost = Arc::new(AtomicBool::new(false));
+        let lost = Arc::clone(&is_lost);
+        device.set_device_lost_callback(move |_, reason| {
+            lost.store(true, Ordering::Relaxed);
+            _ = on_loss.set(format!("the device was lost: {reason}"));
+        });
+        let gpu =
+            Self { adapter, device, queue, expands_blocks: false, first_failure, is_lost, pipelines: Arc::default() };
         Ok(Self { expands_blocks: blocks.is_empty() || gpu.is_software(), ..gpu })
+    }
+
+    /// A lost device stays so, but a new one may work.
+    pub fn is_lost(&self) -> bool {
+        // wgpu tells of some losses only when it is polled.
+        _ = crate::waiting::poll(&self.device, wgpu::PollType::Poll);
+        self.is_lost.load(Ordering::Relaxed)
+    }
+
+    /// How many pipelines renderers have made on the device, after `more` others.
+    pub(crate) fn count_pipelines(&self, more: usize) -> usize {
+        self.pipelines.fetch_add(more, Ordering::Relaxed) + more
     }
 
     pub(crate) fn is_software(&self) -> bool {
@@ -93,6 +125,11 @@ impl Gpu {
     /// Fails if any earlier call to the device did.
     pub fn check(&self) -> Result<(), RenderError> {
         self.first_failure.get().map_or(Ok(()), |failure| Err(RenderError::Driver(failure.trim().to_owned())))
+    }
+
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), RenderError> {
+        self.queue.submit([encoder.finish()]);
+        self.check()
     }
 
     pub(crate) fn check_size(&self, width: u32, height: u32) -> Result<(), RenderError> {

@@ -2,7 +2,7 @@
 
 use crate::assets::Font;
 use crate::targets::size_of_view;
-use bloss_bundle::components::{Align, Anchor, Text};
+use bloss_bundle::components::{Align, Text};
 use bloss_bundle::configs::Canvas;
 use bloss_bundle::font::Glyph;
 use bytemuck::{Pod, Zeroable};
@@ -20,22 +20,6 @@ pub struct GlyphInstance {
 
 /// Fonts draw it as a hyphen, but it should show only where a word is broken.
 const SOFT_HYPHEN: char = '\u{AD}';
-
-/// From the bottom left, as shares of the picture.
-fn place_of(anchor: Anchor) -> Vec2 {
-    use Anchor::*;
-    let across = match anchor {
-        BottomLeft | Left | TopLeft => 0.0,
-        Bottom | Center | Top => 0.5,
-        BottomRight | Right | TopRight => 1.0,
-    };
-    let up = match anchor {
-        BottomLeft | Bottom | BottomRight => 0.0,
-        Left | Center | Right => 0.5,
-        TopLeft | Top | TopRight => 1.0,
-    };
-    Vec2::new(across, up)
-}
 
 /// Measures in ems.
 struct Pen<'a> {
@@ -75,15 +59,20 @@ impl Pen<'_> {
     }
 }
 
+/// The pixels of the picture in one of the canvas.
+pub fn canvas_zoom(canvas: &Canvas, picture: Vec2) -> f32 {
+    (picture / Vec2::new(canvas.width, canvas.height)).min_element()
+}
+
 pub fn lay_out(text: &Text, font: &Font, canvas: &Canvas, picture: Vec2, instances: &mut Vec<GlyphInstance>) {
     let (pen, metrics, words) = (Pen { font, kerns: canvas.kerning }, font.metrics, text.unescaped());
-    let zoom = (picture / Vec2::new(canvas.width, canvas.height)).min_element();
+    let zoom = canvas_zoom(canvas, picture);
     let canvas_em = canvas.text_size * text.scale.unwrap_or(1.0).abs();
     let lines: Vec<&str> = match text.wrap {
         Some(widest) => words.split('\n').flat_map(|paragraph| pen.wrap(paragraph, widest / canvas_em)).collect(),
         None => words.split('\n').collect(),
     };
-    let (em, anchor) = (canvas_em * zoom, place_of(text.anchor));
+    let (em, anchor) = (canvas_em * zoom, Vec2::from(text.anchor.place()));
     let origin = anchor * picture + Vec2::from_slice(&text.position.unwrap_or_default()) * zoom;
     let side = text.align.map_or(anchor.x, |align| match align {
         Align::Left => 0.0,

@@ -1,12 +1,16 @@
 //! The textures that passes draw into.
 
 use crate::Gpu;
+use std::sync::OnceLock;
 use wgpu::{TextureFormat, TextureUsages};
 
 pub const HDR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 /// Encoded for the display, as text and the post passes see the picture.
 pub const DISPLAY_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 const CLEARNESS_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+pub const OCCLUSION_FORMAT: TextureFormat = TextureFormat::R8Unorm;
+/// `Stored` in gbuffer.wgsl.
+pub const GBUFFER_FORMATS: [TextureFormat; 4] = [HDR_FORMAT, HDR_FORMAT, HDR_FORMAT, TextureFormat::Rg32Uint];
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 /// A texture that can be drawn into and has `usage` besides. `size` ends with the layer count.
@@ -61,22 +65,51 @@ impl SceneFormat {
     }
 }
 
+/// Those of one view. All but the first two are made when a pass first asks for them.
 pub struct Targets {
     pub shape: ([u32; 2], SceneFormat),
     /// Each with one sample per pixel, and with the multisampled one that is resolved into it.
     colors: Vec<(wgpu::TextureView, Option<wgpu::TextureView>)>,
-    depth: wgpu::TextureView,
+    pub depth: wgpu::TextureView,
+    solid_depth: OnceLock<wgpu::TextureView>,
+    gbuffer: OnceLock<[wgpu::TextureView; 4]>,
+    occlusion: OnceLock<[wgpu::TextureView; 2]>,
+    backdrop: OnceLock<wgpu::TextureView>,
+}
+
+/// What a pass over the scene's targets finds in them, and leaves.
+#[derive(Clone, Copy)]
+pub struct Resumption {
+    /// It is as far away as the sky. Without it, the colours stay.
+    pub background: Option<[f32; 3]>,
+    /// `None` leaves depth out, and `Some(true)` clears it.
+    pub clears_depth: Option<bool>,
+    pub is_last: bool,
 }
 
 impl Targets {
-    pub fn new(gpu: &Gpu, shape @ (size, scene): ([u32; 2], SceneFormat)) -> Self {
-        let sampled = |label, format| {
-            let texture = attachment(gpu, label, [size[0], size[1], 1], scene.samples, format, TextureUsages::empty());
-            texture.create_view(&Default::default())
+    /// Those in `slot`, unless they have another shape.
+    pub fn kept<'a>(slot: &'a mut Option<Self>, gpu: &Gpu, shape: ([u32; 2], SceneFormat)) -> &'a Self {
+        slot.take_if(|targets| targets.shape != shape);
+        slot.get_or_insert_with(|| Self::new(gpu, shape))
+    }
+
+    fn new(gpu: &Gpu, shape @ (size, scene): ([u32; 2], SceneFormat)) -> Self {
+        let texture = |label, samples, format| {
+            let usage = match (samples, format) {
+                (1, HDR_FORMAT) => TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+                (1, _) => TextureUsages::TEXTURE_BINDING,
+                _ => TextureUsages::empty(),
+            };
+            attachment(gpu, label, [size[0], size[1], 1], samples, format, usage).create_view(&Default::default())
         };
-        let color =
-            |&format| (intermediate(gpu, "scene", size, format), (scene.samples > 1).then(|| sampled("scene", format)));
-        Self { shape, colors: scene.colors().iter().map(color).collect(), depth: sampled("depth", DEPTH_FORMAT) }
+        let color = |&format| {
+            (texture("scene", 1, format), (scene.samples > 1).then(|| texture("scene", scene.samples, format)))
+        };
+        let (solid_depth, gbuffer, occlusion, backdrop) = Default::default();
+        let (colors, depth) =
+            (scene.colors().iter().map(color).collect(), texture("depth", scene.samples, DEPTH_FORMAT));
+        Self { shape, colors, depth, solid_depth, gbuffer, occlusion, backdrop }
     }
 
     /// Exposed light.
@@ -89,35 +122,72 @@ impl Targets {
         self.colors.get(1).map(|(resolved, _)| resolved)
     }
 
-    /// Starts the pass that draws the scene over `background`, which is as far away as the sky.
-    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, background: [f32; 3]) -> wgpu::RenderPass<'a> {
-        let attachments = self.colors.iter().zip([background, [0.0; 3]]).map(|((resolved, multisampled), clear)| {
-            let [r, g, b] = clear.map(f64::from);
-            let store = if multisampled.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+    /// The depth of the solid meshes, which passes can read while they test against the other.
+    pub fn solid_depth(&self, gpu: &Gpu) -> &wgpu::TextureView {
+        self.solid_depth.get_or_init(|| intermediate(gpu, "solid depth", self.shape.0, DEPTH_FORMAT))
+    }
+
+    pub fn gbuffer(&self, gpu: &Gpu) -> &[wgpu::TextureView; 4] {
+        self.gbuffer.get_or_init(|| GBUFFER_FORMATS.map(|format| intermediate(gpu, "G-buffer", self.shape.0, format)))
+    }
+
+    /// Before and after its blur.
+    pub fn occlusion(&self, gpu: &Gpu) -> &[wgpu::TextureView; 2] {
+        self.occlusion.get_or_init(|| [(); 2].map(|()| intermediate(gpu, "occlusion", self.shape.0, OCCLUSION_FORMAT)))
+    }
+
+    /// For a copy of the light, with mips.
+    pub fn backdrop(&self, gpu: &Gpu) -> &wgpu::TextureView {
+        self.backdrop.get_or_init(|| {
+            let size = self.light().texture().size();
+            let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("backdrop"),
+                size,
+                mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: HDR_FORMAT,
+                usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT,
+                view_formats: &[],
+            });
+            texture.create_view(&Default::default())
+        })
+    }
+
+    pub fn begin(&self, encoder: &mut wgpu::CommandEncoder, resumption: Resumption) -> wgpu::RenderPass<'static> {
+        let Resumption { background, clears_depth, is_last } = resumption;
+        let kept = if is_last { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+        let clears = [background, background.map(|_| [0.0; 3])];
+        let attachments = self.colors.iter().zip(clears).map(|((resolved, multisampled), clear)| {
+            let color = clear.map(|clear| clear.map(f64::from)).map(|[r, g, b]| wgpu::Color { r, g, b, a: 1.0 });
+            let store = if multisampled.is_some() { kept } else { wgpu::StoreOp::Store };
             Some(wgpu::RenderPassColorAttachment {
                 view: multisampled.as_ref().unwrap_or(resolved),
                 depth_slice: None,
                 resolve_target: multisampled.as_ref().map(|_| resolved),
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), store },
+                ops: wgpu::Operations { load: color.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store },
             })
         });
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let descriptor = wgpu::RenderPassDescriptor {
             label: Some("scene"),
             color_attachments: &attachments.collect::<Vec<_>>(),
-            depth_stencil_attachment: Some(cleared_depth(&self.depth, 0.0, wgpu::StoreOp::Discard)),
+            depth_stencil_attachment: clears_depth
+                .map(|clears| depth_attachment(&self.depth, clears.then_some(0.0), kept)),
             ..Default::default()
-        })
+        };
+        encoder.begin_render_pass(&descriptor).forget_lifetime()
     }
 }
 
-pub fn cleared_depth(
+pub fn depth_attachment(
     view: &wgpu::TextureView,
-    depth: f32,
+    clear: Option<f32>,
     store: wgpu::StoreOp,
 ) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
     wgpu::RenderPassDepthStencilAttachment {
         view,
-        depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store }),
+        depth_ops: Some(wgpu::Operations { load, store }),
         stencil_ops: None,
     }
 }

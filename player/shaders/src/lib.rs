@@ -1,18 +1,58 @@
 //! The player's WGSL. Each pass is one file, preceded by the shared files that it uses.
 
+mod terrain;
+#[cfg(feature = "translate")]
+mod translate;
+
+pub use terrain::terrain;
+#[cfg(feature = "translate")]
+pub use translate::translate;
+
 macro_rules! assemble {
     ($($file:literal),+) => {
         concat!($(include_str!(concat!("../wgsl/", $file, ".wgsl"))),+)
     };
 }
 
-pub const SHADOW: &str = assemble!("mesh", "deform", "shadow");
-pub const FORWARD: &str = assemble!("frame", "mesh", "deform", "brdf", "cascades", "forward");
+/// The same, after the one source of lighting.
+macro_rules! lit {
+    ($($file:literal),+) => {
+        assemble!("features", "frame", "srgb", "lights", "brdf", "shadows", "lighting", $($file),+)
+    };
+}
+
+/// It lacks only a file of looks/.
+const MESH_PASSES: &str = lit!("gbuffer", "mesh", "deform", "material", "mesh_passes");
+
+pub const DEFERRED: &str = lit!("gbuffer", "fullscreen", "deferred");
+pub const WATER: &str = lit!("fullscreen", "water");
+pub const OCCLUSION: &str = assemble!("frame", "fullscreen", "occlusion");
 pub const SKY: &str = assemble!("frame", "fullscreen", "sky");
 pub const PARTICLES: &str = assemble!("frame", "particles");
+pub const SPRITES: &str = assemble!("frame", "srgb", "sprites");
+pub const LINES: &str = assemble!("frame", "lines");
 pub const GLOW: &str = assemble!("fullscreen", "glow");
 pub const TONE_MAP: &str = assemble!("fullscreen", "srgb", "tone_map");
 pub const TEXT: &str = assemble!("text");
+pub const READOUT: &str = assemble!("readout");
+
+/// What comes before a user's file when the compiler checks it.
+pub const MATERIAL_PRELUDE: &str = assemble!("preludes/material");
+pub const PASS_PRELUDE: &str = assemble!("preludes/pass");
+
+/// Every pass that draws meshes with ordinary materials.
+pub fn meshes() -> String {
+    [MESH_PASSES, assemble!("looks/plain")].concat()
+}
+
+/// [`meshes`], with a user's shader as a bundle holds it.
+pub fn user_material(code: &str) -> String {
+    [MESH_PASSES, assemble!("looks/user"), code].concat()
+}
+
+pub fn user_pass(code: &str) -> String {
+    [assemble!("fullscreen", "srgb", "post/common", "post/user"), code].concat()
+}
 
 macro_rules! post {
     ($($name:literal: $file:literal,)+) => {
@@ -32,21 +72,4 @@ post! {
     "outline_pass": "post/outline",
     "vignette_pass": "post/vignette",
     "kuwahara_pass": "post/kuwahara",
-}
-
-#[cfg(test)]
-mod tests {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-
-    #[test]
-    fn every_pass_is_valid_without_optional_capabilities() {
-        use super::*;
-        let post = POST.iter().map(|(_, source)| *source);
-        for source in [SHADOW, FORWARD, SKY, PARTICLES, GLOW, TONE_MAP, TEXT].into_iter().chain(post) {
-            let module =
-                naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-            let validated = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-            assert!(validated.is_ok(), "{}", validated.unwrap_err().emit_to_string(source));
-        }
-    }
 }

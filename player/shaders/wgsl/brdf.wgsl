@@ -3,7 +3,6 @@
 // Light that bounces between microfacets is added back (Fdez-Agüera 2019), and the base gets only
 // what the specular layer lets through. A white surface therefore returns exactly what it receives.
 
-const PI: f32 = 3.14159265;
 // At an index of refraction of 1.5.
 const USUAL_SHINE: vec4f = vec4f(0.04, 0.04, 0.04, 1.0);
 // A smoother surface would make a point of light smaller than a pixel.
@@ -64,19 +63,25 @@ fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
 }
 
 fn reflect_environment(surface: Surface) -> vec3f {
-    if !has(BAKED_ENVIRONMENT) {
-        return (surface.single + surface.multiple + surface.diffuse) * frame.environment_tint;
-    }
     // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
     let alpha = surface.roughness * surface.roughness;
     let lobe = mix(surface.normal, reflect(-surface.to_eye, surface.normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
-    let mip = pow(max(surface.roughness, 1e-6), 0.75) * frame.last_specular_mip;
-    let radiance = textureSampleLevel(specular_cube, linear_sampler, to_environment(lobe), mip).rgb;
-    let irradiance = textureSampleLevel(irradiance_cube, linear_sampler, to_environment(surface.normal), 0.0).rgb;
-    return (surface.single * radiance + (surface.multiple + surface.diffuse) * irradiance) * frame.environment_tint;
+    return surface.single * radiance_from(lobe, surface.roughness) + (surface.multiple + surface.diffuse) * irradiance_from(surface.normal);
 }
 
-fn safe_normalize(vector: vec3f, fallback: vec3f) -> vec3f {
-    let squared = dot(vector, vector);
-    return select(fallback, vector * inverseSqrt(max(squared, 1e-30)), squared > 1e-30);
+// The fibres of cloth (Estevez and Kulla 2017), with the masking of Neubelt and Pettineo 2013.
+fn reflect_sheen(surface: Surface, roughness: f32, to_light: vec3f) -> f32 {
+    let cos_half = dot(surface.normal, safe_normalize(to_light + surface.to_eye, surface.normal));
+    let cos_light = saturate(dot(surface.normal, to_light));
+    let cos_view = max(dot(surface.normal, surface.to_eye), 1e-4);
+    let power = 1.0 / (roughness * roughness);
+    let distribution = (2.0 + power) * pow(max(1.0 - cos_half * cos_half, 1e-6), power / 2.0) / (2.0 * PI);
+    return distribution * cos_light / (4.0 * (cos_light + cos_view - cos_light * cos_view));
+}
+
+// The share of even light that `reflect_sheen` returns: a least-squares fit, within 0.05 from this roughness up.
+const SMOOTHEST_SHEEN: f32 = 0.15;
+fn sheen_albedo(cos_view: f32, roughness: f32) -> f32 {
+    let terms = vec3f(roughness, 1.0, 1.0 / roughness) * mat3x3f(-0.427, -0.286, 0.213, -0.824, 0.557, -0.216, 1.271, -1.171, -0.975);
+    return saturate(exp(dot(terms, vec3f(1.0, sqrt(cos_view), cos_view))));
 }

@@ -1,4 +1,4 @@
-// Morphs and skins a vertex. The pass declares `poses`: three rows for each joint, and for each
+// Morphs and skins a vertex. `poses` holds three rows for each joint, and for each
 // morph target its weights for position and normal.
 
 // Laid out as the bundle's deformation stream.

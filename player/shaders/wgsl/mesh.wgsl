@@ -1,35 +1,4 @@
-// Vertices, instances and materials, as every pass that draws meshes sees them.
-
-// Which of the bits below a pipeline is built for. What is switched off costs nothing.
-override FEATURES: u32 = 0u;
-const COLOR_MAP: u32 = 1u;
-const ALPHA_MAP: u32 = 2u;
-const ROUGHNESS_MAP: u32 = 4u;
-const METALLIC_MAP: u32 = 8u;
-const NORMAL_MAP: u32 = 16u;
-const OCCLUSION_MAP: u32 = 32u;
-const EMISSIVE_MAP: u32 = 64u;
-const VERTEX_COLOR: u32 = 128u;
-const VERTEX_ALPHA: u32 = 256u;
-const MASKED: u32 = 512u;
-const BLENDED: u32 = 1024u;
-const UNLIT: u32 = 2048u;
-const SHADOWED: u32 = 4096u;
-const BAKED_ENVIRONMENT: u32 = 8192u;
-const SKINNED: u32 = 16384u;
-const MORPHED: u32 = 32768u;
-const SPECULAR: u32 = 1u << 16u;
-const SPECULAR_MAP: u32 = 1u << 17u;
-const SPECULAR_COLOR_MAP: u32 = 1u << 18u;
-const CLEARCOAT: u32 = 1u << 19u;
-const CLEARCOAT_MAP: u32 = 1u << 20u;
-const CLEARCOAT_ROUGHNESS_MAP: u32 = 1u << 21u;
-const CLEARCOAT_NORMAL_MAP: u32 = 1u << 22u;
-const WITHOUT_NORMALS: u32 = 1u << 23u;
-
-fn has(features: u32) -> bool {
-    return (FEATURES & features) != 0u;
-}
+// Vertices and instances, placed in the world. A file of looks/ supplies `displacement`.
 
 struct Vertex {
     @builtin(vertex_index) index: u32,
@@ -48,75 +17,101 @@ struct Instance {
     @location(8) row2: vec4f,
     @location(9) color: vec4f,
     @location(10) emissive: vec3f,
-    // Metalness, roughness and alpha cutoff.
-    @location(11) surface: vec3f,
+    // Metalness, roughness, alpha cutoff, and how much the mesh is magnified.
+    @location(11) surface: vec4f,
     // The offset and the scale that undo the quantisation of UVs.
     @location(12) uv_grid: vec3f,
-    // Where its joints and its morph weights start in `poses`.
-    @location(13) pose: vec2u,
+    // Where its joints, its morph weights and its look's numbers start in `poses`, and its LOD.
+    @location(13) pose: vec4u,
 }
 
-struct MapPlacement {
-    // The rows of the UV transform. The first one's w is the UV set.
-    u: vec4f,
-    v: vec4f,
+struct Placement {
+    // Invariant, so that every pass finds the depth that the pre-pass left.
+    @builtin(position) @invariant clip: vec4f,
 }
 
-struct Material {
-    // In the order of the bindings below.
-    placements: array<MapPlacement, 10>,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    clearcoat: f32,
-    clearcoat_roughness: f32,
-    // What a non-metal reflects head-on, before `specular` scales it.
-    reflectance: vec3f,
-    specular: f32,
-    clearcoat_normal_scale: f32,
+struct Fragment {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position: vec3f,
+    // Centroid keeps a partly covered pixel from extrapolating a wild normal.
+    @location(1) @interpolate(perspective, centroid) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uvs: vec4f,
+    @location(4) vertex_color: vec4f,
+    @location(5) @interpolate(flat) emissive: vec3f,
+    @location(6) @interpolate(flat) surface: vec4f,
+    @location(7) @interpolate(flat) color: vec4f,
+    // The last two of the instance's `pose`.
+    @location(8) @interpolate(flat) numbers_and_lod: vec2u,
 }
 
-@group(1) @binding(0) var<uniform> material: Material;
-@group(1) @binding(1) var color_map: texture_2d<f32>;
-@group(1) @binding(2) var color_sampler: sampler;
-@group(1) @binding(3) var roughness_metallic_map: texture_2d<f32>;
-@group(1) @binding(4) var roughness_metallic_sampler: sampler;
-@group(1) @binding(5) var normal_map: texture_2d<f32>;
-@group(1) @binding(6) var normal_sampler: sampler;
-@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
-@group(1) @binding(8) var occlusion_sampler: sampler;
-@group(1) @binding(9) var emissive_map: texture_2d<f32>;
-@group(1) @binding(10) var emissive_sampler: sampler;
-@group(1) @binding(11) var specular_map: texture_2d<f32>;
-@group(1) @binding(12) var specular_sampler: sampler;
-@group(1) @binding(13) var specular_color_map: texture_2d<f32>;
-@group(1) @binding(14) var specular_color_sampler: sampler;
-@group(1) @binding(15) var clearcoat_map: texture_2d<f32>;
-@group(1) @binding(16) var clearcoat_sampler: sampler;
-@group(1) @binding(17) var clearcoat_roughness_map: texture_2d<f32>;
-@group(1) @binding(18) var clearcoat_roughness_sampler: sampler;
-@group(1) @binding(19) var clearcoat_normal_map: texture_2d<f32>;
-@group(1) @binding(20) var clearcoat_normal_sampler: sampler;
-
-fn both_uv_sets(vertex: Vertex, instance: Instance) -> vec4f {
-    return vec4f(vertex.uv0, vertex.uv1) * instance.uv_grid.z + instance.uv_grid.xyxy;
+// A look's numbers start with the rows that take the world to the entity.
+fn in_entity(position: vec3f, numbers: u32) -> vec3f {
+    return vec4f(position, 1.0) * mat3x4f(poses[numbers], poses[numbers + 1u], poses[numbers + 2u]);
 }
 
-// Clamped, because a partly covered pixel extrapolates.
-fn vertex_tint(color: vec4f) -> vec4f {
-    let is_used = vec4(vec3(has(VERTEX_COLOR)), has(VERTEX_ALPHA));
-    return select(vec4f(1.0), saturate(color), is_used);
+// In metres: the step between the points whose displacements give the new normal.
+const DISPLACEMENT_STEP: f32 = 0.01;
+
+fn displaced(vertex: Fragment) -> Fragment {
+    var out = vertex;
+    let normal = vertex.normal;
+    let across = normalize(cross(normal, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(normal.y) > 0.9))) * DISPLACEMENT_STEP;
+    let along = cross(normal, across);
+    let moved = displacement(vertex, vertex.position);
+    let new_across = across + displacement(vertex, vertex.position + across) - moved;
+    let new_along = along + displacement(vertex, vertex.position + along) - moved;
+    out.position += moved;
+    out.normal = safe_normalize(cross(new_across, new_along), normal);
+    return out;
 }
 
-fn map_uv(slot: u32, uvs: vec4f) -> vec2f {
-    let placement = material.placements[slot];
-    let uv = vec3f(select(uvs.xy, uvs.zw, placement.u.w > 0.5), 1.0);
-    return vec2f(dot(placement.u.xyz, uv), dot(placement.v.xyz, uv));
-}
+fn transformed(vertex: Vertex, instance: Instance) -> Fragment {
+    let placed = place(vertex, instance);
+    // Only directions matter here, so the rows are brought near unit size to avoid underflow.
+    let largest = max(length(placed.rows[0]), max(length(placed.rows[1]), length(placed.rows[2])));
+    let rows = placed.rows * (1.0 / max(largest, 1e-18));
+    // The cofactors are the inverse transpose times the determinant, and exist at zero scale too.
+    let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    let handedness = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
 
-fn base_color(tint: vec4f, uvs: vec4f) -> vec4f {
-    if !has(COLOR_MAP | ALPHA_MAP) {
-        return tint;
+    var normal = unfold_octahedron(vertex.octahedral_normal);
+    if has(MORPHED) {
+        normal = normalize(normal) + placed.normal_offset;
     }
-    let texel = textureSample(color_map, color_sampler, map_uv(0u, uvs));
-    return tint * select(vec4f(1.0), texel, vec4(vec3(has(COLOR_MAP)), has(ALPHA_MAP)));
+
+    var out: Fragment;
+    out.position = placed.position;
+    out.normal = safe_normalize(normal * cofactors * handedness, vec3f(0.0, 1.0, 0.0));
+    out.tangent = vec4f(safe_normalize(vertex.tangent.xyz * rows, vec3f(0.0)), vertex.tangent.w * handedness);
+    out.uvs = vec4f(vertex.uv0, vertex.uv1) * instance.uv_grid.z + instance.uv_grid.xyxy;
+    out.vertex_color = vertex.color;
+    out.color = instance.color;
+    out.emissive = instance.emissive;
+    out.surface = instance.surface;
+    out.numbers_and_lod = instance.pose.zw;
+    if has(DISPLACED) {
+        out = displaced(out);
+    }
+    out.clip = frame.view_projection * vec4f(out.position, 1.0);
+    return out;
+}
+
+@vertex
+fn vertex_main(vertex: Vertex, instance: Instance) -> Fragment {
+    return transformed(vertex, instance);
+}
+
+// For depth alone, of a surface without holes.
+@vertex
+fn vertex_solid(vertex: Vertex, instance: Instance) -> Placement {
+    return Placement(transformed(vertex, instance).clip);
+}
+
+// A little nearer, so that the surface does not hide its own edges.
+@vertex
+fn vertex_wire(vertex: Vertex, instance: Instance) -> Placement {
+    let position = transformed(vertex, instance).position;
+    let nudge = towards_eye(position) * (0.004 * dot(position - frame.eye, frame.forward));
+    return Placement(frame.view_projection * vec4f(position + nudge, 1.0));
 }

@@ -6,6 +6,7 @@ override IS_TEXTURED: bool = false;
 override IS_ADDITIVE: bool = false;
 
 @group(1) @binding(0) var image: texture_2d<f32>;
+@group(1) @binding(1) var linear_sampler: sampler;
 
 struct Particle {
     // The centre, and then the radius.

@@ -1,4 +1,7 @@
-// The environment, wherever no mesh was drawn.
+// The environment, wherever no mesh was drawn. An orthographic camera sees it in perspective.
+
+@group(1) @binding(0) var sky: texture_cube<f32>;
+@group(1) @binding(1) var linear_sampler: sampler;
 
 @fragment
 fn fragment_main(screen: Screen) -> Lit {

@@ -107,9 +107,13 @@ fn solid(collider: &Collider, shape: SharedShape, mass: Option<f32>, config: &co
     }
 }
 
+fn is_hollow(solid: &ColliderBuilder) -> bool {
+    solid.shape.as_trimesh().is_some() || solid.shape.as_heightfield().is_some()
+}
+
 /// At a density of 1. A mesh need not enclose a volume, so it counts as its box.
 pub fn bulk(solid: &ColliderBuilder) -> MassProperties {
-    if solid.shape.as_trimesh().is_none() {
+    if !is_hollow(solid) {
         return solid.shape.mass_properties(1.0);
     }
     let bounds = solid.shape.compute_local_aabb();
@@ -119,7 +123,7 @@ pub fn bulk(solid: &ColliderBuilder) -> MassProperties {
 }
 
 pub fn with_mass(solid: ColliderBuilder, mass: f32) -> ColliderBuilder {
-    if solid.shape.as_trimesh().is_none() {
+    if !is_hollow(&solid) {
         return solid.mass(mass);
     }
     let mut properties = bulk(&solid);

@@ -3,7 +3,7 @@
 use crate::Simulation;
 use crate::clock::Clock;
 use crate::components::{Basis, Data, Heading, Name, Pose};
-use bloss_bundle::components::{Camera, Transform};
+use bloss_bundle::components::{Camera, Projection, Transform};
 use bloss_bundle::orientation::Look;
 use bloss_bundle::stage::Framing;
 use glam::{FloatExt, Quat, Vec3};
@@ -20,12 +20,16 @@ pub struct Viewpoint {
     pub fov: f32,
     pub near: f32,
     pub far: f32,
+    /// Of an orthographic view, in metres. `fov` then applies to the sky alone.
+    pub height: Option<f32>,
 }
 
 /// The components that give a framing's view.
-pub fn framed(Framing { eye, target, fov, near, far, up }: Framing) -> (Transform, Camera) {
+pub fn framed(Framing { eye, target, fov, near, far, up, height }: Framing) -> (Transform, Camera) {
     let world_up = up.unwrap_or(Vec3::Y.into());
     let camera = Camera { fov, near, far, world_up, look_at: Some(target), ..Camera::default() };
+    let camera =
+        height.map_or(camera.clone(), |height| Camera { projection: Projection::Orthographic, height, ..camera });
     (Transform { position: eye, ..Transform::default() }, camera)
 }
 
@@ -100,5 +104,6 @@ pub fn view_of(camera: &Camera, position: Vec3, look: Look, basis: Option<Quat>)
     let up = right.cross(forward).normalize();
     let [right, up, forward] = [right, up, forward].map(|axis| basis.map_or(axis, |basis| basis * axis));
     let eye = position + right * camera.offset[0] + up * camera.offset[1] - forward * camera.offset[2];
-    Viewpoint { eye, forward, up, fov: camera.fov, near: camera.near, far: camera.far }
+    let height = (camera.projection == Projection::Orthographic).then_some(camera.height);
+    Viewpoint { eye, forward, up, fov: camera.fov, near: camera.near, far: camera.far, height }
 }

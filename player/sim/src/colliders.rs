@@ -2,8 +2,11 @@
 
 use crate::hull::steady_hull;
 use bloss_bundle::components::{Collider, ColliderKind};
+use bloss_bundle::terrain::Grid;
 use bloss_bundle::{Bounds, Bundle};
 use glam::Vec3;
+use rapier3d::parry::shape::HeightFieldFlags;
+use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{SharedShape, TriMeshFlags};
 use std::collections::HashMap;
 
@@ -62,7 +65,11 @@ impl<'a> ShapeMaker<'a> {
         let index = collision_mesh.filter(|_| scale.abs().min_element() > 1e-9)?;
         let make = || {
             let mesh = &self.bundle.manifest().collision_meshes[index as usize];
-            let (points, mut triangles) = mesh.read(self.bundle.section(mesh.section));
+            let section = self.bundle.section(mesh.section);
+            if let Some(grid) = mesh.grid.filter(|_| kind == ColliderKind::Mesh && scale.min_element() > 0.0) {
+                return Some(height_field(grid, section, scale));
+            }
+            let (points, mut triangles) = mesh.read(section);
             let points: Vec<Vec3> = points.into_iter().map(|point| Vec3::from(point) * scale).collect();
             if scale.element_product() < 0.0 {
                 triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
@@ -77,4 +84,15 @@ impl<'a> ShapeMaker<'a> {
         };
         self.from_meshes.entry((index, kind, scale.to_array().map(f32::to_bits))).or_insert_with(make).clone()
     }
+}
+
+fn height_field(grid: Grid, section: &[u8], scale: Vec3) -> SharedShape {
+    let heights = section.as_chunks().0;
+    let height = |row, column| f32::from_le_bytes(heights[row * grid.columns() + column]);
+    let size = Vec3::new(2.0 * grid.half_size[0], 1.0, 2.0 * grid.half_size[1]) * scale;
+    SharedShape::heightfield_with_flags(
+        Array2::from_fn(grid.rows(), grid.columns(), height),
+        size,
+        HeightFieldFlags::FIX_INTERNAL_EDGES,
+    )
 }

@@ -1,11 +1,12 @@
 //! What the world holds for each entity.
 
 use bloss_bundle::assets::Light;
-use bloss_bundle::components::{Camera, Transform};
+use bloss_bundle::components::{Camera, Sprite, Transform};
 use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::material::Overrides;
 use bloss_bundle::orientation::Look;
 use bloss_bundle::schema::Declared;
+use bloss_bundle::shader::ShaderUse;
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 use shipyard::{Component, track};
@@ -102,17 +103,22 @@ pub struct Finish(pub Arc<[Overrides]>);
 pub struct ModelLights {
     pub lights: Arc<[(usize, Affine3A, Light)]>,
     pub scale: f32,
+    pub casts_shadows: bool,
 }
 
 /// The baked font of an entity's `text`.
 #[derive(Component)]
 pub struct Font(pub u32);
 
-/// The unit vector along which a `dir_light` travels.
+/// The user's shader on an entity's surfaces.
 #[derive(Component)]
-pub struct LightDirection {
-    pub direction: Vec3,
-    pub casts_shadows: bool,
+pub struct Shaded(pub ShaderUse);
+
+/// An entity's `sprite`, and its baked sheet.
+#[derive(Component)]
+pub struct Card {
+    pub sheet: u32,
+    pub settings: Arc<Sprite>,
 }
 
 /// A rigid body that rapier moves, or that a controller or keys carry.

@@ -2,10 +2,9 @@
 
 use crate::camera::Pivot;
 use crate::clock::Clock;
-use crate::components::{
-    Appearance, Basis, Body, Data, Heading, LightDirection, Local, LoosePart, Pose, PreviousPose, Solid,
-};
+use crate::components::{Appearance, Basis, Body, Data, Heading, Local, LoosePart, Pose, PreviousPose, Solid};
 use crate::keyed::Keyed;
+use crate::lights::Sun;
 use crate::machine::Machine;
 use crate::physics::Physics;
 use bloss_bundle::Bundle;
@@ -72,7 +71,7 @@ pub fn spawn(world: &mut World, bundle: &Bundle, stage: &Stage, ids: &[EntityId]
         if world.get::<&Heading>(id).is_ok() {
             world.add_component(id, (Pivot { now: pose.position, previous: pose.position }, PreviousPose(pose)));
         }
-        if world.get::<&Heading>(id).is_ok() || world.get::<&LightDirection>(id).is_ok() {
+        if world.get::<&Heading>(id).is_ok() || world.get::<&Sun>(id).is_ok() {
             world.add_component(id, Basis { now: base.rotation, previous: base.rotation });
         }
 

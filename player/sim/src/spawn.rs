@@ -2,10 +2,9 @@
 
 use crate::camera::{self, Pivot, Target, framed};
 use crate::clock::Clock;
-use crate::components::{
-    Appearance, Data, Finish, Font, Heading, LightDirection, ModelLights, Name, Pose, PreviousPose,
-};
+use crate::components::{Appearance, Card, Data, Finish, Font, Heading, ModelLights, Name, Pose, PreviousPose, Shaded};
 use crate::keyed::Keyed;
+use crate::lights::{self, Lamps};
 use crate::machine::Machine;
 use crate::parameters::Parameters;
 use crate::particles::Emitter;
@@ -13,18 +12,18 @@ use crate::sounds::{Source, Speaker};
 use crate::{bodies, hierarchy};
 use bloss_bundle::Bundle;
 use bloss_bundle::components::{
-    Camera, CameraController, DirLight, Hitpoints, Material, Parameter, ParticleSystem, PointLight, Sound, State,
-    StateMachine, Tags, Text, Timer, Transform, TransformAnimation, Transition,
+    Camera, CameraController, Hitpoints, Material, Model, Parameter, ParticleSystem, Shader, Sound, Sprite, State,
+    StateMachine, Tags, Terrain, Text, Timer, Transform, TransformAnimation, Transition, Water,
 };
-use bloss_bundle::configs::Lights;
 use bloss_bundle::material::Overrides;
-use bloss_bundle::orientation::{self, Look};
+use bloss_bundle::orientation::Look;
 use bloss_bundle::rig::Rig;
 use bloss_bundle::schema::Declared;
+use bloss_bundle::shader::ShaderUse;
 use bloss_bundle::stage::{Drawable, Framing, Stage};
 use glam::{Quat, Vec3};
 use shipyard::{EntityId, World};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 struct Spawner<'a> {
@@ -53,7 +52,9 @@ pub fn world(bundle: &Bundle, stage: &Stage, seed: u64, clock: Clock) -> World {
     spawner.column::<Hitpoints>();
     spawner.column::<Timer>();
     spawner.column::<Tags>();
+    spawner.column::<Water>();
     spawner.looks();
+    spawner.shaders();
     spawner.lights();
     spawner.cameras();
     spawner.machines();
@@ -96,6 +97,12 @@ impl Spawner<'_> {
 
     fn looks(&mut self) {
         let (mut materials, mut lights) = (by_entity(self.stage.components::<Material>()), HashMap::new());
+        let models = self.stage.components::<Model>();
+        let with_shadows: HashSet<u32> =
+            models.filter(|(_, model)| model.light_shadows).map(|(entity, _)| entity).collect();
+        for (entity, Terrain { shading, .. }) in self.stage.components() {
+            materials.insert(entity, vec![Material { shading, ..Material::default() }]);
+        }
         for &Drawable { entity, model: index, scale, is_raw, light_scale } in &self.stage.drawables {
             self.add(entity, Appearance { model: index, scale: scale.into(), is_raw });
             let model = &self.bundle.manifest().models[index as usize];
@@ -105,28 +112,32 @@ impl Spawner<'_> {
             }
             if let Some(scale) = light_scale {
                 let lights = Arc::clone(lights.entry(index).or_insert_with(|| model.lights().collect()));
-                self.add(entity, ModelLights { lights, scale });
+                self.add(entity, ModelLights { lights, scale, casts_shadows: with_shadows.contains(&entity) });
             }
         }
         for (entity, text, font) in self.stage.components_with_assets::<Text>() {
             font.into_iter().for_each(|font| self.add(entity, (Data(text.clone()), Font(font))));
         }
+        for (entity, sprite, sheet) in self.stage.components_with_assets::<Sprite>() {
+            sheet.into_iter().for_each(|sheet| self.add(entity, Card { sheet, settings: Arc::new(sprite.clone()) }));
+        }
+    }
+
+    fn shaders(&mut self) {
+        let Self { bundle, stage, .. } = *self;
+        let Some(table) = stage.components.iter().find(|table| table.name == Shader::NAME) else { return };
+        let declaration = Shader::declaration();
+        for (row, (entity, Shader { material, reach, .. }, shader)) in stage.components_with_assets().enumerate() {
+            let Some(shader) = shader else { continue };
+            let values = bundle.manifest().shaders[shader as usize].values(&table.extras(&declaration, row)).into();
+            self.add(entity, Shaded(ShaderUse { shader, values, material: material.map(Arc::from), reach }));
+        }
     }
 
     fn lights(&mut self) {
-        let units: Lights = self.stage.config();
-        for (entity, light) in self.stage.components::<PointLight>() {
-            self.add(entity, Data(PointLight { color: light.color.map(|part| part * units.point_scale), ..light }));
-        }
-        for (entity, light) in self.stage.components::<DirLight>() {
-            let transform = &self.transforms[entity as usize];
-            let direction = orientation::light_direction(transform, &light);
-            let length = Vec3::from(light.direction.unwrap_or(transform.rotation)).length();
-            let scale = units.dir_scale * if units.length_counts && length > 0.0 { length } else { 1.0 };
-            let casts_shadows = self.stage.shadows.as_ref().is_some_and(|plan| plan.light == entity);
-            let light = DirLight { color: light.color.map(|part| part * scale), ..light };
-            self.add(entity, (Data(light), LightDirection { direction, casts_shadows }));
-        }
+        let suns: Vec<_> = lights::suns(self.stage, &self.transforms).collect();
+        suns.into_iter().for_each(|(entity, sun)| self.add(entity, sun));
+        by_entity(lights::lamps(self.stage)).into_iter().for_each(|(entity, own)| self.add(entity, Lamps(own)));
     }
 
     fn cameras(&mut self) {

@@ -3,57 +3,32 @@
 
 use crate::Simulation;
 use crate::clock::Clock;
-use crate::components::{Appearance, Basis, Data, Finish, Font, LightDirection, ModelLights, Pose, PreviousPose};
+use crate::components::{Appearance, Card, Data, Finish, Font, Name, Pose, PreviousPose, Shaded};
 use crate::machine::Machine;
 use crate::particles::{Emitter, VisibleParticle};
-use bloss_bundle::assets::{Light, LightKind};
-use bloss_bundle::components::{DirLight, ParticleSystem, PointLight, Text};
+use bloss_bundle::Bundle;
+use bloss_bundle::components::{ParticleSystem, Sprite, Text, Water};
+use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::material::Overrides;
 use bloss_bundle::rig::Posture;
-use glam::{Affine3A, Vec3};
-use shipyard::{EntityId, Get, IntoIter, UniqueView, View};
+use bloss_bundle::shader::{ShaderUse, padded};
+use glam::Affine3A;
+use shipyard::{EntityId, Get, IntoIter, UniqueView, View, ViewMut};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct VisibleModel {
+    /// As a light's `owner` names it.
+    pub entity: u64,
     pub model: u32,
     pub transform: Affine3A,
     /// One for each of the model's materials.
     pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,
+    pub shader: Option<ShaderUse>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum VisibleLight {
-    Directional {
-        direction: Vec3,
-        color: Vec3,
-        casts_shadows: bool,
-    },
-    /// `cone` is an axis, and the angles from it between which the light fades, in degrees.
-    Point {
-        position: Vec3,
-        color: Vec3,
-        range: Option<f32>,
-        cone: Option<(Vec3, [f32; 2])>,
-    },
-}
-
-impl VisibleLight {
-    fn of_node(Light { kind, color, range }: Light, node: Affine3A, scale: f32) -> Self {
-        let (position, color) = (node.translation.into(), Vec3::from(color) * scale);
-        let direction = node.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
-        match kind {
-            LightKind::Directional => Self::Directional { direction, color, casts_shadows: false },
-            LightKind::Point => Self::Point { position, color, range, cone: None },
-            LightKind::Spot { inner, outer } => {
-                Self::Point { position, color, range, cone: Some((direction, [inner, outer])) }
-            }
-        }
-    }
-}
-
-fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32) -> Pose {
+pub fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32) -> Pose {
     match previous.get(id) {
         Ok(PreviousPose(previous)) if blend < 1.0 => Pose {
             position: previous.position.lerp(pose.position, blend),
@@ -69,12 +44,15 @@ impl Simulation {
         self.world.run(
             |shown: View<Appearance>,
              finishes: View<Finish>,
+             shaders: View<Shaded>,
              machines: View<Machine>,
              poses: View<Pose>,
              previous: View<PreviousPose>| {
                 for (id, (appearance, pose)) in (&shown, &poses).iter().with_id() {
                     let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
                     visit(VisibleModel {
+                        entity: id.index(),
+                        shader: shaders.get(id).ok().map(|shaded| shaded.0.clone()),
                         model: appearance.model,
                         transform: Affine3A::from_scale_rotation_translation(
                             scale * appearance.scale,
@@ -122,42 +100,47 @@ impl Simulation {
         );
     }
 
-    pub fn for_each_light(&self, blend: f32, mut visit: impl FnMut(VisibleLight)) {
-        self.world.run(|lights: View<Data<DirLight>>, directions: View<LightDirection>, bases: View<Basis>| {
-            for (id, (light, &LightDirection { direction, casts_shadows })) in (&lights, &directions).iter().with_id() {
-                let direction = bases.get(id).map_or(direction, |basis| basis.at(blend) * direction);
-                visit(VisibleLight::Directional { direction, color: light.color.into(), casts_shadows });
+    pub fn for_each_water(&self, blend: f32, mut visit: impl FnMut(&Water, Placement)) {
+        self.world.run(|waters: View<Data<Water>>, poses: View<Pose>, previous: View<PreviousPose>| {
+            for (id, (water, pose)) in (&waters, &poses).iter().with_id() {
+                visit(water, blended(id, pose, &previous, blend).placement());
             }
         });
-        self.world.run(|lights: View<Data<PointLight>>, poses: View<Pose>, previous: View<PreviousPose>| {
-            for (id, (light, pose)) in (&lights, &poses).iter().with_id() {
-                visit(VisibleLight::Point {
-                    position: blended(id, pose, &previous, blend).position,
-                    color: light.color.into(),
-                    range: None,
-                    cone: None,
-                });
+    }
+
+    /// Visits each sprite's baked sheet, its settings and where it is.
+    pub fn for_each_sprite(&self, blend: f32, mut visit: impl FnMut(u32, &Arc<Sprite>, Placement)) {
+        self.world.run(|cards: View<Card>, poses: View<Pose>, previous: View<PreviousPose>| {
+            for (id, (card, pose)) in (&cards, &poses).iter().with_id() {
+                visit(card.sheet, &card.settings, blended(id, pose, &previous, blend).placement());
             }
         });
-        self.world.run(
-            |models: View<ModelLights>, machines: View<Machine>, poses: View<Pose>, previous: View<PreviousPose>| {
-                for (id, (model, pose)) in (&models, &poses).iter().with_id() {
-                    let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
-                    let entity = Affine3A::from_scale_rotation_translation(scale, rotation, position);
-                    let posed = machines.get(id).ok().map(|machine| machine.pose(blend));
-                    for &(node, at_rest, light) in model.lights.iter() {
-                        let node = posed.as_ref().map_or(at_rest, |pose| pose.nodes[node]);
-                        visit(VisibleLight::of_node(light, entity * node, model.scale));
-                    }
+    }
+
+    /// The time since tick 0.
+    pub fn seconds_at(&self, blend: f32) -> f64 {
+        (self.seconds() - f64::from(1.0 - blend) * self.clock.timestep).max(0.0)
+    }
+
+    /// Sets a parameter of the `shader` of every entity of the name. Returns whether any has it.
+    pub fn set_shader_parameter(&mut self, bundle: &Bundle, entity: &str, name: &str, numbers: &[f32]) -> bool {
+        self.world.run(|names: View<Name>, mut shaders: ViewMut<Shaded>| {
+            let mut found = false;
+            for (_, Shaded(used)) in (&names, &mut shaders).iter().filter(|(each, _)| each.0 == entity) {
+                if let Some(index) = bundle.manifest().shaders[used.shader as usize].parameter(name, numbers.len()) {
+                    Arc::make_mut(&mut used.values)[index] = padded(numbers);
+                    found = true;
                 }
-            },
-        );
+            }
+            found
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use glam::Vec3;
     use shipyard::World;
 
     #[test]

@@ -49,6 +49,9 @@ pub struct BakedMesh {
 
 impl MeshStep {
     pub fn new(geometry: &Arc<Geometry>, material: &Material, joint_count: Option<usize>, lods: usize) -> Self {
+        // A terrain lays its maps by position.
+        let plain = Material::default();
+        let material = if material.paints.is_empty() { material } else { &plain };
         let normal_map = material.map(Slot::Normal).or(material.map(Slot::ClearcoatNormal));
         let tilings = material.maps.iter().flat_map(|map| map.uv_transform).map(|[u, v, _]| u.abs() + v.abs());
         let settings = Settings {

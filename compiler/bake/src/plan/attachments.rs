@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::import::choose_or_count;
 use crate::model::Model;
-use bloss_bundle::assets::{self, Lens, Light, LightKind};
+use bloss_bundle::assets::{self, Light, LightKind};
 use bloss_bundle::components;
 use bloss_bundle::configs::Render;
 use bloss_scene::{Code, Diagnostic, Problem, Record, Stage};
@@ -67,9 +67,9 @@ fn light_scale(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<f32> {
     let Some((node, lux)) = strongest else {
-        let idle = record
-            .origin("light_scale")
-            .map(|span| Diagnostic::new(Code::NoEffect, span, "`light_scale` has no effect"));
+        let idle = ["light_scale", "light_shadows"].into_iter().filter_map(|field| {
+            Some(Diagnostic::new(Code::NoEffect, record.origin(field)?, format!("`{field}` has no effect")))
+        });
         diagnostics
             .extend(idle.map(|idle| idle.help("the model has no lights, or `static_nodes: false` leaves them out")));
         return None;
@@ -96,10 +96,5 @@ fn camera_node(model: &assets::Model, wanted: &str) -> Result<usize, Problem> {
         "" => number.to_string(),
         name => name.to_owned(),
     });
-    let node = cameras[choose_or_count("camera", wanted, &names.collect::<Vec<_>>())?];
-    if let Some(Lens::Orthographic { .. }) = model.nodes[node].camera {
-        let message = format!("its camera `{wanted}` is orthographic, and the player draws only in perspective");
-        return Err(Problem::new(Code::UnsupportedAsset, message, "choose another, or add an entity with a `camera`"));
-    }
-    Ok(node)
+    Ok(cameras[choose_or_count("camera", wanted, &names.collect::<Vec<_>>())?])
 }

@@ -21,8 +21,12 @@ impl Plan {
                 };
                 let mesh = *known.entry((drawable.model, kind, drawable.is_raw)).or_insert_with(|| {
                     let still = if drawable.is_raw { rest_pose::raw(model) } else { rest_pose::frozen(model) };
-                    let step =
-                        CollisionStep { geometry: still.placed_geometry(), is_convex: kind == ColliderKind::Convex };
+                    let is_convex = kind == ColliderKind::Convex;
+                    let step = CollisionStep {
+                        geometry: still.placed_geometry(),
+                        is_convex,
+                        heights: model.terrain.clone().filter(|_| !is_convex),
+                    };
                     self.jobs.collisions.add(step, &self.models[drawable.model as usize].source, record.span_of("kind"))
                         as u32
                 });

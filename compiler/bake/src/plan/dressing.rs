@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The fields that name an image: each with its slot, and the channel that it gives if not all.
-const MAP_FIELDS: [(&str, Slot, Option<GreyMap>); 14] = [
+const MAP_FIELDS: [(&str, Slot, Option<GreyMap>); 18] = [
     ("color_map", Slot::Color, None),
     ("alpha_map", Slot::Color, Some(GreyMap::Opacity)),
     ("roughness_metallic_map", Slot::RoughnessMetallic, None),
@@ -29,6 +29,10 @@ const MAP_FIELDS: [(&str, Slot, Option<GreyMap>); 14] = [
     ("clearcoat_map", Slot::Clearcoat, None),
     ("clearcoat_roughness_map", Slot::ClearcoatRoughness, None),
     ("clearcoat_normal_map", Slot::ClearcoatNormal, None),
+    ("transmission_map", Slot::Transmission, None),
+    ("thickness_map", Slot::Thickness, None),
+    ("sheen_color_map", Slot::SheenColor, None),
+    ("sheen_roughness_map", Slot::SheenRoughness, Some(GreyMap::Opacity)),
 ];
 
 pub struct Dresser<'a> {

@@ -27,7 +27,8 @@ impl<'a> Layer<'a> {
         let layers = all.into_iter().map(|(record, given)| {
             let (alpha_mode, alpha_cutoff) =
                 if keeps_mode { (given.chosen_alpha_mode(), given.alpha_cutoff) } else { (None, None) };
-            let (color, metallic, roughness, emissive, alpha, double_sided) = Default::default();
+            let (color, metallic, roughness, emissive, alpha, double_sided, shading, shininess, shadows) =
+                Default::default();
             let given = components::Material {
                 color,
                 metallic,
@@ -35,6 +36,9 @@ impl<'a> Layer<'a> {
                 emissive,
                 alpha,
                 double_sided,
+                shading,
+                shininess,
+                shadows,
                 alpha_mode,
                 alpha_cutoff,
                 ..given
@@ -82,6 +86,12 @@ impl<'a> Layer<'a> {
             given.clearcoat_roughness.as_ref().map(one),
             one_mut(&mut layers.clearcoat_roughness),
         );
+        lay(Slot::Transmission, given.transmission.as_ref().map(one), one_mut(&mut layers.transmission));
+        lay(Slot::Thickness, given.thickness.as_ref().map(one), one_mut(&mut layers.thickness));
+        lay(Slot::SheenColor, given.sheen_color.as_ref().map(|color| &color[..]), &mut layers.sheen_color);
+        lay(Slot::SheenRoughness, given.sheen_roughness.as_ref().map(one), one_mut(&mut layers.sheen_roughness));
+        layers.attenuation_color = given.attenuation_color.unwrap_or(layers.attenuation_color);
+        layers.attenuation_distance = given.attenuation_distance.unwrap_or(layers.attenuation_distance);
         let reset = |factor: &mut f32, value: Option<f32>, fields: &[&'static str]| {
             *factor = value.unwrap_or(if fields.iter().copied().any(has) { 1.0 } else { *factor });
         };
@@ -116,7 +126,7 @@ impl<'a> Layer<'a> {
     pub fn idle_fields(&self, materials: &[Material]) -> Vec<Diagnostic> {
         let own = || materials.iter().filter(|material| self.applies_to(material));
         let has = |slot| own().any(|material| material.map(slot).is_some());
-        let needs: [(&[&str], bool, &str); 5] = [
+        let needs: [(&[&str], bool, &str); 9] = [
             (&["normal_scale"], has(Slot::Normal), "it needs a normal or height map"),
             (&["occlusion_strength"], has(Slot::Occlusion), "it needs an occlusion map"),
             (
@@ -129,6 +139,26 @@ impl<'a> Layer<'a> {
                 &["clearcoat_roughness", "clearcoat_roughness_map", "clearcoat_normal_map"],
                 own().any(|material| material.layers.clearcoat > 0.0),
                 "it needs a `clearcoat` above 0",
+            ),
+            (
+                &["thickness", "thickness_map"],
+                own().any(|each| each.layers.transmission > 0.0),
+                "it needs a `transmission` above 0",
+            ),
+            (
+                &["attenuation_color"],
+                own().any(|each| each.layers.transmission * each.layers.thickness > 0.0),
+                "it needs a `transmission` and a `thickness` above 0",
+            ),
+            (
+                &["attenuation_distance"],
+                own().any(|each| each.layers.attenuation_color != [1.0; 3]),
+                "it needs an `attenuation_color`",
+            ),
+            (
+                &["sheen_roughness", "sheen_roughness_map"],
+                own().any(|each| each.layers.sheen_color != [0.0; 3]),
+                "it needs a `sheen_color`",
             ),
         ];
         let unmet = needs.into_iter().filter(|(_, is_met, _)| !is_met && own().next().is_some());

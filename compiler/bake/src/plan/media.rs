@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Every component of one kind, with the index of its stage.
-fn uses<T: Declared>(stages: &[Stage]) -> impl Iterator<Item = (usize, &Record, T)> {
+pub(super) fn uses<T: Declared>(stages: &[Stage]) -> impl Iterator<Item = (usize, &Record, T)> {
     stages.iter().enumerate().flat_map(|(index, stage)| {
         stage.entities.iter().flat_map(|entity| entity.all()).map(move |(record, each)| (index, record, each))
     })

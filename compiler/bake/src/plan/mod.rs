@@ -10,6 +10,9 @@ mod links;
 mod media;
 mod models;
 mod requests;
+mod shaders;
+mod sprites;
+mod terrains;
 mod textures;
 
 use crate::files::Files;
@@ -19,8 +22,10 @@ use crate::project::Projects;
 use crate::{Options, Outline, Quality};
 use bloss_bundle::assets;
 use bloss_bundle::hierarchy::Link;
+use bloss_bundle::shader::Shader;
+use bloss_bundle::sheet::SpriteSheet;
 use bloss_bundle::stage::{CollisionBinding, Drawable};
-use bloss_scene::{Diagnostic, Span, Stage};
+use bloss_scene::{Diagnostic, Sources, Span, Stage};
 use std::collections::HashMap;
 
 /// Every index of an asset in a plan is an index into its jobs, or into `clip_sections`.
@@ -28,6 +33,8 @@ use std::collections::HashMap;
 pub struct Plan {
     pub jobs: Jobs,
     pub models: Vec<assets::Model>,
+    pub shaders: Vec<Shader>,
+    pub sprite_sheets: Vec<SpriteSheet>,
     pub clip_sections: Vec<Vec<u8>>,
     /// One for each model, if fingerprints are being taken.
     pub outlines: Vec<Outline>,
@@ -69,6 +76,7 @@ impl Plan {
         projects: &Projects,
         options: &Options,
         quality: Quality,
+        sources: &mut Sources,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let context = Context { stages, files, projects, options, quality };
@@ -79,6 +87,8 @@ impl Plan {
         plan.add_links(stages, &models, diagnostics);
         plan.add_clips(&context, &models, diagnostics);
         plan.add_media(&context, diagnostics);
+        plan.add_sprites(&context, diagnostics);
+        plan.add_shaders(&context, sources, diagnostics);
         for (stage, planned) in stages.iter().zip(&mut plan.stages) {
             match environment::step(stage, &context) {
                 Some((Ok(step), name, span)) => {

@@ -124,7 +124,7 @@ impl Plan {
         });
         assets::Model {
             source: request.name.clone(),
-            is_shape: request.file.is_none(),
+            is_shape: request.file.is_none() && model.terrain.is_none(),
             triangles: imported.triangles,
             bounds: imported.bounds,
             nodes: nodes.collect(),

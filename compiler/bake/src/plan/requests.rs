@@ -1,13 +1,14 @@
 //! What an entity asks to draw, and the importing of it.
 
-use super::Context;
+use super::{Context, terrains};
 use crate::files::canonical;
 use crate::import::{self, Choices, shapes::UnitShape};
 use crate::model::Model;
 use crate::project::ModelSettings;
 use bloss_bundle::Bounds;
-use bloss_bundle::components::{self, Shape};
+use bloss_bundle::components::{self, Shape, Terrain};
 use bloss_bundle::configs::Import;
+use bloss_bundle::schema::Declared;
 use bloss_scene::{Code, Diagnostic, Entity, Problem, Record, Span};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ pub enum ModelSource {
         material_factors: bool,
     },
     Shape(UnitShape),
+    Terrain((String, Vec<PathBuf>)),
 }
 
 /// A model, with the first place that asks for it.
@@ -29,6 +31,7 @@ pub struct Request<'a> {
     pub source: ModelSource,
     pub name: String,
     pub span: Span,
+    entity: &'a Entity,
     record: &'a Record,
     /// As found from the scene, which reads better in messages than the canonical path.
     pub file: Option<&'a Path>,
@@ -56,7 +59,17 @@ impl<'a> Request<'a> {
                 material_factors: settings.material_factors,
             };
             return Some((
-                Self { source, name: path.0, span: record.span_of("path"), record, file: Some(file) },
+                Self { source, name: path.0, span: record.span_of("path"), entity, record, file: Some(file) },
+                [1.0; 3],
+            ));
+        }
+        if let Some((record, Terrain { heights, .. })) = entity.all().next() {
+            let (source, name) = (
+                ModelSource::Terrain(terrains::key(entity, record)),
+                heights.map_or(Terrain::NAME.to_owned(), |path| path.0),
+            );
+            return Some((
+                Self { source, name, span: record.span_of("heights"), entity, record, file: None },
                 [1.0; 3],
             ));
         }
@@ -68,6 +81,7 @@ impl<'a> Request<'a> {
                 source: ModelSource::Shape(unit),
                 name: shape.kind.word().to_owned(),
                 span: record.span,
+                entity,
                 record,
                 file: None,
             },
@@ -80,6 +94,7 @@ impl<'a> Request<'a> {
         let (mut problems, settings) = (Vec::new(), projects.of(self.span).model_settings(self.file, *quality));
         let model = match &self.source {
             ModelSource::Shape(shape) => Ok(shape.model()),
+            ModelSource::Terrain(_) => terrains::import(self.entity, self.record, files, &mut problems),
             ModelSource::File { path, root, choices, .. } => {
                 import::model(self.file.unwrap_or(path), choices, root, files, &mut problems)
             }

@@ -3,11 +3,13 @@
 use super::requests::Request;
 use super::{Context, Plan};
 use crate::files::folder_of;
+use crate::generated::GeneratedStep;
 use crate::model::{Model, Origin};
 use crate::project::ImageFile;
 use crate::texture::{TextureStep, Usage};
-use bloss_bundle::assets::Material;
-use bloss_scene::{Code, Diagnostic, Problem};
+use bloss_bundle::assets::{Material, Slot};
+use bloss_bundle::material::MOST_MAPS;
+use bloss_scene::{Code, Diagnostic, Problem, list};
 use std::collections::{BTreeSet, HashMap};
 
 impl Plan {
@@ -24,6 +26,11 @@ impl Plan {
         let mut materials = model.materials.clone();
         for (baked, material) in materials.iter_mut().zip(&model.materials) {
             for map in &mut baked.maps {
+                if let Some(heights) = model.terrain.clone().filter(|_| map.slot == Slot::Slopes) {
+                    let name = format!("{}#slopes", request.name);
+                    map.texture = self.jobs.generated.add(GeneratedStep::Slopes(heights), &name, request.span) as u32;
+                    continue;
+                }
                 let image = &model.images[map.texture as usize];
                 let name = shown_name(&image.origins[0], &request.name);
                 let span = image.origins.iter().find_map(|origin| match origin {
@@ -58,7 +65,12 @@ impl Plan {
                 map.texture = *same.or_insert_with(|| self.jobs.textures.add(step, &name, span) as u32);
             }
         }
-        diagnostics.extend(missing_uvs(model).map(|problem| request.diagnose(problem)));
+        diagnostics.extend(
+            missing_uvs(model)
+                .filter(|_| model.terrain.is_none())
+                .chain(undrawn_maps(model))
+                .map(|problem| request.diagnose(problem)),
+        );
         materials
     }
 }
@@ -103,5 +115,21 @@ fn missing_uvs(model: &Model) -> impl Iterator<Item = Problem> {
         let material = if name.is_empty() { "its material".to_owned() } else { format!("material `{name}`") };
         let message = format!("a mesh lacks the UVs that the maps of {material} need, so each shows one texel there");
         Problem::new(Code::AssetChanged, message, "unwrap it, and export it with its UVs")
+    })
+}
+
+fn undrawn_maps(model: &Model) -> impl Iterator<Item = Problem> {
+    const MOST: usize = MOST_MAPS - Slot::BASIC.len();
+    model.materials.iter().filter(|material| material.layer_maps().count() > MOST).map(|material| {
+        let left_out = list(material.layer_maps().skip(MOST).map(|map| map.slot.field()), "and");
+        let message = format!(
+            "material `{}` has more maps than every GPU can bind, so it is drawn without {left_out}",
+            material.name
+        );
+        Problem::new(
+            Code::AssetChanged,
+            message,
+            format!("keep {MOST} of the maps for specular, clearcoat, glass and sheen"),
+        )
     })
 }

@@ -14,6 +14,23 @@ pub fn fill_hidden_colors(levels: &mut [RgbaImage]) {
     }
 }
 
+/// Gives each hidden texel that touches a visible one its colour, which no mip can do exactly.
+pub fn spread_edge_colors(level: &mut RgbaImage) {
+    const NEIGHBOURS: [(i32, i32); 8] = [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+    let (width, height) = level.dimensions();
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        let beside = |&(right, down): &(i32, i32)| {
+            level.get_pixel_checked(x.checked_add_signed(right)?, y.checked_add_signed(down)?)
+        };
+        if level[(x, y)][3] == 0
+            && let Some(&image::Rgba([red, green, blue, _])) =
+                NEIGHBOURS.iter().filter_map(beside).find(|texel| texel[3] > 0)
+        {
+            level[(x, y)].0 = [red, green, blue, 0];
+        }
+    }
+}
+
 /// Scales each mip's alpha so that the same share of it passes the cutoff (Castaño 2010).
 pub fn keep_coverage(levels: &mut [RgbaImage], cutoff: f32) {
     let least_visible = (cutoff * 255.0).ceil().clamp(1.0, 255.0) as usize;

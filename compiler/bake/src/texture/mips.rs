@@ -78,7 +78,11 @@ fn footprints(from: usize, to: usize) -> Vec<Vec<(usize, f32)>> {
 }
 
 /// An exact box filter, which takes in parts of texels where the sizes do not divide.
-fn resample((width, height): (usize, usize), to: (usize, usize), texel: impl Fn(usize) -> f32x4 + Sync) -> Vec<f32x4> {
+pub fn resample(
+    (width, height): (usize, usize),
+    to: (usize, usize),
+    texel: impl Fn(usize) -> f32x4 + Sync,
+) -> Vec<f32x4> {
     let (columns, rows) = (footprints(width, to.0), footprints(height, to.1));
     let mut sums = vec![f32x4::ZERO; columns.len() * rows.len()];
     sums.par_chunks_mut(columns.len()).zip(&rows).for_each(|(line, row)| {

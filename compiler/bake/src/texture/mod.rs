@@ -1,8 +1,8 @@
 //! Bakes one image for one use: decode, build mips in linear light, block-compress.
 
-mod alpha;
+pub mod alpha;
 mod encode;
-mod mips;
+pub mod mips;
 mod settings;
 pub mod srgb;
 #[cfg(test)]
@@ -41,12 +41,12 @@ impl Usage {
         match (slot, material.alpha_mode) {
             (Slot::Color, AlphaMode::Blend) => Self::Blended,
             (Slot::Color, AlphaMode::Mask) => Self::Masked { cutoff: material.alpha_cutoff / material.alpha.max(1e-3) },
-            (Slot::Color | Slot::Emissive | Slot::SpecularColor, _) => Self::Color,
-            (Slot::RoughnessMetallic, _) => Self::RoughnessMetallic,
+            (Slot::Color | Slot::Emissive | Slot::SpecularColor | Slot::SheenColor, _) => Self::Color,
+            (Slot::RoughnessMetallic | Slot::Slopes, _) => Self::RoughnessMetallic,
             (Slot::Normal | Slot::ClearcoatNormal, _) => Self::Normal,
-            (Slot::Occlusion | Slot::Clearcoat, _) => Self::Channel(0),
-            (Slot::ClearcoatRoughness, _) => Self::Channel(1),
-            (Slot::Specular, _) => Self::Channel(3),
+            (Slot::Occlusion | Slot::Clearcoat | Slot::Transmission, _) => Self::Channel(0),
+            (Slot::ClearcoatRoughness | Slot::Thickness, _) => Self::Channel(1),
+            (Slot::Specular | Slot::SheenRoughness, _) => Self::Channel(3),
         }
     }
 

@@ -70,7 +70,9 @@ pub fn write(
                 let (section, mut vertices) =
                     (bundle.section(*section), Vertices::read(layout, bundle.section(*section)));
                 vertices.deform(layout, section, &node.morph_weights, &joints);
-                document.primitive(vertices, layout, section)
+                // A terrain keeps its normals in a map. Without any, a viewer works out its own.
+                let lacks_normals = layout.lacks_normals || model.materials.iter().any(|each| !each.paints.is_empty());
+                document.primitive(vertices, &MeshLayout { lacks_normals, ..layout.clone() }, section)
             });
         }
     }

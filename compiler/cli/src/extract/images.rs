@@ -1,7 +1,7 @@
 //! Textures as PNG files, and environments as Radiance files.
 
 use super::{Output, short_name};
-use crate::facts::assets::particle_textures;
+use crate::facts::assets::card_textures;
 use crate::file_name::Unique;
 use crate::{Failure, texels};
 use bloss_bundle::Bundle;
@@ -18,8 +18,8 @@ pub fn write_maps(bundle: &Bundle, output: &mut Output) -> Result<MapFiles, Fail
     let manifest = bundle.manifest();
     let (mut files, mut names) = (MapFiles::new(), Unique::default());
     let maps = manifest.models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps);
-    let particles = particle_textures(bundle).map(|texture| (texture, Slot::Color));
-    for (index, slot) in maps.map(|map| (map.texture, map.slot)).chain(particles) {
+    let cards = card_textures(bundle).map(|texture| (texture, Slot::Color));
+    for (index, slot) in maps.map(|map| (map.texture, map.slot)).chain(cards) {
         if files.contains_key(&(index, slot)) {
             continue;
         }
@@ -47,7 +47,7 @@ pub fn write_atlases(bundle: &Bundle, output: &mut Output) -> Result<(), Failure
     Ok(())
 }
 
-/// Some slots are baked in fewer channels, or in others.
+/// Some slots are baked in fewer channels, or in others. A terrain's slopes become a normal map.
 fn as_gltf_expects(image: DynamicImage, slot: Slot) -> DynamicImage {
     let spread: fn([u8; 3]) -> [u8; 3] = match slot {
         Slot::RoughnessMetallic => |[roughness, metallic, _]| [255, roughness, metallic],
@@ -55,7 +55,14 @@ fn as_gltf_expects(image: DynamicImage, slot: Slot) -> DynamicImage {
             let [x, y] = [red, green].map(|part| f32::from(part) / 127.5 - 1.0);
             [red, green, (((1.0 - x * x - y * y).max(0.0).sqrt() + 1.0) * 127.5).round() as u8]
         },
-        Slot::Specular => {
+        Slot::Slopes => {
+            let mut slopes = image.into_rgb32f();
+            slopes
+                .pixels_mut()
+                .for_each(|texel| texel.0 = (Vec3::new(-texel[0], texel[1], 1.0).normalize() * 0.5 + 0.5).into());
+            return DynamicImage::from(slopes).into_rgb8().into();
+        }
+        Slot::Specular | Slot::SheenRoughness => {
             let mut image = image.into_luma_alpha8();
             image.pixels_mut().for_each(|texel| texel[1] = texel[0]);
             return image.into();

@@ -3,6 +3,7 @@
 use super::gltf::{Document, uri};
 use super::images::MapFiles;
 use bloss_bundle::assets::{Layers, Map, Material, Slot, Wrap};
+use bloss_bundle::terrain::Paint;
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
@@ -11,6 +12,9 @@ const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 const SPECULAR: &str = "KHR_materials_specular";
 const CLEARCOAT: &str = "KHR_materials_clearcoat";
+const TRANSMISSION: &str = "KHR_materials_transmission";
+const VOLUME: &str = "KHR_materials_volume";
+const SHEEN: &str = "KHR_materials_sheen";
 
 impl Document {
     fn extend(&mut self, object: &mut Value, extension: &'static str, fields: Value) {
@@ -19,6 +23,11 @@ impl Document {
     }
 
     pub(super) fn material(&mut self, material: &Material, maps: &MapFiles) -> Value {
+        // glTF has no layers by height and slope, so a terrain takes the colour of its first.
+        if let Some(&Paint { color, roughness, .. }) = material.paints.first() {
+            return self
+                .material(&Material { name: material.name.clone(), color, roughness, ..Material::default() }, maps);
+        }
         let [red, green, blue] = material.color;
         let strength = Vec3::from(material.emissive).max_element().max(1.0);
         let mut written = json!({
@@ -64,6 +73,11 @@ impl Document {
                     texture["scale"] = json!(material.layers.clearcoat_normal_scale);
                     &mut written["extensions"][CLEARCOAT]["clearcoatNormalTexture"]
                 }
+                Slot::Transmission => &mut written["extensions"][TRANSMISSION]["transmissionTexture"],
+                Slot::Thickness => &mut written["extensions"][VOLUME]["thicknessTexture"],
+                Slot::SheenColor => &mut written["extensions"][SHEEN]["sheenColorTexture"],
+                Slot::SheenRoughness => &mut written["extensions"][SHEEN]["sheenRoughnessTexture"],
+                Slot::Slopes => continue,
             };
             *place = texture;
         }
@@ -89,6 +103,20 @@ impl Document {
             let factors =
                 json!({"clearcoatFactor": layers.clearcoat, "clearcoatRoughnessFactor": layers.clearcoat_roughness});
             self.extend(written, CLEARCOAT, factors);
+        }
+        if layers.transmission > 0.0 || has_any(&[Slot::Transmission]) {
+            self.extend(written, TRANSMISSION, json!({"transmissionFactor": layers.transmission}));
+        }
+        if layers.thickness > 0.0 || has_any(&[Slot::Thickness]) {
+            let factors = json!({"thicknessFactor": layers.thickness, "attenuationColor": layers.attenuation_color, "attenuationDistance": layers.attenuation_distance});
+            self.extend(written, VOLUME, factors);
+        }
+        if layers.sheen_color != plain.sheen_color || has_any(&[Slot::SheenColor, Slot::SheenRoughness]) {
+            self.extend(
+                written,
+                SHEEN,
+                json!({"sheenColorFactor": layers.sheen_color, "sheenRoughnessFactor": layers.sheen_roughness}),
+            );
         }
     }
 

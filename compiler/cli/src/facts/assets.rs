@@ -1,4 +1,4 @@
-//! A bundle's models, textures, environments, fonts and sounds, as facts.
+//! A bundle's models, textures, sprites, shaders, environments, fonts and sounds, as facts.
 
 use super::Fact;
 use super::bundle::Detail;
@@ -18,7 +18,7 @@ struct Describer<'a> {
     detail: Detail<'a>,
 }
 
-pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 6] {
+pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 8] {
     Describer { bundle, manifest: bundle.manifest(), detail }.assets()
 }
 
@@ -29,7 +29,8 @@ pub fn plain_material() -> Fact {
 
 fn material_fields(material: &Material, textures: &[Texture]) -> Fact {
     let map = |slot| {
-        let map = material.map(slot)?;
+        // The maps of a terrain are among the facts of its layers.
+        let map = material.map(slot).filter(|_| material.paints.is_empty())?;
         let is_plain = map.uv_set == 0 && map.uv_transform == Map::UNTRANSFORMED;
         Some(Fact::record([
             ("texture", Some(Fact::text(&textures[map.texture as usize].source))),
@@ -61,6 +62,12 @@ fn material_fields(material: &Material, textures: &[Texture]) -> Fact {
         ("clearcoat", Some(Fact::float(layers.clearcoat))),
         ("clearcoat_roughness", Some(Fact::float(layers.clearcoat_roughness))),
         ("clearcoat_normal_scale", Some(Fact::float(layers.clearcoat_normal_scale))),
+        ("transmission", Some(Fact::float(layers.transmission))),
+        ("thickness", Some(Fact::float(layers.thickness))),
+        ("attenuation_color", Some(Fact::rounded(layers.attenuation_color, 4))),
+        ("attenuation_distance", Some(Fact::float(layers.attenuation_distance))),
+        ("sheen_color", Some(Fact::rounded(layers.sheen_color, 4))),
+        ("sheen_roughness", Some(Fact::float(layers.sheen_roughness))),
     ];
     Fact::record(factors.into_iter().chain(Slot::ALL.map(|slot| (slot.field(), map(slot)))))
 }
@@ -81,7 +88,7 @@ impl Describer<'_> {
         [self.bytes_field(sections), ("data", self.if_baked(|| Fact::text(short_hash(data).unwrap_or_default())))]
     }
 
-    fn assets(&self) -> [(&'static str, Option<Fact>); 6] {
+    fn assets(&self) -> [(&'static str, Option<Fact>); 8] {
         let manifest = self.manifest;
         let models = |are_shapes: bool| {
             let chosen = manifest.models.iter().enumerate().filter(|(_, model)| model.is_shape == are_shapes);
@@ -102,10 +109,24 @@ impl Describer<'_> {
             let sections = [font.section, manifest.textures[font.texture as usize].section];
             (font.source.as_str(), Fact::record(fields.chain(self.baked_fields(&sections))))
         });
+        let sheets = manifest.sprite_sheets.iter().map(|sheet| {
+            let page = Fact::text(&manifest.textures[sheet.texture as usize].source);
+            (
+                sheet.source.as_str(),
+                Fact::record([("frame", Some(Fact::rounded(sheet.frame_size, 0))), ("page", Some(page))]),
+            )
+        });
+        let shaders = manifest.shaders.iter().map(|shader| {
+            let parameters = shader.parameters.iter().map(|each| (each.name.as_str(), Fact::floats(&each.default)));
+            let code = self.if_baked(|| Fact::text(short_hash([shader.code.as_bytes()]).unwrap_or_default()));
+            (shader.source.as_str(), Fact::record([("parameters", Some(Fact::map(parameters))), ("data", code)]))
+        });
         [
             ("models", Some(models(false))),
             ("shapes", self.if_baked(|| models(true))),
             ("textures", Some(Fact::map(textures))),
+            ("sprites", Some(Fact::map(sheets))),
+            ("shaders", Some(Fact::map(shaders))),
             ("environments", Some(Fact::map(environments))),
             ("fonts", Some(Fact::map(fonts))),
             ("sounds", Some(Fact::map(manifest.sounds.iter().map(|sound| (sound.source.as_str(), self.sound(sound)))))),
@@ -151,7 +172,7 @@ impl Describer<'_> {
         let layout = texture.layout;
         let channels = match layout.format {
             TextureFormat::Bc4 | TextureFormat::R8 => 1,
-            TextureFormat::Bc5 | TextureFormat::Rg8 => 2,
+            TextureFormat::Bc5 | TextureFormat::Rg8 | TextureFormat::Rg16Float => 2,
             _ => 4,
         };
         let mean = texels::mean(self.bundle, texture).map(|part| part * 255.0);
@@ -165,17 +186,19 @@ impl Describer<'_> {
     }
 }
 
-/// The textures that materials and particles use, each once.
+/// The textures that materials, particles and sprites use, each once.
 pub fn surface_textures(bundle: &Bundle) -> impl Iterator<Item = &Texture> {
     let maps = bundle.manifest().models.iter().flat_map(|model| &model.materials).flat_map(|material| &material.maps);
-    let all: BTreeSet<u32> = maps.map(|map| map.texture).chain(particle_textures(bundle)).collect();
+    let all: BTreeSet<u32> = maps.map(|map| map.texture).chain(card_textures(bundle)).collect();
     all.into_iter().map(|index| &bundle.manifest().textures[index as usize])
 }
 
-pub fn particle_textures(bundle: &Bundle) -> impl Iterator<Item = u32> {
+/// Those of particles and sprites.
+pub fn card_textures(bundle: &Bundle) -> impl Iterator<Item = u32> {
     bundle
         .stages()
         .iter()
         .flat_map(|stage| stage.components_with_assets::<ParticleSystem>())
         .filter_map(|(.., texture)| texture)
+        .chain(bundle.manifest().sprite_sheets.iter().map(|sheet| sheet.texture))
 }

@@ -5,6 +5,7 @@ use bloss_bundle::components::Material;
 use bloss_bundle::container::{self, ENTRY_BYTES, FORMAT_VERSION, HEADER_BYTES};
 use bloss_bundle::input::Bindings;
 use bloss_bundle::schema::{Declared, Registry, Repetition, Value};
+use bloss_bundle::sheet::SpriteSheet;
 use bloss_bundle::stage::{self, ShadowPlan, Table};
 use bloss_bundle::texture::TextureFormat;
 use bloss_bundle::{Bounds, Bundle};
@@ -59,6 +60,8 @@ pub struct Summary<'a> {
     pub meshes: Vec<Mesh>,
     pub fonts: Vec<Font<'a>>,
     pub sounds: Vec<Sound<'a>>,
+    pub sprite_sheets: &'a [SpriteSheet],
+    pub shaders: Vec<Shader<'a>>,
 }
 
 #[derive(Serialize)]
@@ -104,6 +107,14 @@ pub struct Clip<'a> {
     /// The file that it is borrowed from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Shader<'a> {
+    pub source: &'a str,
+    pub is_pass: bool,
+    /// With their defaults.
+    pub parameters: Object<'a, &'a [f32]>,
 }
 
 #[derive(Serialize)]
@@ -207,6 +218,11 @@ impl<'a> Summary<'a> {
             compressed: sound.layout.is_compressed,
             bytes: bundle.section(sound.section).len(),
         });
+        let shaders = manifest.shaders.iter().map(|shader| Shader {
+            source: &shader.source,
+            is_pass: shader.is_pass,
+            parameters: shader.parameters.iter().map(|each| (each.name.as_str(), &each.default[..])).collect(),
+        });
         let stages = bundle.stages().iter().zip(&manifest.stages);
         Self {
             format_version: FORMAT_VERSION,
@@ -219,6 +235,8 @@ impl<'a> Summary<'a> {
             meshes: meshes.collect(),
             fonts: fonts.collect(),
             sounds: sounds.collect(),
+            sprite_sheets: &manifest.sprite_sheets,
+            shaders: shaders.collect(),
         }
     }
 }

@@ -106,6 +106,14 @@ pub fn render(summary: &Summary) -> String {
             format!("{} Hz {} {stored}", sound.sample_rate, if sound.channels == 1 { "mono" } else { "stereo" });
         [sound.source.to_owned(), format, format!("{:.3}", sound.seconds), sound.bytes.to_string()]
     });
+    let sheets = summary.sprite_sheets.iter().map(|sheet| {
+        let [width, height] = sheet.frame_size;
+        [sheet.source.clone(), format!("{width}×{height}"), summary.textures[sheet.texture as usize].source.to_owned()]
+    });
+    let shaders = summary.shaders.iter().map(|shader| {
+        let names: Vec<&str> = shader.parameters.0.iter().map(|(name, _)| &**name).collect();
+        [shader.source.to_owned(), if shader.is_pass { "pass" } else { "material" }.to_owned(), names.join(", ")]
+    });
     let parts = [
         Some(format!("bloss bundle, format version {}", summary.format_version)),
         table(["Part", "Bytes", "Share"], kinds),
@@ -116,6 +124,8 @@ pub fn render(summary: &Summary) -> String {
         table(["In a model", "Kind", "Position"], contents),
         node_names(&summary.models),
         table(["Clip", "Seconds", "Bytes"], clips),
+        table(["Sprite", "Frame", "Page"], sheets),
+        table(["Shader", "Kind", "Parameters"], shaders),
         table(["Font", "Glyphs", "Bytes"], fonts),
         table(["Sound", "Format", "Seconds", "Bytes"], sounds),
     ];

@@ -105,7 +105,7 @@ fn argument_names(declaration: &Declaration, statement: &Statement, cursor: &Cur
         declaration.forms.first().and_then(|form| form.fields.first()).filter(|_| statement.first_word.is_some());
     let is_open = |(index, field): &(usize, &Field)| {
         let is_given = by_position == Some(index) || statement.named.iter().any(|(name, _)| *name == field.name);
-        !is_given && field.no_effect.is_none() && variant.is_none_or(|word| declaration.variant_has(word, *index))
+        !is_given && variant.is_none_or(|word| declaration.variant_has(word, *index))
     };
     let open = declaration.fields.iter().enumerate().filter(is_open);
     open.map(|(_, field)| Offer::word(&field.name, " = ", Kind::FIELD, cursor.typed, describe_field(field))).collect()

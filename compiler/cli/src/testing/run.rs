@@ -8,7 +8,7 @@ use super::session::Built;
 use super::studio::Studio;
 use super::{budget, sound};
 use crate::facts::{self, bundle::Detail};
-use bloss_player::{Input, Mixdown, Replay};
+use bloss_player::{Input, Mixdown, Replay, Switches};
 use bloss_scene::Stage;
 use bloss_scene::testing::{SnapshotKind, Test, USUAL_TICKS};
 
@@ -52,6 +52,7 @@ impl Run<'_, '_> {
         };
         let seed = settings.seed.map(u64::from).or(replay.as_ref().and_then(Replay::seed));
         self.studio.load(&self.built.bundle, seed.unwrap_or(0))?;
+        self.studio.player().set_switches(Switches::new(&settings.without, &settings.debug));
         if let Some((replay, path)) = replay.as_ref().zip(self.test.replay.as_ref()) {
             replay.check_fits(path, self.studio.player()).map_err(|error| error.to_string())?;
         }

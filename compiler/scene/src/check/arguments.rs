@@ -1,6 +1,6 @@
 //! Matches positional and named arguments to a declaration's fields.
 
-use super::fields::width;
+use super::fields::{given_twice, width};
 use super::{Checker, Reported};
 use crate::index::Group;
 use crate::reference::signature;
@@ -96,11 +96,13 @@ impl Checker<'_> {
         let applies = |&field: &usize| variant.is_none_or(|word| declaration.variant_has(word, field));
         let allowed: Vec<usize> = (0..declaration.fields.len()).filter(applies).collect();
         for (name, value) in named.iter().filter_map(|argument| Some((argument.name.as_ref()?, &argument.value))) {
+            if declaration.is_open && declaration.field_index(&name.text).is_none() {
+                record.has_errors |= self.atoms(value).and_then(|atoms| self.set_extra(record, name, &atoms)).is_err();
+                continue;
+            }
             let Some(field) = self.field_named(record, name, &allowed) else { continue };
             if let Some(earlier) = record.origins[field] {
-                let twice =
-                    Diagnostic::new(Code::Conflict, self.span(&name.span), format!("`{}` is given twice", name.text));
-                self.report(twice.related(earlier, "first given here").help("keep one of them"));
+                self.report(given_twice(&name.text, self.span(&name.span), earlier));
                 record.has_errors = true;
                 continue;
             }

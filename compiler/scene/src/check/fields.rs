@@ -4,8 +4,9 @@ use super::syntax::foreign_syntax;
 use super::{Checker, Reported};
 use crate::suggest::{list, suggestion};
 use crate::values::{Atom, Scalar, to_display};
-use crate::{Code, Diagnostic, FileId, Help, Record, Span};
+use crate::{Code, Diagnostic, Extra, FileId, Help, Record, Span};
 use bloss_bundle::schema::{ColorSpace, Field, FieldType, Value};
+use bloss_grammar::tree::Name;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +16,11 @@ pub(super) fn width(field: &Field) -> usize {
         FieldType::Vector(length) => length,
         _ => 1,
     }
+}
+
+pub(super) fn given_twice(name: &str, span: Span, earlier: Span) -> Diagnostic {
+    let twice = Diagnostic::new(Code::Conflict, span, format!("`{name}` is given twice"));
+    twice.related(earlier, "first given here").help("keep one of them")
 }
 
 impl Checker<'_> {
@@ -38,11 +44,22 @@ impl Checker<'_> {
             record.has_errors = true;
             return;
         };
-        if let Some(reason) = field.no_effect.as_ref().filter(|_| value != field.default) {
-            self.report(Diagnostic::new(Code::NoEffect, span, format!("`{}` has no effect", field.name)).help(reason));
-        }
         self.facts().into_iter().for_each(|facts| facts.note_field(field, &value, span));
         record.values[index] = value;
+    }
+
+    /// Stores an argument that an open declaration has no field for.
+    pub(super) fn set_extra(&mut self, record: &mut Record, name: &Name, atoms: &[Atom]) -> Result<(), Reported> {
+        let (span, name_span) = (atoms[0].argument.0.to(atoms[atoms.len() - 1].argument.0), self.span(&name.span));
+        if let Some(earlier) = record.extras.iter().find(|earlier| earlier.name == name.text) {
+            return self.fail(given_twice(&name.text, name_span, earlier.span));
+        }
+        let field = Field::new(&name.text, "", &0.0_f32);
+        let numbers = atoms.iter().map(|atom| self.number(&field, atom).map(|number| number as f32));
+        let numbers = numbers.collect::<Result<Vec<f32>, _>>()?;
+        let value = if let [only] = numbers[..] { Value::Number(only) } else { Value::Vector(numbers) };
+        record.extras.push(Extra { name: name.text.clone(), name_span, value, span });
+        Ok(())
     }
 
     /// `field_type` is the field's, or that of an item of its list.

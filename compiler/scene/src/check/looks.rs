@@ -5,7 +5,9 @@ use crate::{Code, Diagnostic, Entity, Record, Stage};
 use bloss_bundle::components::{AlphaMode, Camera, Material, Model};
 
 /// Fields that fill the same part of a material.
-const RIVALS: [[&str; 2]; 3] = [
+const RIVALS: [[&str; 2]; 5] = [
+    ["roughness", "shininess"],
+    ["unlit", "shading"],
     ["roughness_metallic_map", "roughness_map"],
     ["roughness_metallic_map", "metallic_map"],
     ["normal_map", "height_map"],

@@ -10,10 +10,12 @@ mod effects;
 mod entities;
 mod fields;
 mod input;
+mod lighting;
 mod looks;
 mod older;
 mod relations;
 mod rules;
+mod scenery;
 pub(crate) mod syntax;
 
 pub(crate) use checker::{Checker, Reported, shortened};

@@ -1,9 +1,11 @@
 //! Rules that span several fields, components or entities.
 
-use super::{behaviour, bodies, effects, looks};
+use super::{behaviour, bodies, effects, lighting, looks, scenery};
 use crate::suggest::list;
 use crate::{Code, Diagnostic, Entity, Help, Record, Stage};
-use bloss_bundle::components::{Camera, Collider, DirLight, Model, PhysicsObject, Shape, StateMachine, Transform};
+use bloss_bundle::components::{
+    Camera, Collider, DirLight, Model, PhysicsObject, Projection, Shape, StateMachine, Terrain, Transform,
+};
 use bloss_bundle::configs::{Environment, Shadows, SkyKind};
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::MAX_CASCADES;
@@ -13,12 +15,18 @@ pub(super) fn reliable<T: Declared>(entity: &Entity) -> Option<(&Record, T)> {
     entity.all().next()
 }
 
+/// Whether it draws a mesh.
 pub(super) fn is_visible(entity: &Entity) -> bool {
-    entity.record::<Model>().or(entity.record::<Shape>()).is_some()
+    entity.components.iter().any(|record| [Model::NAME, Shape::NAME, Terrain::NAME].contains(&record.name()))
 }
 
 pub(super) fn no_effect(record: &Record, field: &str, reason: &str) -> Option<Diagnostic> {
     Some(Diagnostic::new(Code::NoEffect, record.origin(field)?, format!("`{field}` has no effect")).help(reason))
+}
+
+/// Warns of each of the fields that is written.
+pub(super) fn all_without_effect(record: &Record, fields: &[&str], reason: &str, found: &mut Vec<Diagnostic>) {
+    found.extend(fields.iter().filter_map(|field| no_effect(record, field, reason)));
 }
 
 /// `is_complete` says that all of the entity's components are known, and `has_parts` that its children have colliders.
@@ -29,6 +37,7 @@ pub(super) fn entity(entity: &Entity, is_complete: bool, has_parts: bool, found:
     behaviour::check(entity, is_complete, found);
     effects::check(entity, found);
     looks::check_materials(entity, found);
+    scenery::check(entity, found);
     if let Some((record, Transform { scale, .. })) = reliable(entity)
         && scale.contains(&0.0)
         && is_visible(entity)
@@ -72,7 +81,10 @@ fn companions(entity: &Entity, is_complete: bool, has_parts: bool, found: &mut V
 }
 
 fn camera(entity: &Entity, found: &mut Vec<Diagnostic>) {
-    let Some((record, Camera { near, far, look_at, target, .. })) = reliable(entity) else { return };
+    let Some((record, Camera { near, far, look_at, target, projection, .. })) = reliable(entity) else { return };
+    if projection == Projection::Perspective {
+        found.extend(no_effect(record, "height", "add `projection = orthographic`"));
+    }
     if near >= far {
         let span = record.origin("far").unwrap_or(record.span_of("near"));
         let message = format!("`far` ({far}) must be greater than `near` ({near})");
@@ -93,6 +105,7 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
     behaviour::check_parameters(stage, found);
     effects::check_buses(stage, found);
     shadow_splits(stage, found);
+    lighting::check(stage, found);
     let has_model_camera = looks::check_model_cameras(stage, found);
     let expects_camera = !stage.is_bare_model;
     let is_tested = |name: &str| {
@@ -105,8 +118,10 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
                 .related(first.span, "this one does")
                 .help("a stage is seen through its first camera")
         }));
-    } else if let Some(visible) =
-        stage.entities.iter().find(|entity| expects_camera && !has_model_camera && is_visible(entity))
+    } else if let Some(visible) = stage
+        .entities
+        .iter()
+        .find(|entity| expects_camera && !has_model_camera && (is_visible(entity) || scenery::is_in_world(entity)))
     {
         let message = format!("stage `{}` has no camera, so it is framed from the +Z side", stage.name);
         let help = "add `[camera] { transform: (0, 2, 8); camera: look_at = (0, 0, 0); }`";

@@ -64,6 +64,8 @@ codes! {
     OutsideProject = "E0303",
     /// The inputs do not add up to a bundle.
     BadInputs = "E0304",
+    /// A WGSL file is not valid, or is not a [material or a pass](shaders.md).
+    BadShader = "E0305",
     /// A setting is accepted but changes nothing.
     NoEffect = "W0400",
     /// A later statement replaces an earlier one.

@@ -1,6 +1,7 @@
 //! `<test>` and its statements. Their doc comments are the text of docs/reference.md.
 
 use bloss_bundle::schema::{AssetPath, Names};
+use bloss_bundle::switches::{DebugView, Effect};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_bundle::{choice, declare};
 
@@ -48,6 +49,10 @@ declare! {
         seed: Option<u32> = None;
         /// A [replay](input.md#replays) to take the input from. The run must match its hashes.
         replay: Option<AssetPath> = None => .unread_by_builds().naming(&[Names::File(&["ron"])]);
+        /// The [debug views](debugging.md) that its pictures show.
+        debug: Vec<DebugView> = Vec::new();
+        /// The [effects](debugging.md#switching-effects-off) that its pictures lack.
+        without: Vec<Effect> = Vec::new();
         /// Multiplies the [difference allowed](testing.md#comparing-pictures) between pictures, and
         /// between sounds. 0 asks for the same bytes.
         tolerance: f32 = 1.0 => .non_negative();

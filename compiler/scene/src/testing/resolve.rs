@@ -228,6 +228,8 @@ fn warn_of_unused(test: &Test, own: &Record, stage: &Stage, found: &mut Vec<Diag
     let unused = [
         ("size", !test.draws(), no_picture),
         ("views", !test.draws(), no_picture),
+        ("debug", !test.draws(), no_picture),
+        ("without", !test.draws(), no_picture),
         ("tolerance", !picture && !test.compares(SnapshotKind::Sound), no_picture),
         ("capture", !state && !picture, no_picture),
         ("state_tolerance", !state && !stage.is_bare_model, "this test compares no state; add `compare: state;`"),

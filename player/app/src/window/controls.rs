@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
-pub const CONTROLS: &str = "In the window, unless the scene's <input> says otherwise: WASD moves, E or Space rises, Q sinks, Shift is faster, dragging or the arrow keys look, and Esc quits. A gamepad's sticks and triggers move and look.";
+pub const CONTROLS: &str = "In the window, unless the scene's <input> says otherwise: WASD moves, E or Space rises, Q sinks, Shift is faster, dragging or the arrow keys look, and Esc quits. A gamepad's sticks and triggers move and look. F1 to F6 show statistics, colliders, wireframes, normals, shadow cascades and LODs.";
 
 /// How far a stick or trigger must go to hold an action.
 const PRESS_POINT: f32 = 0.5;
@@ -51,6 +51,10 @@ impl Controls {
     /// What is held stays held.
     pub fn rebind(&mut self, bindings: Bindings, dead_zone: f32) {
         (self.bindings, self.dead_zone) = (bindings, dead_zone);
+    }
+
+    pub fn is_bound(&self, source: &str) -> bool {
+        self.bindings.0.iter().flat_map(|binding| &binding.sources).any(|each| input::signed(each).1 == source)
     }
 
     /// A key or a mouse button.

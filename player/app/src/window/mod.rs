@@ -11,9 +11,10 @@ pub use controls::CONTROLS;
 use crate::audio::Speakers;
 use crate::output::Stats;
 use crate::tape::Tape;
-use crate::{Error, Player};
+use crate::{DebugView, Error, Player};
 use bloss_bundle::input::names::QUIT;
 use bloss_bundle::{Bundle, configs};
+use bloss_render::Frame;
 use clock::Clock;
 use controls::Controls;
 use gamepads::Gamepads;
@@ -29,6 +30,10 @@ use winit::window::WindowId;
 
 /// How long to rest when there is nothing to draw into, as when the window is minimised.
 const HIDDEN_REST: Duration = Duration::from_millis(10);
+/// How often in a row a new graphics device is tried, when each is lost before it has shown a frame.
+const MOST_RECONNECTIONS: u32 = 3;
+/// The share that the newest frame has in the frame time that the statistics show.
+const NEWEST_SHARE: f32 = 0.1;
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
@@ -51,8 +56,10 @@ struct App<'a> {
     gamepads: Gamepads,
     speakers: Option<Speakers>,
     clock: Clock,
-    /// `None` until the first frame, which compiles shaders, has been shown.
+    /// `None` until the first frame after a load has been shown.
     last_frame: Option<Instant>,
+    frame_time: Option<Duration>,
+    reconnections: u32,
     failure: Option<Error>,
     reloads: Receiver<Reload>,
     notice: Option<Notice>,
@@ -82,6 +89,8 @@ pub fn run(
         screen: None,
         speakers: None,
         last_frame: None,
+        frame_time: None,
+        reconnections: 0,
         failure: None,
         reloads,
         notice: None,
@@ -108,10 +117,37 @@ fn event_loop() -> Result<EventLoop<()>, Error> {
 
 impl App<'_> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
-        let screen = Screen::open(event_loop, &self.title(), self.settings, self.size)?;
+        self.load(Screen::open(event_loop, &self.title(), self.settings, self.size)?)
+    }
+
+    fn load(&mut self, screen: Screen) -> Result<(), Error> {
         self.player.use_gpu(screen.gpu.clone());
-        self.screen = Some(screen);
-        Ok(())
+        self.player.load_pipelines_for(self.screen.insert(screen).format())
+    }
+
+    /// After a driver's reset, or an unplugged card, play goes on where it was with a new device.
+    fn recover(&mut self, mut result: Result<(), Error>) -> Result<(), Error> {
+        while result.is_err() && self.reconnections < MOST_RECONNECTIONS {
+            let Some(screen) = self.screen.take_if(|screen| screen.gpu.is_lost()) else { break };
+            eprintln!("warning: the graphics device was lost; starting it again");
+            self.reconnections += 1;
+            self.player.drop_gpu();
+            self.notice.iter_mut().for_each(Notice::forget_device);
+            (self.speakers, self.last_frame) = (None, None);
+            result = screen.reconnect().and_then(|screen| self.load(screen));
+        }
+        result
+    }
+
+    /// F1 to F6 switch the debug views, unless the scene has another use for them.
+    fn key_pressed(&mut self, source: &str) {
+        let number = source.strip_prefix('f').and_then(|number| number.parse::<usize>().ok());
+        if let Some(&view) = number.and_then(|number| DebugView::ALL.get(number - 1))
+            && self.player.stage().config::<configs::Window>().debug_keys
+            && !self.controls.is_bound(source)
+        {
+            self.player.show(view, !self.player.switches().shows(view));
+        }
     }
 
     fn title(&self) -> String {
@@ -119,7 +155,7 @@ impl App<'_> {
         stage.config::<configs::Window>().title.as_ref().unwrap_or(&stage.name).replace(char::is_control, " ")
     }
 
-    fn take_reloads(&mut self) {
+    fn take_reloads(&mut self) -> Result<(), Error> {
         while let Ok(reload) = self.reloads.try_recv() {
             match reload {
                 Reload::Failed(painter) => self.notice = Some(Notice::new(painter)),
@@ -131,16 +167,22 @@ impl App<'_> {
                     self.controls.rebind(stage.bindings.clone(), stage.config::<configs::Input>().dead_zone);
                     self.clock = Clock::new(self.player.timestep());
                     (self.notice, self.speakers, self.last_frame) = (None, None, None);
-                    self.screen.iter().for_each(|screen| screen.window.set_title(&self.title()));
+                    if let Some(screen) = &self.screen {
+                        screen.window.set_title(&self.title());
+                        self.player.load_stage_pipelines(screen.format())?;
+                    }
                 }
             }
         }
+        Ok(())
     }
 
     fn advance(&mut self) {
         let started = Instant::now();
         let elapsed =
             self.last_frame.as_mut().map_or(Duration::ZERO, |last| started - std::mem::replace(last, started));
+        let so_far = self.frame_time.filter(|time| !time.is_zero()).unwrap_or(elapsed);
+        self.frame_time = Some(so_far.mul_f32(1.0 - NEWEST_SHARE) + elapsed.mul_f32(NEWEST_SHARE));
         let due = u64::from(self.clock.advance(elapsed)).min(self.last_tick - self.player.tick());
         for ticks_left in (1..=due as u32).rev() {
             self.tape.step(self.player, &self.controls.next_input(ticks_left));
@@ -153,8 +195,10 @@ impl App<'_> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         let started = Instant::now();
         if let Some(target) = screen.acquire()? {
-            let frame = self.player.frame(self.clock.blend());
-            self.stats.last_frame = self.player.renderer()?.render(&frame, &target.texture)?;
+            let frame = Frame { frame_time: self.frame_time, ..self.player.frame(self.clock.blend()) };
+            let mut drawn = self.player.renderer()?.render(&frame, &target.texture)?;
+            drawn.new_pipelines += self.stats.last_frame.new_pipelines;
+            (self.stats.last_frame, self.reconnections) = (drawn, 0);
             self.notice.iter_mut().for_each(|notice| notice.draw(&screen.gpu, &target.texture));
             screen.present(target);
             self.size = screen.size();
@@ -172,7 +216,7 @@ impl App<'_> {
     }
 
     fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Error>) {
-        if let Err(error) = result {
+        if let Err(error) = self.recover(result) {
             self.failure.get_or_insert(error);
             event_loop.exit();
         }
@@ -195,6 +239,9 @@ impl ApplicationHandler for App<'_> {
                     && let Some(source) = controls::key_name(key)
                 {
                     self.controls.button(source, event.state.is_pressed());
+                    if event.state.is_pressed() {
+                        self.key_pressed(source);
+                    }
                 }
             }
             WindowEvent::MouseInput { state, button, .. } => {
@@ -206,15 +253,19 @@ impl ApplicationHandler for App<'_> {
                 MouseScrollDelta::LineDelta(_, notches) => notches,
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
             }),
+            WindowEvent::Occluded(is_occluded) => {
+                self.screen.iter_mut().for_each(|screen| screen.is_occluded = is_occluded)
+            }
             WindowEvent::Focused(false) => self.controls.release_buttons(),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
                 self.gamepads.poll(&mut self.controls);
                 if self.controls.peek(1).is_held(QUIT) || self.tape.is_interrupted() {
                     return event_loop.exit();
                 }
-                self.take_reloads();
-                self.advance();
-                let drawn = self.draw();
+                let drawn = self.take_reloads().and_then(|()| {
+                    self.advance();
+                    self.draw()
+                });
                 self.stop_on_error(event_loop, drawn);
                 if self.player.tick() >= self.last_tick {
                     event_loop.exit();

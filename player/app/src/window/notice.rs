@@ -17,6 +17,10 @@ impl Notice {
         Self { painter, painted: None }
     }
 
+    pub fn forget_device(&mut self) {
+        self.painted = None;
+    }
+
     pub fn draw(&mut self, Gpu { device, queue, .. }: &Gpu, target: &wgpu::Texture) {
         self.painted.take_if(|(picture, _)| picture.size() != target.size());
         let (picture, blitter) = self.painted.get_or_insert_with(|| {

@@ -6,12 +6,15 @@ use bloss_render::{Gpu, RenderError};
 use std::sync::Arc;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::dpi::PhysicalSize;
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
 use winit::window::{Fullscreen, Window};
 
 pub struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
+    /// The window system says that nothing of it shows.
+    pub is_occluded: bool,
+    display: OwnedDisplayHandle,
     instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
@@ -34,8 +37,27 @@ impl Screen {
             .with_inner_size(PhysicalSize::new(width, height))
             .with_fullscreen(settings.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = Arc::new(event_loop.create_window(attributes).map_err(window_error)?);
+        let pacing = if settings.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+        Self::connect(window, event_loop.owned_display_handle(), pacing, (width, height))
+    }
+
+    /// The same window, on a new graphics device.
+    pub fn reconnect(self) -> Result<Self, Error> {
+        let (window, display, pacing, size) =
+            (Arc::clone(&self.window), self.display.clone(), self.config.present_mode, self.size());
+        // A window can have only one swap chain.
+        drop(self);
+        Self::connect(window, display, pacing, size)
+    }
+
+    fn connect(
+        window: Arc<Window>,
+        display: OwnedDisplayHandle,
+        pacing: wgpu::PresentMode,
+        (width, height): (u32, u32),
+    ) -> Result<Self, Error> {
         let attempt = |backends| {
-            let display = Box::new(event_loop.owned_display_handle());
+            let display = Box::new(display.clone());
             let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
                 backends,
                 ..wgpu::InstanceDescriptor::new_with_display_handle_from_env(display)
@@ -53,9 +75,12 @@ impl Screen {
         };
         config.format =
             surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(config.format);
-        config.present_mode =
-            if settings.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        Ok(Self { window, gpu, instance, surface, config, needs_configuring: true })
+        config.present_mode = pacing;
+        Ok(Self { window, gpu, is_occluded: false, display, instance, surface, config, needs_configuring: true })
+    }
+
+    pub fn format(&self) -> TextureFormat {
+        self.config.format
     }
 
     /// The size of the last frame.
@@ -68,7 +93,7 @@ impl Screen {
         let longest = self.gpu.device.limits().max_texture_dimension_2d;
         let PhysicalSize { width, height } = self.window.inner_size();
         let size = (width.min(longest), height.min(longest));
-        if width == 0 || height == 0 {
+        if width == 0 || height == 0 || self.is_occluded || self.window.is_minimized() == Some(true) {
             return Ok(None);
         }
         if std::mem::take(&mut self.needs_configuring) || size != self.size() {

@@ -7,7 +7,7 @@ choice! {
     /// The surfaces that particles start on.
     EmitterKind { Sphere = "sphere", Box = "box" }
 
-    /// The places in the window that text can be tied to.
+    /// The places in the window that text and sprites can be tied to.
     Anchor {
         BottomLeft = "bottom_left", Bottom = "bottom", BottomRight = "bottom_right",
         Left = "left", Center = "center", Right = "right",
@@ -19,6 +19,13 @@ choice! {
 
     /// How a sound fades with distance.
     Falloff { Inverse = "inverse", Linear = "linear" }
+}
+
+impl Anchor {
+    /// From the bottom left, as shares of the picture.
+    pub fn place(self) -> [f32; 2] {
+        [self as u32 % 3, self as u32 / 3].map(|halves| halves as f32 / 2.0)
+    }
 }
 
 impl Text {

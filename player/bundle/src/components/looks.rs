@@ -1,14 +1,14 @@
-//! Where an entity is, what it looks like, and the cameras and lights that show it.
+//! Where an entity is, what it looks like, and the cameras that show it.
 
 use crate::schema::{AssetPath, EntityName, Names};
 use crate::{choice, declare};
 
-const COLOR_ONLY: &str = "physically based shading uses `color` alone";
-const INVERSE_SQUARE: &str = "light always falls off with the square of the distance";
-
 choice! {
     /// The built-in meshes.
     ShapeKind { Box = "box", Sphere = "sphere", Plane = "plane", Capsule = "capsule", Cylinder = "cylinder" }
+
+    /// How a camera flattens the world.
+    Projection { Perspective = "perspective", Orthographic = "orthographic" }
 }
 
 declare! {
@@ -38,6 +38,8 @@ declare! {
         /// Multiplies the lights in the file. 0 turns them off. Without it 1, except that a bare
         /// model's lights are dimmed to suit the picture.
         light_scale: Option<f32> = None => .non_negative();
+        /// Whether the file's point and spot lights cast shadows.
+        light_shadows: bool = false;
         /// A camera of the file, by its node's name or by number from 0. As it stands at rest, it shows
         /// a stage that has no `camera` component.
         camera: Option<String> = None;
@@ -65,8 +67,7 @@ declare! {
     .variant("cylinder", "kind radius half_height")
     .conflicts("model");
 
-    /// A perspective camera. The first in a stage renders; a stage without one is framed from
-    /// the +Z side.
+    /// The first camera in a stage renders; a stage without one is framed from the +Z side.
     Component "camera" as Camera {
         /// Moves the eye from the entity: right, up and back.
         offset: [f32; 3] = [0.0; 3];
@@ -85,38 +86,10 @@ declare! {
         look_at: Option<[f32; 3]> = None;
         /// An [entity](composing.md#references) that the view turns to at every tick.
         target: Option<EntityName> = None;
+        /// An `orthographic` camera draws things at one size, however far away they are.
+        projection: Projection = Projection::Perspective;
+        /// Of an orthographic view, in metres.
+        height: f32 = 10.0 => .between(0.000001, 1e9);
     }
     .positional("offset world_up fov near far smoothing");
-
-    /// Light from far away, such as the sun.
-    Component "dir_light" as DirLight {
-        /// Bloss1's ambient term.
-        ambient: [f32; 3] = [0.0; 3] => .non_negative().without_effect(COLOR_ONLY);
-        /// Irradiance: a white matte surface that faces the light shows `color`/π.
-        color: [f32; 3] = [1.0; 3] => .non_negative().uniform().color();
-        /// Bloss1's specular term.
-        specular: [f32; 3] = [1.0; 3] => .non_negative().without_effect(COLOR_ONLY);
-        /// The way the light travels. Without it, the transform's rotation is that vector.
-        direction: Option<[f32; 3]> = None => .direction();
-        /// Whether it casts shadows. Only the first such light of a stage does.
-        shadows: bool = true;
-    }
-    .positional("ambient color specular");
-
-    /// Light from the entity's position. It casts no shadows.
-    Component "point_light" as PointLight {
-        /// Bloss1's ambient term.
-        ambient: [f32; 3] = [0.0; 3] => .non_negative().without_effect(COLOR_ONLY);
-        /// Intensity: the irradiance at distance d is `color`/d².
-        color: [f32; 3] = [1.0; 3] => .non_negative().uniform().color();
-        /// Bloss1's specular term.
-        specular: [f32; 3] = [1.0; 3] => .non_negative().without_effect(COLOR_ONLY);
-        /// Bloss1's constant attenuation.
-        constant: f32 = 1.0 => .without_effect(INVERSE_SQUARE);
-        /// Bloss1's linear attenuation.
-        linear: f32 = 0.0001 => .without_effect(INVERSE_SQUARE);
-        /// Bloss1's quadratic attenuation.
-        quadratic: f32 = 0.000001 => .without_effect(INVERSE_SQUARE);
-    }
-    .positional("ambient color specular constant linear quadratic");
 }

@@ -9,6 +9,9 @@ choice! {
 
     /// What a map shows outside the UVs from 0 to 1.
     Wrap { Repeat = "repeat", Mirror = "mirror", Clamp = "clamp" }
+
+    /// How a surface answers light.
+    Shading { Pbr = "pbr", BlinnPhong = "blinn_phong", Unlit = "unlit" }
 }
 
 #[expect(clippy::derivable_impls, reason = "the macro declares the enum")]
@@ -45,6 +48,12 @@ declare! {
         double_sided: Option<bool> = None;
         /// Shows the base colour as it is, whatever the light.
         unlit: Option<bool> = None;
+        /// Its [shading model](lighting.md#shading-models). Without it, that of `<render>`.
+        shading: Option<Shading> = None;
+        /// The Blinn-Phong exponent n, as another way to give the roughness (2/(n + 2))^¼.
+        shininess: Option<f32> = None => .between(1, 100_000);
+        /// Whether it casts shadows. Without it, all but clear glass does.
+        shadows: Option<bool> = None;
         /// The index of refraction, which sets how much a non-metal reflects. The usual 1.5 gives 4%.
         ior: Option<f32> = None => .between(1, 1000);
         /// Scales a non-metal's reflection. 0 leaves none.
@@ -55,6 +64,18 @@ declare! {
         clearcoat: Option<f32> = None => .between(0, 1);
         /// Of the varnish.
         clearcoat_roughness: Option<f32> = None => .between(0, 1);
+        /// The share of a non-metal that is [glass](lighting.md#glass-and-cloth), tinted by the base colour.
+        transmission: Option<f32> = None => .between(0, 1);
+        /// Of the glass, before the entity is scaled. At 0 it bends no light.
+        thickness: Option<f32> = None => .non_negative();
+        /// What is left of white light after `attenuation_distance` of the glass.
+        attenuation_color: Option<[f32; 3]> = None => .between(0, 1).uniform().color();
+        /// In metres. Without it, 1.
+        attenuation_distance: Option<f32> = None => .between(0.000001, 1e9);
+        /// The colour of the glow that cloth has at grazing angles.
+        sheen_color: Option<[f32; 3]> = None => .between(0, 1).uniform().color();
+        /// Widens the sheen.
+        sheen_roughness: Option<f32> = None => .between(0, 1);
         /// Multiplies the slopes of the normal or height map.
         normal_scale: Option<f32> = None => .between(-1000, 1000);
         /// How much of the occlusion map applies.
@@ -88,6 +109,14 @@ declare! {
         clearcoat_roughness_map: Option<AssetPath> = None;
         /// The varnish's own normals. Without it, the varnish is smooth.
         clearcoat_normal_map: Option<AssetPath> = None;
+        /// A grey image, or the red of a packed one.
+        transmission_map: Option<AssetPath> = None;
+        /// A grey image, or the green of a packed one.
+        thickness_map: Option<AssetPath> = None;
+        /// An sRGB image.
+        sheen_color_map: Option<AssetPath> = None;
+        /// An image's alpha, or else its grey.
+        sheen_roughness_map: Option<AssetPath> = None;
         /// How many times every map repeats. A face of a shape runs from 0 to 1.
         uv_scale: Option<[f32; 2]> = None => .between(-100_000, 100_000).uniform();
         /// Turns the UVs of every map, in degrees, after `uv_scale`.
@@ -103,6 +132,20 @@ declare! {
     }
     .positional("color metallic roughness")
     .one_for_each("name")
+    .needs(&["shape", "model"]);
+
+    /// Runs [your own WGSL](shaders.md) on the entity's surfaces. Other named arguments set the
+    /// file's parameters.
+    Component "shader" as Shader {
+        /// A `.wgsl` file with a `surface` or a `displace` function, or both.
+        path: AssetPath = AssetPath::default() => .required().naming(&[Names::File(&["wgsl"])]);
+        /// Applies it only to the model's material of this name.
+        material: Option<String> = None => .naming(&[Names::Material]);
+        /// The farthest that `displace` moves a vertex, in metres. It keeps the entity from being culled too soon.
+        reach: f32 = 1.0 => .non_negative();
+    }
+    .positional("path")
+    .open()
     .needs(&["shape", "model"]);
 }
 

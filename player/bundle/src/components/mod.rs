@@ -3,16 +3,22 @@
 mod behaviour;
 mod bodies;
 mod effects;
+mod landscape;
+mod lights;
 mod looks;
 mod material;
 mod relations;
+mod sprite;
 
 pub use behaviour::*;
 pub use bodies::*;
 pub use effects::*;
+pub use landscape::*;
+pub use lights::*;
 pub use looks::*;
 pub use material::*;
 pub use relations::*;
+pub use sprite::*;
 
 use crate::schema::{Declaration, Declared};
 
@@ -24,10 +30,16 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         Model::declaration(),
         Shape::declaration(),
         Material::declaration(),
+        Shader::declaration(),
+        Terrain::declaration(),
+        TerrainLayer::declaration(),
+        Water::declaration(),
+        Sprite::declaration(),
         Camera::declaration(),
         CameraController::declaration(),
         DirLight::declaration(),
         PointLight::declaration(),
+        SpotLight::declaration(),
         PhysicsObject::declaration(),
         Collider::declaration(),
         StateMachine::declaration(),

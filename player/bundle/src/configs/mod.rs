@@ -6,6 +6,7 @@ mod post;
 pub use audio::*;
 pub use post::*;
 
+use crate::components::Shading;
 use crate::schema::{AssetPath, Declaration, Declared};
 use crate::stage::MAX_CASCADES;
 use crate::texture::MAX_TEXTURE_SIDE;
@@ -17,6 +18,7 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         Environment::declaration(),
         Lights::declaration(),
         Shadows::declaration(),
+        AmbientOcclusion::declaration(),
         PostProcessing::declaration(),
         Canvas::declaration(),
         Audio::declaration(),
@@ -31,6 +33,9 @@ choice! {
     /// The curves that take scene light to the display.
     ToneMap { None = "none", Reinhard = "reinhard", Aces = "aces", Agx = "agx", PbrNeutral = "pbr_neutral" }
 
+    /// When surfaces are lit: as they are drawn, or afterwards.
+    RenderPath { Forward = "forward", Deferred = "deferred" }
+
     /// The skies that the compiler can compute.
     SkyKind { Daylight = "daylight", Night = "night" }
 }
@@ -44,10 +49,17 @@ declare! {
         exposure: f32 = 1.0 => .non_negative();
         /// Encodes the picture as light^(1/`gamma`). Without it, as sRGB.
         gamma: Option<f32> = None => .between(0.1, 10);
-        /// Smooths edges with four samples per pixel.
+        /// Smooths edges with four samples per pixel, on the forward path.
         msaa: bool = true;
         /// How many pixels a simplified mesh may stray from its source. 0 keeps every triangle.
         lod_error: f32 = 0.5 => .between(0, 100);
+        /// The [two paths](lighting.md#forward-and-deferred) give the same picture.
+        path: RenderPath = RenderPath::Forward;
+        /// The [shading model](lighting.md#shading-models) of materials that choose none.
+        shading: Shading = Shading::Pbr;
+        /// Draws depth first, so that hidden surfaces are never lit. Without it: on the forward
+        /// path, if a light has a `range`.
+        depth_prepass: Option<bool> = None;
     };
 
     /// The light from all around, which is also the background. Set one of `map`, `sky` and
@@ -77,7 +89,7 @@ declare! {
     Config "lights" as Lights {
         /// Multiplies every `dir_light`. At π, a white matte surface that faces one shows its colour.
         dir_scale: f32 = 1.0 => .non_negative();
-        /// Multiplies every `point_light`.
+        /// Multiplies every `point_light` and `spot_light`.
         point_scale: f32 = 1.0 => .non_negative();
         /// Also multiplies each `dir_light` by the length of its direction.
         length_counts: bool = false;
@@ -86,7 +98,7 @@ declare! {
         tint_environment: bool = false;
     };
 
-    /// The sun's cascaded shadow maps.
+    /// The sun's cascaded shadow maps, and the [maps of point and spot lights](lighting.md#shadows).
     Config "shadows" as Shadows {
         /// Switches shadows on or off for the stage.
         enabled: bool = true;
@@ -102,10 +114,24 @@ declare! {
         splits: Vec<f32> = Vec::new() => .between(0.0001, 0.9999);
         /// Widens the blur of shadow edges, in texels. 0 is hard.
         softness: f32 = 1.0 => .between(0, 4);
+        /// How many point and spot lights cast at once. Those that are brightest at the camera do.
+        lamps: u32 = 8 => .between(0, 32);
+        /// The side of each of their maps, in texels.
+        lamp_resolution: u32 = 512 => .between(16, 2048);
     }
     .exclusive("cascades splits");
 
-    /// The space that [text](effects.md#text) is laid out in. It is scaled evenly to fit the window.
+    /// [Darkens the environment's light](lighting.md#ambient-occlusion) in corners and creases.
+    Config "ambient_occlusion" as AmbientOcclusion {
+        /// Without it: on if `radius` or `strength` is given.
+        enabled: Option<bool> = None;
+        /// How near a surface must be to darken another, in metres. Without it, 1.
+        radius: Option<f32> = None => .positive();
+        /// The power that the open share of the sky is raised to. Without it, 1.
+        strength: Option<f32> = None => .between(0, 16);
+    };
+
+    /// The space that [text](effects.md#text) and overlay sprites are laid out in. It is scaled evenly to fit the window.
     Config "canvas" as Canvas {
         /// In its own pixels.
         width: f32 = 1280.0 => .between(1, 100_000);
@@ -115,7 +141,7 @@ declare! {
         text_size: f32 = 32.0 => .between(0.001, 100_000);
         /// Moves pairs of letters together as their font asks.
         kerning: bool = true;
-        /// Draws text after the post passes, so that they leave it alone.
+        /// Draws them after the post passes, which then leave them alone.
         over_passes: bool = false;
     };
 
@@ -159,6 +185,8 @@ declare! {
         fullscreen: bool = false;
         /// Waits for the display between frames.
         vsync: bool = true;
+        /// Lets F1 to F6 switch the [debug views](debugging.md), where `<input>` does not bind them.
+        debug_keys: bool = true;
     };
 
     /// Binds keys, the mouse and gamepads to [named actions and axes](input.md). A binding
@@ -188,4 +216,10 @@ declare! {
         sources: Vec<String> = Vec::new();
     }
     .positional("name sources");
+}
+
+impl AmbientOcclusion {
+    pub fn is_on(&self) -> bool {
+        self.enabled.unwrap_or(self.radius.or(self.strength).is_some())
+    }
 }

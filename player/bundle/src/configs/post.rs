@@ -1,7 +1,7 @@
-//! `<post_processing>`: the glow, and the nine passes over the finished picture.
+//! `<post_processing>`: the glow, and the passes over the finished picture.
 
 use crate::declare;
-use crate::schema::{Declared, Value};
+use crate::schema::{AssetPath, Declared, Names, Value};
 use crate::stage::Stage;
 
 declare! {
@@ -20,7 +20,22 @@ declare! {
     .statement(Pixelization::declaration())
     .statement(Outline::declaration())
     .statement(Vignette::declaration())
-    .statement(Kuwahara::declaration());
+    .statement(Kuwahara::declaration())
+    .statement(ShaderPass::declaration());
+
+    /// Runs [your own WGSL](shaders.md#post-passes) over the picture. Other named arguments set the
+    /// file's parameters. There can be one for each file.
+    Statement "shader_pass" as ShaderPass {
+        /// A `.wgsl` file with a `pixel` function.
+        path: AssetPath = AssetPath::default() => .required().naming(&[Names::File(&["wgsl"])]);
+        /// Passes run from the lowest up. Without it, this one follows the one above it.
+        position: Option<u32> = None;
+        /// Whether it runs.
+        enabled: bool = true;
+    }
+    .positional("path")
+    .open()
+    .one_for_each("path");
 
     /// Spreads bright light around itself, before tone mapping and so before every pass.
     Statement "glow" as Glow {
@@ -56,6 +71,8 @@ macro_rules! passes {
         #[derive(Clone, Debug, PartialEq)]
         pub enum PostPass {
             $($rust($rust),)+
+            /// A shader of the bundle, with the parameters that the scene gives it.
+            Shader { path: String, shader: u32, given: Vec<(String, Value)> },
         }
 
         impl PostPass {
@@ -67,6 +84,12 @@ macro_rules! passes {
                         last_position = pass.position.unwrap_or(last_position);
                         passes.extend(pass.enabled.then_some((last_position, Self::$rust(pass))));
                     })+
+                    if let Some((pass, &Some(shader))) = statement.first::<ShaderPass>().zip(statement.assets.first()) {
+                        last_position = pass.position.unwrap_or(last_position);
+                        let given = statement.extras(&ShaderPass::declaration(), 0);
+                        let own = Self::Shader { path: pass.path.0, shader, given };
+                        passes.extend(pass.enabled.then_some((last_position, own)));
+                    }
                 }
                 passes.sort_by_key(|(position, _)| *position);
                 passes.into_iter().map(|(_, pass)| pass).filter(|_| is_enabled(stage)).collect()
@@ -75,6 +98,7 @@ macro_rules! passes {
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$rust(_) => $rust::NAME,)+
+                    Self::Shader { .. } => ShaderPass::NAME,
                 }
             }
         }

@@ -59,6 +59,8 @@ pub struct Declaration {
     /// Fields of which only one can be set. A later config block unsets the others.
     pub exclusive_fields: Vec<usize>,
     pub repetition: Repetition,
+    /// It takes named numbers besides its fields, whose meaning the baker checks.
+    pub is_open: bool,
 }
 
 impl Declaration {
@@ -74,6 +76,7 @@ impl Declaration {
             conflicts_with: Vec::new(),
             exclusive_fields: Vec::new(),
             repetition: if role == Role::Statement { Repetition::Adds } else { Repetition::Replaces },
+            is_open: false,
         }
     }
 
@@ -126,6 +129,10 @@ impl Declaration {
 
     pub fn repeatable(self) -> Self {
         Self { repetition: Repetition::Adds, ..self }
+    }
+
+    pub fn open(self) -> Self {
+        Self { is_open: true, ..self }
     }
 
     pub fn extending(self) -> Self {

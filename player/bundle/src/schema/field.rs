@@ -87,8 +87,6 @@ pub struct Field {
     pub is_direction: bool,
     /// A path that a build does not read, so that a missing file is only a warning.
     pub may_be_missing: bool,
-    /// Why a value other than the default changes nothing.
-    pub no_effect: Option<String>,
     /// If it is a colour.
     pub color: Option<ColorSpace>,
     pub names: &'static [Names],
@@ -112,7 +110,6 @@ impl Field {
             allows_flat: false,
             is_direction: false,
             may_be_missing: false,
-            no_effect: None,
             color: None,
             names: &[],
         }
@@ -160,10 +157,6 @@ impl Field {
 
     pub fn unread_by_builds(self) -> Self {
         Self { may_be_missing: true, ..self }
-    }
-
-    pub fn without_effect(self, reason: &str) -> Self {
-        Self { no_effect: Some(reason.to_owned()), ..self }
     }
 
     /// Whether `value` has this field's type and lies in its range.

@@ -1,23 +1,29 @@
 //! A bundle's assets, uploaded.
 
 mod materials;
+mod meshes;
 pub mod textures;
 
 use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::Bundle;
 use bloss_bundle::assets::{Environment, Material, Skin};
 use bloss_bundle::font::{Glyphs, Metrics};
-use bloss_bundle::mesh::{MeshLayout, Streams};
 use bloss_bundle::rig::ModelPose;
+use bloss_bundle::shader::Shader;
+use bloss_bundle::sheet::SpriteSheet;
 use materials::MaterialBinder;
+pub use materials::absorption;
+pub use meshes::{Indices, Mesh};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use wgpu::BufferUsages;
 
-pub struct Mesh {
-    pub layout: MeshLayout,
-    pub streams: Streams,
-    pub buffer: wgpu::Buffer,
-    /// Its joint weights and morphs. Rigid meshes share an empty one.
-    pub deformation: wgpu::BindGroup,
+/// Names a shader by its text, so that its pipelines outlast a change of bundle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LookId(u64);
+
+impl LookId {
+    pub const PLAIN: Self = Self(0);
 }
 
 pub struct Model {
@@ -25,6 +31,7 @@ pub struct Model {
     pub materials: Vec<Material>,
     pub skins: Vec<Skin>,
     pub at_rest: ModelPose,
+    pub is_terrain: bool,
 }
 
 /// One mesh of one node.
@@ -36,6 +43,7 @@ pub struct Part {
     pub material: usize,
     /// An index into [`Assets::map_groups`].
     pub maps: usize,
+    pub look: LookId,
 }
 
 pub struct Font {
@@ -48,15 +56,20 @@ pub struct Assets {
     pub meshes: Vec<Mesh>,
     pub models: Vec<Model>,
     pub fonts: Vec<Font>,
+    pub sheets: Vec<SpriteSheet>,
+    pub shaders: Vec<(LookId, Shader)>,
+    /// The whole source of each look and each user's pass.
+    pub looks: HashMap<LookId, String>,
     pub deformation_layout: wgpu::BindGroupLayout,
     pub map_layout: wgpu::BindGroupLayout,
-    /// The maps of each material. Materials without maps share the first, and so batch together.
-    pub map_groups: Vec<wgpu::BindGroup>,
+    /// The maps of each material, as they are and blurred to their means. Materials without maps share
+    /// the first, and so batch together.
+    pub map_groups: Vec<[wgpu::BindGroup; 2]>,
     pub textures: Vec<wgpu::TextureView>,
     pub environments: Vec<Environment>,
     pub brdf_table: wgpu::TextureView,
     /// Fills the cube bindings under a flat environment, which does not read them.
-    pub white_cube: wgpu::TextureView,
+    white_cube: wgpu::TextureView,
     pub white: wgpu::TextureView,
 }
 
@@ -75,33 +88,46 @@ impl Assets {
         };
         let rigid = deformation(&[])?;
         let meshes = manifest.meshes.iter().map(|mesh| {
-            let (section, streams) = (bundle.section(mesh.section), mesh.layout.streams());
-            let words = &section[streams.deformation.clone()];
-            Ok(Mesh {
-                layout: mesh.layout.clone(),
-                buffer: gpu.buffer_with("mesh", section, BufferUsages::VERTEX | BufferUsages::INDEX)?,
-                deformation: if words.is_empty() { rigid.clone() } else { deformation(words)? },
-                streams,
-            })
+            let section = bundle.shared_section(mesh.section);
+            let words = &section.as_ref()[mesh.layout.streams().deformation];
+            let deformation = if words.is_empty() { rigid.clone() } else { deformation(words)? };
+            Mesh::upload(gpu, &mesh.layout, section, deformation)
         });
         let fonts = manifest.fonts.iter().filter_map(|font| {
             let glyphs = Glyphs::read(&font.metrics, bundle.section(font.section))?;
             Some(Font { metrics: font.metrics, glyphs, atlas: textures[font.texture as usize].clone() })
         });
 
+        let mut looks = HashMap::from([(LookId::PLAIN, bloss_shaders::meshes())]);
+        let mut add_look = |source: String| {
+            let id = LookId(BuildHasherDefault::<DefaultHasher>::new().hash_one(&source));
+            looks.insert(id, source);
+            id
+        };
+        let shaders = manifest.shaders.iter().map(|shader| {
+            let join = if shader.is_pass { bloss_shaders::user_pass } else { bloss_shaders::user_material };
+            (add_look(join(&shader.code)), shader.clone())
+        });
+        let shaders = shaders.collect();
+
         let mut binder = MaterialBinder::new(gpu, &textures)?;
         let mut models = Vec::new();
         for model in &manifest.models {
             let maps: Vec<usize> =
                 model.materials.iter().map(|material| binder.bind(material)).collect::<Result<_, _>>()?;
+            let look_of = |Material { paints, .. }: &Material| {
+                if paints.is_empty() { LookId::PLAIN } else { add_look(bloss_shaders::terrain(paints)) }
+            };
+            let looks: Vec<LookId> = model.materials.iter().map(look_of).collect();
             let parts = model.nodes.iter().enumerate().flat_map(|(index, node)| {
-                let maps = &maps;
+                let (maps, looks) = (&maps, &looks);
                 node.parts.iter().map(move |part| Part {
                     node: index,
                     skin: node.skin.map(|skin| skin as usize),
                     mesh: part.mesh as usize,
                     material: part.material as usize,
                     maps: maps[part.material as usize],
+                    look: looks[part.material as usize],
                 })
             });
             models.push(Model {
@@ -109,12 +135,16 @@ impl Assets {
                 materials: model.materials.clone(),
                 skins: model.skins.clone(),
                 at_rest: ModelPose::at_rest(model),
+                is_terrain: looks.iter().any(|&look| look != LookId::PLAIN),
             });
         }
         Ok(Self {
             meshes: meshes.collect::<Result<_, RenderError>>()?,
             models,
             fonts: fonts.collect(),
+            sheets: manifest.sprite_sheets.clone(),
+            shaders,
+            looks,
             deformation_layout,
             map_layout: binder.layout,
             map_groups: binder.groups,
@@ -124,5 +154,12 @@ impl Assets {
             white: textures::white(gpu, 1),
             textures,
         })
+    }
+
+    /// The sky, the specular cube and the irradiance of an environment.
+    pub fn cubes(&self, environment: Option<u32>) -> [&wgpu::TextureView; 3] {
+        let baked = environment.and_then(|index| self.environments.get(index as usize));
+        let cubes = baked.map(|baked| [baked.sky, baked.specular, baked.irradiance]);
+        cubes.map_or([&self.white_cube; 3], |cubes| cubes.map(|cube| &self.textures[cube as usize]))
     }
 }

@@ -1,18 +1,102 @@
-//! What the passes that draw meshes share: the vertex layout, and issuing batches.
+//! Draws batches of meshes, for every pass that does.
 
-use super::{PipelineState, Program};
-use crate::Gpu;
-use crate::assets::Assets;
-use crate::draw_list::{Batch, InstanceData, Variant};
+use super::{PipelineState, Program, depth_test};
+use crate::assets::{Assets, Indices, LookId};
+use crate::draw_list::{Batch, Batcher, InstanceData, Variant};
+use crate::frame::Frame;
+use crate::frame_data::FrameData;
+use crate::surface::feature;
+use crate::targets::{GBUFFER_FORMATS, SceneFormat};
+use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::mesh::Topology;
-use std::ops::Range;
+use bloss_bundle::switches::Effect;
+use std::collections::HashMap;
+use wgpu::CompareFunction::{GreaterEqual, Less};
 use wgpu::VertexFormat::{Float32x2, Float32x3, Unorm16x2, Unorm16x4};
 use wgpu::{VertexAttribute, VertexStepMode, vertex_attr_array};
 
 const INSTANCE_SLOT: u32 = 5;
 
-/// Completes `state` with the variant's vertex layout, features and culling.
-pub fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, state: PipelineState) -> wgpu::RenderPipeline {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Shadow,
+    Depth {
+        samples: u32,
+    },
+    /// Into the G-buffer.
+    Stored,
+    /// These two have the lit group as their first, and the others the view's.
+    Lit {
+        format: SceneFormat,
+        lighting: u32,
+    },
+    Wireframe(SceneFormat),
+}
+
+pub struct MeshPass {
+    /// Without lights, and with them.
+    layouts: [wgpu::PipelineLayout; 2],
+    shaders: HashMap<LookId, wgpu::ShaderModule>,
+    pipelines: HashMap<(Variant, Purpose), wgpu::RenderPipeline>,
+    instances: wgpu::Buffer,
+}
+
+impl MeshPass {
+    pub fn new(gpu: &Gpu, frame_data: &FrameData, assets: &Assets) -> Result<Self, RenderError> {
+        let layout =
+            |first| bindings::pipeline_layout(&gpu.device, &[first, &assets.map_layout, &assets.deformation_layout]);
+        Ok(Self {
+            layouts: [&frame_data.view_layout, &frame_data.lit_layout].map(layout),
+            shaders: HashMap::new(),
+            pipelines: HashMap::new(),
+            instances: gpu.buffer("instances", 0, wgpu::BufferUsages::VERTEX)?,
+        })
+    }
+
+    /// Each edit of a user's shader would otherwise leave its pipelines behind.
+    pub fn forget_other_looks(&mut self, assets: &Assets) {
+        self.shaders.retain(|look, _| assets.looks.contains_key(look));
+        self.pipelines.retain(|(variant, _), _| assets.looks.contains_key(&variant.look));
+    }
+
+    /// Sets the instances of the next submission.
+    pub fn upload(&mut self, gpu: &Gpu, Batcher(instances): &Batcher) -> Result<(), RenderError> {
+        gpu.refill(&mut self.instances, "instances", bytemuck::cast_slice(instances))
+    }
+
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        (assets, frame): (&Assets, &Frame),
+        batches: &[Batch],
+        purpose: Purpose,
+    ) -> Result<(), RenderError> {
+        pass.set_vertex_buffer(INSTANCE_SLOT, self.instances.slice(..));
+        for Batch { drawing, instances } in batches {
+            let (mesh, look) = (&assets.meshes[drawing.mesh], drawing.variant.look);
+            pass.set_pipeline(self.pipelines.entry((drawing.variant, purpose)).or_insert_with(|| {
+                let shader =
+                    self.shaders.entry(look).or_insert_with(|| gpu.shader("meshes", &assets.looks[&look])).clone();
+                let layout =
+                    self.layouts[usize::from(matches!(purpose, Purpose::Lit { .. } | Purpose::Wireframe(_)))].clone();
+                pipeline(gpu, &Program { label: "meshes", shader, layout }, drawing.variant, purpose)
+            }));
+            pass.set_bind_group(1, &assets.map_groups[drawing.maps][usize::from(!frame.has(Effect::Textures))], &[]);
+            pass.set_bind_group(2, &mesh.deformation, &[]);
+            let way = match purpose {
+                Purpose::Wireframe(_) => Indices::Edges,
+                _ if drawing.is_mirrored => Indices::Reversed,
+                _ => Indices::AsBaked,
+            };
+            let indices = mesh.bind(gpu, pass, way, drawing.lod)?;
+            pass.draw_indexed(indices, 0, instances.clone());
+        }
+        Ok(())
+    }
+}
+
+fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, purpose: Purpose) -> wgpu::RenderPipeline {
     let single = |shader_location, format| [VertexAttribute { format, offset: 0, shader_location }];
     let uv_format = if variant.has_float_uvs { Float32x2 } else { Unorm16x2 };
     let streams: [&[VertexAttribute]; 6] = [
@@ -21,7 +105,7 @@ pub fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, state: PipelineS
         &single(3, uv_format),
         &single(4, uv_format),
         &single(5, Unorm16x4),
-        &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x3, 11 => Float32x3, 12 => Float32x3, 13 => Uint32x2],
+        &vertex_attr_array![6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x3, 11 => Float32x4, 12 => Float32x3, 13 => Uint32x4],
     ];
     let buffers = (0..).zip(streams).map(|(slot, attributes)| {
         let (array_stride, step_mode) = match slot {
@@ -30,52 +114,55 @@ pub fn pipeline(gpu: &Gpu, program: &Program, variant: Variant, state: PipelineS
         };
         Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
     });
-    let primitive = wgpu::PrimitiveState {
-        topology: match variant.topology {
-            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
-            Topology::Lines => wgpu::PrimitiveTopology::LineList,
-            Topology::Points => wgpu::PrimitiveTopology::PointList,
-        },
-        front_face: if variant.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-        cull_mode: (!variant.is_double_sided).then_some(wgpu::Face::Back),
-        ..Default::default()
+    let topology = match (variant.topology, purpose) {
+        (Topology::Lines, _) | (_, Purpose::Wireframe(_)) => wgpu::PrimitiveTopology::LineList,
+        (Topology::Triangles, _) => wgpu::PrimitiveTopology::TriangleList,
+        (Topology::Points, _) => wgpu::PrimitiveTopology::PointList,
     };
-    let constants = &[("FEATURES", f64::from(variant.features))];
-    program.pipeline(gpu, PipelineState { constants, buffers: &buffers.collect::<Vec<_>>(), primitive, ..state })
-}
-
-/// The data that batches refer to.
-#[derive(Clone, Copy)]
-pub struct Geometry<'a> {
-    pub assets: &'a Assets,
-    pub instances: &'a wgpu::Buffer,
-    pub poses: &'a wgpu::Buffer,
-}
-
-pub fn draw<'a>(
-    pass: &mut wgpu::RenderPass,
-    geometry: Geometry,
-    batches: &[Batch],
-    pipeline_for: impl Fn(Variant) -> &'a wgpu::RenderPipeline,
-) {
-    pass.set_vertex_buffer(INSTANCE_SLOT, geometry.instances.slice(..));
-    for Batch { drawing, instances } in batches {
-        let mesh = &geometry.assets.meshes[drawing.mesh];
-        let slice = |range: &Range<usize>| mesh.buffer.slice(range.start as u64..range.end as u64);
-        let streams = &mesh.streams;
-        // A stream that the mesh lacks is not read, so any other of the same stride can fill its slot.
-        let second_uvs = if streams.uvs[1].is_empty() { &streams.uvs[0] } else { &streams.uvs[1] };
-        let colors = if streams.colors.is_empty() { &streams.frames } else { &streams.colors };
-        for (slot, stream) in (0..).zip([&streams.positions, &streams.frames, &streams.uvs[0], second_uvs, colors]) {
-            pass.set_vertex_buffer(slot, slice(stream));
+    let is_blended = variant.has(feature::BLENDED) || matches!(purpose, Purpose::Wireframe(_));
+    let blend = is_blended.then_some(wgpu::BlendState::ALPHA_BLENDING);
+    let (entries, targets, samples) = match purpose {
+        Purpose::Lit { format, .. } => {
+            (["vertex_main", "fragment_forward"], Some(format.targets(blend)), format.samples)
         }
-        let index_format =
-            if mesh.layout.has_wide_indices() { wgpu::IndexFormat::Uint32 } else { wgpu::IndexFormat::Uint16 };
-        pass.set_index_buffer(slice(&streams.indices), index_format);
-        pass.set_pipeline(pipeline_for(drawing.variant));
-        pass.set_bind_group(1, &geometry.assets.map_groups[drawing.maps], &[]);
-        pass.set_bind_group(2, &mesh.deformation, &[]);
-        let lod = mesh.layout.lods[drawing.lod];
-        pass.draw_indexed(lod.first_index..lod.first_index + lod.index_count, 0, instances.clone());
-    }
+        Purpose::Wireframe(format) => (["vertex_wire", "fragment_wire"], Some(format.targets(blend)), format.samples),
+        Purpose::Stored => {
+            (["vertex_main", "fragment_stored"], Some(GBUFFER_FORMATS.map(|each| Some(each.into())).into()), 1)
+        }
+        Purpose::Shadow | Purpose::Depth { .. } => {
+            let (has_holes, samples) =
+                (variant.has(feature::HOLES), if let Purpose::Depth { samples } = purpose { samples } else { 1 });
+            (
+                [if has_holes { "vertex_main" } else { "vertex_solid" }, "fragment_holes"],
+                has_holes.then(Vec::new),
+                samples,
+            )
+        }
+    };
+    let depth = match purpose {
+        Purpose::Shadow => wgpu::DepthStencilState {
+            bias: wgpu::DepthBiasState { constant: 2, slope_scale: 1.0, clamp: 0.0 },
+            ..depth_test(Less, true)
+        },
+        _ => depth_test(GreaterEqual, !is_blended),
+    };
+    let lighting = if let Purpose::Lit { lighting, .. } = purpose { lighting } else { 0 };
+    let state = PipelineState {
+        entries: entries.map(Some),
+        constants: &[
+            ("FEATURES", variant.features.into()),
+            ("LAYER_MAPS", variant.layer_maps.into()),
+            ("LIGHTING", lighting.into()),
+        ],
+        buffers: &buffers.collect::<Vec<_>>(),
+        primitive: wgpu::PrimitiveState {
+            topology,
+            cull_mode: (!variant.is_double_sided).then_some(wgpu::Face::Back),
+            ..Default::default()
+        },
+        depth: Some(depth),
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        targets: targets.as_deref(),
+    };
+    program.pipeline(gpu, state)
 }

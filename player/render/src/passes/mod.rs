@@ -1,16 +1,22 @@
-//! One file for each pass. They run as: shadow, forward, sky, particles, glow, tone map, text, post.
+//! One file for each pass. `renderer`, `scene` and `finish` say in which order they run.
 
-pub mod forward;
+pub mod backdrop;
+pub mod deferred;
 pub mod glow;
+pub mod lines;
 pub mod meshes;
+pub mod occlusion;
 pub mod particles;
 pub mod post;
+pub mod readout;
 pub mod shadow;
 pub mod sky;
+pub mod sprites;
 pub mod text;
 pub mod tone_map;
+pub mod water;
 
-use crate::targets::DEPTH_FORMAT;
+use crate::targets::{DEPTH_FORMAT, depth_attachment};
 use crate::{Gpu, bindings};
 
 /// A pass's shader and the layout of its bindings.
@@ -23,6 +29,8 @@ pub struct Program {
 /// What differs between the pipelines of one program.
 #[derive(Default)]
 pub struct PipelineState<'a> {
+    /// The vertex and the fragment function, where the shader has several.
+    pub entries: [Option<&'a str>; 2],
     pub constants: &'a [(&'a str, f64)],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub primitive: wgpu::PrimitiveState,
@@ -40,18 +48,19 @@ impl Program {
     pub fn pipeline(&self, gpu: &Gpu, state: PipelineState) -> wgpu::RenderPipeline {
         let options = || wgpu::PipelineCompilationOptions { constants: state.constants, ..Default::default() };
         let module = &self.shader;
+        gpu.count_pipelines(1);
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.label),
             layout: Some(&self.layout),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: None,
+                entry_point: state.entries[0],
                 compilation_options: options(),
                 buffers: state.buffers,
             },
             fragment: state.targets.map(|targets| wgpu::FragmentState {
                 module,
-                entry_point: None,
+                entry_point: state.entries[1],
                 compilation_options: options(),
                 targets,
             }),
@@ -83,6 +92,29 @@ fn begin<'a>(
         })],
         ..Default::default()
     })
+}
+
+/// Starts a pass that clears depth, and any colour targets, and then draws into them.
+pub fn begin_with_depth<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    (depth, farthest): (&wgpu::TextureView, f32),
+    colors: &[wgpu::TextureView],
+) -> wgpu::RenderPass<'a> {
+    let color = |view| {
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() })
+    };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &colors.iter().map(color).collect::<Vec<_>>(),
+        depth_stencil_attachment: Some(depth_attachment(depth, Some(farthest), wgpu::StoreOp::Store)),
+        ..Default::default()
+    })
+}
+
+/// Of squares that are one instance each.
+fn strips() -> wgpu::PrimitiveState {
+    wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() }
 }
 
 /// Runs a pipeline over every pixel of the pass's target.

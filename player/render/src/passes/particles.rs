@@ -1,11 +1,13 @@
 //! Draws each emitter's particles in one call.
 
 use super::{PipelineState, Program, depth_test, flag, instances};
-use crate::assets::Assets;
-use crate::draw_list::Frustum;
-use crate::frame::{Emitter, Frame, Particle};
+use crate::frame::{Emitter, Particle};
+use crate::frame_data::FrameData;
+use crate::phases::{Phase, Phases};
+use crate::scene::Job;
 use crate::targets::SceneFormat;
-use crate::{Gpu, RenderError, bindings};
+use crate::view::View;
+use crate::{FrameStats, Gpu, RenderError, bindings};
 use bloss_bundle::Bounds;
 use glam::Vec3;
 use std::collections::HashMap;
@@ -27,11 +29,13 @@ struct Batch {
     image: wgpu::BindGroup,
     particles: Range<u32>,
     depth: f32,
+    /// `None` for those that hide what is behind them, and so are drawn with the solids.
+    phase: Option<Phase>,
 }
 
 pub struct ParticlePass {
     program: Program,
-    layout: wgpu::BindGroupLayout,
+    image: bindings::Sampled,
     pipelines: HashMap<Style, wgpu::RenderPipeline>,
     buffer: wgpu::Buffer,
     /// From far to near.
@@ -73,17 +77,18 @@ impl Style {
             depth: Some(depth_test(wgpu::CompareFunction::GreaterEqual, self.is_solid)),
             multisample: self.format.multisample(),
             targets: Some(&targets),
+            ..Default::default()
         };
         program.pipeline(gpu, state)
     }
 }
 
 impl ParticlePass {
-    pub fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Result<Self, RenderError> {
-        let layout = bindings::layout(&gpu.device, "particle image", &[bindings::TEXTURE]);
+    pub fn new(gpu: &Gpu, frame_data: &FrameData) -> Result<Self, RenderError> {
+        let image = bindings::Sampled::new(&gpu.device, bindings::TEXTURE, &frame_data.linear_sampler);
         Ok(Self {
-            program: Program::new(gpu, "particles", bloss_shaders::PARTICLES, &[frame_layout, &layout]),
-            layout,
+            program: Program::new(gpu, "particles", bloss_shaders::PARTICLES, &[&frame_data.lit_layout, &image.layout]),
+            image,
             pipelines: HashMap::new(),
             buffer: gpu.buffer("particles", 0, wgpu::BufferUsages::VERTEX)?,
             batches: Vec::new(),
@@ -91,20 +96,13 @@ impl ParticlePass {
     }
 
     /// Culls, sorts and uploads the frame's particles.
-    pub fn prepare(
-        &mut self,
-        gpu: &Gpu,
-        assets: &Assets,
-        frame: &Frame,
-        view: &Frustum,
-        format: SceneFormat,
-    ) -> Result<(), RenderError> {
-        let depth_of =
-            |particle: &Particle| (Vec3::from(particle.position) - frame.camera.eye).dot(frame.camera.forward);
+    pub fn prepare(&mut self, job: &Job, view: &View, phases: &Phases) -> Result<(), RenderError> {
+        let Job { gpu, assets, frame, format, .. } = *job;
+        let depth_of = |particle: &Particle| view.camera.depth_of(particle.position.into());
         let is_in_view = |particle: &&Particle| {
             // A square's corners reach past its radius.
-            let (center, reach) = (Vec3::from(particle.position), particle.radius * std::f32::consts::SQRT_2);
-            view.touches(&Bounds((center - reach).into(), (center + reach).into()))
+            let reach = Vec3::splat(particle.radius * std::f32::consts::SQRT_2);
+            view.frustum.touches(&Bounds::centered(particle.position.into(), reach))
         };
         let mut all: Vec<Particle> = Vec::new();
         self.batches.clear();
@@ -118,10 +116,12 @@ impl ParticlePass {
             }
             let image =
                 emitter.texture.and_then(|texture| assets.textures.get(texture as usize)).unwrap_or(&assets.white);
+            let center = own.iter().map(|particle| Vec3::from(particle.position)).sum::<Vec3>() / own.len() as f32;
             self.batches.push(Batch {
                 style,
-                image: bindings::group(&gpu.device, &self.layout, [wgpu::BindingResource::TextureView(image)]),
-                depth: own.iter().map(depth_of).sum::<f32>() / own.len() as f32,
+                image: self.image.group(&gpu.device, image),
+                depth: view.camera.depth_of(center),
+                phase: (!style.is_solid).then(|| phases.of_blended(center)),
                 particles: first as u32..all.len() as u32,
             });
         }
@@ -129,21 +129,14 @@ impl ParticlePass {
         gpu.refill(&mut self.buffer, "particles", bytemuck::cast_slice(&all))
     }
 
-    /// Draws either the emitters that hide what is behind them, or the rest.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, solid_ones: bool) {
-        for Batch { style, image, particles, .. } in
-            self.batches.iter().filter(|batch| batch.style.is_solid == solid_ones)
-        {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, phase: Option<Phase>, stats: &mut FrameStats) {
+        for Batch { style, image, particles, .. } in self.batches.iter().filter(|batch| batch.phase == phase) {
             pass.set_pipeline(&self.pipelines[style]);
             pass.set_bind_group(1, image, &[]);
             pass.set_vertex_buffer(0, self.buffer.slice(..));
             pass.draw(0..style.triangles() * 3, particles.clone());
+            stats.add_draw(particles.len() * style.triangles() as usize);
+            stats.particles += particles.len();
         }
-    }
-
-    /// Draw calls, particles and triangles.
-    pub fn count(&self) -> (usize, usize, usize) {
-        let triangles = self.batches.iter().map(|batch| batch.particles.len() * batch.style.triangles() as usize);
-        (self.batches.len(), self.batches.iter().map(|batch| batch.particles.len()).sum(), triangles.sum())
     }
 }

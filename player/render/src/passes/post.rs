@@ -1,25 +1,31 @@
 //! The passes over the encoded picture.
 
 use super::{PipelineState, Program, begin, cover, flag};
+use crate::assets::LookId;
+use crate::scene::Job;
+use crate::targets::Targets;
 use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::configs::PostPass;
+use bloss_bundle::shader::MOST_PARAMETERS;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-/// The numbers of a shader's `Settings`.
-type Settings = [f32; 4];
+/// Of the largest `Settings`, which is that of post/user.wgsl.
+const SETTINGS_BYTES: usize = (2 + MOST_PARAMETERS) * size_of::<[f32; 4]>();
 
 pub struct PostPasses {
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
-    /// By name and target format. Each pass has a uniform of its own, since all are written before any runs.
-    pipelines: HashMap<(&'static str, wgpu::TextureFormat), (wgpu::RenderPipeline, wgpu::Buffer)>,
+    /// By name, user's shader and target format.
+    pipelines: HashMap<(&'static str, Option<LookId>, wgpu::TextureFormat), wgpu::RenderPipeline>,
+    /// One for each pass of a frame, since all are written before any runs.
+    uniforms: Vec<wgpu::Buffer>,
 }
 
-fn settings(pass: &PostPass) -> Settings {
+/// The numbers of a shader's `Settings`.
+fn settings(pass: &PostPass, job: &Job) -> Vec<[f32; 4]> {
     let with_color = |[red, green, blue]: [f32; 3], last| [red, green, blue, last];
-    match pass {
+    vec![match pass {
         PostPass::Fxaa(_) => [0.0; 4],
         PostPass::Bloom(pass) => [pass.samples as f32, pass.spread, pass.threshold, pass.amount],
         PostPass::Fog(pass) => with_color(pass.color, 0.0),
@@ -29,39 +35,53 @@ fn settings(pass: &PostPass) -> Settings {
         PostPass::Outline(pass) => with_color(pass.color, pass.threshold),
         PostPass::Vignette(pass) => [pass.radius, pass.feathering, 0.0, 0.0],
         PostPass::Kuwahara(pass) => [pass.radius as f32; 4],
-    }
+        PostPass::Shader { shader, given, .. } => {
+            let (near, far) = (job.frame.camera.near, job.frame.camera.far);
+            let to_depth = match job.frame.camera.height {
+                Some(_) => [near - far, far, 0.0, 1.0],
+                None => [0.0, near * far, far - near, near],
+            };
+            let values = job.assets.shaders[*shader as usize].1.values(given);
+            return [vec![to_depth, [job.frame.seconds as f32; 4]], values].concat();
+        }
+    }]
 }
 
 impl PostPasses {
     pub fn new(gpu: &Gpu, sampler: &wgpu::Sampler) -> Self {
-        let layout =
-            bindings::layout(&gpu.device, "picture", &[bindings::UNIFORM, bindings::TEXTURE, bindings::SAMPLER]);
-        Self { layout, sampler: sampler.clone(), pipelines: HashMap::new() }
+        use bindings::{SAMPLER, TEXELS, TEXTURE, UNIFORM};
+        let layout = bindings::layout(&gpu.device, "picture", &[UNIFORM, TEXTURE, SAMPLER, TEXELS]);
+        Self { layout, sampler: sampler.clone(), pipelines: HashMap::new(), uniforms: Vec::new() }
     }
 
-    /// Draws `source` through a pass into `target`. `None` copies it.
+    /// Draws `source` into `target` through a frame's pass of this index. `None` copies it.
     pub fn draw(
         &mut self,
-        gpu: &Gpu,
+        job: &Job,
         encoder: &mut wgpu::CommandEncoder,
-        pass: Option<&PostPass>,
-        source: &wgpu::TextureView,
-        target: &wgpu::TextureView,
+        (index, pass): (usize, Option<&PostPass>),
+        scene: &Targets,
+        [source, target]: [&wgpu::TextureView; 2],
     ) -> Result<(), RenderError> {
+        let Job { gpu, assets, .. } = *job;
         let (name, format) = (pass.map_or("copy", PostPass::name), target.texture().format());
-        let (pipeline, uniform) = match self.pipelines.entry((name, format)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let (_, source) =
-                    bloss_shaders::POST.iter().find(|(each, _)| *each == name).expect("every pass has a shader");
-                let constants = &[("TARGET_IS_SRGB", flag(format.is_srgb()))];
-                let state = PipelineState { constants, targets: Some(&[Some(format.into())]), ..Default::default() };
-                let pipeline = Program::new(gpu, name, source, &[&self.layout]).pipeline(gpu, state);
-                new.insert((pipeline, gpu.buffer(name, size_of::<Settings>(), wgpu::BufferUsages::UNIFORM)?))
-            }
-        };
-        gpu.queue.write_buffer(uniform, 0, bytemuck::bytes_of(&pass.map(settings).unwrap_or_default()));
-        let resources = [uniform.as_entire_binding(), TextureView(source), Sampler(&self.sampler)];
+        let own = pass.and_then(|pass| job.shader_of(pass));
+        let pipeline = self.pipelines.entry((name, own.map(|(id, _)| *id), format)).or_insert_with(|| {
+            let built_in =
+                || bloss_shaders::POST.iter().find(|(each, _)| *each == name).expect("every pass has a shader").1;
+            let source = own.map_or_else(built_in, |(id, _)| &assets.looks[id]);
+            let constants = &[("TARGET_IS_SRGB", flag(format.is_srgb()))];
+            let state = PipelineState { constants, targets: Some(&[Some(format.into())]), ..Default::default() };
+            Program::new(gpu, name, source, &[&self.layout]).pipeline(gpu, state)
+        });
+        while self.uniforms.len() <= index {
+            self.uniforms.push(gpu.buffer("pass", SETTINGS_BYTES, wgpu::BufferUsages::UNIFORM)?);
+        }
+        let (uniform, numbers) = (&self.uniforms[index], pass.map(|pass| settings(pass, job)).unwrap_or_default());
+        gpu.queue.write_buffer(uniform, 0, bytemuck::cast_slice(&numbers));
+        let depth =
+            if own.is_some_and(|(_, shader)| shader.reads_depth) { scene.solid_depth(gpu) } else { &assets.white };
+        let resources = [uniform.as_entire_binding(), TextureView(source), Sampler(&self.sampler), TextureView(depth)];
         cover(begin(encoder, name, target, false), pipeline, &bindings::group(&gpu.device, &self.layout, resources));
         Ok(())
     }

@@ -1,92 +1,100 @@
-//! Draws each cascade's casters into its layer of the shadow map.
+//! Draws what casts into each map of the sun and of the lamps.
 
-use super::meshes::{self, Geometry};
-use super::{PipelineState, Program, depth_test};
-use crate::assets::Assets;
-use crate::cascades::Cascade;
-use crate::draw_list::{Batch, Variant};
-use crate::surface::feature;
-use crate::targets::{DEPTH_FORMAT, attachment, cleared_depth};
-use crate::{Gpu, RenderError, bindings};
-use bloss_bundle::stage::MAX_CASCADES;
-use std::collections::HashMap;
+use super::begin_with_depth;
+use super::meshes::{MeshPass, Purpose};
+use crate::draw_list::{Batcher, Item, Variant};
+use crate::frame_data::{FrameData, FrameUniform};
+use crate::scene::Job;
+use crate::targets::{DEPTH_FORMAT, attachment};
+use crate::view::{Frustum, View};
+use crate::{FrameStats, Gpu, RenderError};
 
 pub struct ShadowPass {
-    program: Program,
-    pipelines: HashMap<Variant, wgpu::RenderPipeline>,
-    /// Each cascade's matrix.
+    /// One for each map.
     uniforms: Vec<wgpu::Buffer>,
-    layout: wgpu::BindGroupLayout,
-    pub maps: wgpu::TextureView,
+    /// The sun's, and the lamps'.
+    pub maps: [wgpu::TextureView; 2],
 }
 
-/// OpenGL takes one layer for a plain texture and six square ones for a cube.
-fn layer_count(cascades: usize) -> u32 {
-    if matches!(cascades, 0 | 1 | 6) { cascades.max(1) as u32 + 1 } else { cascades as u32 }
+/// OpenGL takes one layer for a plain texture, and square ones that come in sixes for cubes.
+fn layer_count(maps: usize) -> u32 {
+    maps.max(2) as u32 + u32::from(maps > 0 && maps.is_multiple_of(6))
 }
 
-fn maps(gpu: &Gpu, resolution: u32, cascades: usize) -> wgpu::TextureView {
-    let size = [resolution, resolution, layer_count(cascades)];
+fn array(gpu: &Gpu, resolution: u32, maps: usize) -> wgpu::TextureView {
+    let size = [resolution, resolution, layer_count(maps)];
     attachment(gpu, "shadow maps", size, 1, DEPTH_FORMAT, wgpu::TextureUsages::TEXTURE_BINDING)
         .create_view(&Default::default())
 }
 
+/// Every face casts.
+fn as_caster(variant: Variant) -> Variant {
+    Variant { is_double_sided: true, ..variant.for_depth() }
+}
+
 impl ShadowPass {
-    pub fn new(gpu: &Gpu, assets: &Assets) -> Result<Self, RenderError> {
-        let layout = bindings::layout(&gpu.device, "cascade", &[bindings::UNIFORM, bindings::VERTEX_STORAGE]);
-        let uniform = |_| gpu.buffer("cascade", size_of::<[f32; 16]>(), wgpu::BufferUsages::UNIFORM);
-        let layouts = [&layout, &assets.map_layout, &assets.deformation_layout];
-        Ok(Self {
-            program: Program::new(gpu, "shadow", bloss_shaders::SHADOW, &layouts),
-            layout,
-            pipelines: HashMap::new(),
-            uniforms: (0..MAX_CASCADES).map(uniform).collect::<Result<_, RenderError>>()?,
-            maps: maps(gpu, 1, 0),
-        })
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { uniforms: Vec::new(), maps: [(); 2].map(|()| array(gpu, 1, 0)) }
     }
 
-    pub fn resize(&mut self, gpu: &Gpu, resolution: u32, cascades: usize) {
-        let texture = self.maps.texture();
-        if (texture.width(), texture.depth_or_array_layers()) != (resolution, layer_count(cascades)) {
-            self.maps = maps(gpu, resolution, cascades);
+    fn resize(&mut self, gpu: &Gpu, kind: usize, resolution: u32, maps: usize) {
+        let texture = self.maps[kind].texture();
+        if maps > 0 && (texture.width(), texture.depth_or_array_layers()) != (resolution, layer_count(maps)) {
+            self.maps[kind] = array(gpu, resolution, maps);
         }
     }
 
-    pub fn prepare(&mut self, gpu: &Gpu, variant: Variant) {
-        self.pipelines.entry(variant).or_insert_with(|| {
-            let bias = wgpu::DepthBiasState { constant: 2, slope_scale: 1.0, clamp: 0.0 };
-            let depth = wgpu::DepthStencilState { bias, ..depth_test(wgpu::CompareFunction::Less, true) };
-            let has_holes = variant.features & feature::HOLES != 0;
-            let state = PipelineState { depth: Some(depth), targets: has_holes.then_some(&[]), ..Default::default() };
-            meshes::pipeline(gpu, &self.program, variant, state)
+    pub fn submit(
+        &mut self,
+        job: &Job,
+        view: &View,
+        (meshes, frame_data): (&mut MeshPass, &FrameData),
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
+        let Job { gpu, assets, frame, cascades, lights, .. } = *job;
+        self.resize(gpu, 0, frame.settings.shadows.as_ref().map_or(1, |plan| plan.resolution), cascades.len());
+        self.resize(gpu, 1, frame.settings.lamp_shadows.lamp_resolution, lights.shadows.capacity);
+        let suns = (0..).zip(cascades).map(|(layer, cascade)| (0, layer, cascade.matrix, None, None));
+        let lamps = (0..).zip(&lights.shadows.maps).map(|(layer, map)| (1, layer, map.matrix, map.owner, map.reach));
+        let mut batcher = Batcher::default();
+        let maps = suns.chain(lamps).map(|(kind, layer, matrix, owner, reach)| {
+            let volume = Frustum::new(matrix);
+            let is_inside = |item: &Item| {
+                owner != Some(item.entity)
+                    && reach.is_none_or(|ball| item.bounds.distance_to(ball.center) <= ball.radius)
+                    && volume.touches(&item.bounds)
+            };
+            let casters =
+                job.list.items.iter().filter(|item| item.casts_shadows && (job.is_warm_up || is_inside(item)));
+            (kind, layer, matrix, batcher.batch(casters, as_caster))
         });
-    }
+        let maps: Vec<_> = maps.collect();
+        if maps.is_empty() {
+            return Ok(());
+        }
+        meshes.upload(gpu, &batcher)?;
+        while self.uniforms.len() < maps.len() {
+            self.uniforms.push(gpu.buffer("shadow view", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM)?);
+        }
 
-    pub fn draw(
-        &self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        geometry: Geometry,
-        cascades: &[Cascade],
-        casters: &[Vec<Batch>],
-    ) {
-        for (layer, ((cascade, batches), buffer)) in (0..).zip(cascades.iter().zip(casters).zip(&self.uniforms)) {
-            gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&cascade.matrix.to_cols_array()));
-            let view = self.maps.texture().create_view(&wgpu::TextureViewDescriptor {
+        let mut uniform = FrameUniform::new(assets, frame, view, &[]);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for ((kind, layer, matrix, batches), buffer) in maps.iter().zip(&self.uniforms) {
+            uniform.view_projection = matrix.to_cols_array();
+            gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
+            let map = self.maps[*kind].texture().create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer: layer,
+                base_array_layer: *layer,
                 array_layer_count: Some(1),
                 ..Default::default()
             });
-            let depth_stencil_attachment = Some(cleared_depth(&view, 1.0, wgpu::StoreOp::Store));
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                label: Some("shadow"),
-                depth_stencil_attachment,
-                ..Default::default()
-            });
-            let resources = [buffer, geometry.poses].map(wgpu::Buffer::as_entire_binding);
-            pass.set_bind_group(0, &bindings::group(&gpu.device, &self.layout, resources), &[]);
-            meshes::draw(&mut pass, geometry, batches, |variant| &self.pipelines[&variant]);
+            let mut pass = begin_with_depth(&mut encoder, "shadow", (&map, 1.0), &[]);
+            pass.set_bind_group(0, &frame_data.view_group(gpu, Some(buffer)), &[]);
+            meshes.draw(gpu, &mut pass, (assets, frame), batches, Purpose::Shadow)?;
+            stats.shadow_draw_calls += batches.len();
+            stats.shadow_triangles += batches.iter().map(|batch| job.triangles(batch)).sum::<usize>();
         }
+        stats.shadow_maps = maps.len();
+        gpu.submit(encoder)
     }
 }

@@ -1,10 +1,11 @@
 //! Turns exposed light into encoded pixels.
 
 use super::{PipelineState, Program, begin, cover, flag};
-use crate::frame::Settings;
+use crate::frame::Frame;
 use crate::targets::Targets;
 use crate::{Gpu, RenderError, bindings};
-use bloss_bundle::configs::ToneMap;
+use bloss_bundle::configs::{Render, ToneMap};
+use bloss_bundle::switches::DebugView;
 use std::collections::HashMap;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -34,11 +35,12 @@ impl ToneMapPass {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        Settings { render, glow, .. }: &Settings,
+        frame: &Frame,
         (scene, halo): (&Targets, Option<&wgpu::TextureView>),
         target: &wgpu::TextureView,
     ) {
-        let format = target.texture().format();
+        let (format, plain) = (target.texture().format(), Render { tone_map: ToneMap::None, ..Render::default() });
+        let render = if frame.shows(DebugView::Normals) { &plain } else { &frame.settings.render };
         let extras @ [has_gamma, has_glow, has_fog] =
             [render.gamma.is_some(), halo.is_some(), scene.clearness().is_some()];
         let pipeline = self.pipelines.entry((render.tone_map, format, extras)).or_insert_with(|| {
@@ -59,7 +61,7 @@ impl ToneMapPass {
             self.program
                 .pipeline(gpu, PipelineState { constants, targets: Some(&[Some(format.into())]), ..Default::default() })
         });
-        let look = [1.0 / render.gamma.unwrap_or(1.0), glow.as_ref().map_or(0.0, |glow| glow.intensity)];
+        let look = [1.0 / render.gamma.unwrap_or(1.0), frame.settings.glow.as_ref().map_or(0.0, |glow| glow.intensity)];
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&look));
         // What is absent is not read, so any texture can fill its slot.
         let [light, halo, clearness] =

@@ -1,5 +1,5 @@
-// What the passes over the encoded 8-bit picture share. Each declares its `Settings`, of at most
-// four numbers, and `filtered`. Taps past the edge take the edge's pixel.
+// What the passes over the encoded 8-bit picture share. Each declares its `Settings` and
+// `filtered`. Taps past the edge take the edge's pixel.
 
 override TARGET_IS_SRGB: bool = false;
 

@@ -13,13 +13,17 @@ use gltf::json::{self, Index, Value};
 use serde::Deserialize;
 
 /// Where a material keeps each of its maps.
-const COMMON: [(Slot, &str); 6] = [
+const COMMON: [(Slot, &str); 10] = [
     (Slot::Normal, "/normalTexture"),
     (Slot::Occlusion, "/occlusionTexture"),
     (Slot::Emissive, "/emissiveTexture"),
     (Slot::Clearcoat, "/extensions/KHR_materials_clearcoat/clearcoatTexture"),
     (Slot::ClearcoatRoughness, "/extensions/KHR_materials_clearcoat/clearcoatRoughnessTexture"),
     (Slot::ClearcoatNormal, "/extensions/KHR_materials_clearcoat/clearcoatNormalTexture"),
+    (Slot::Transmission, "/extensions/KHR_materials_transmission/transmissionTexture"),
+    (Slot::Thickness, "/extensions/KHR_materials_volume/thicknessTexture"),
+    (Slot::SheenColor, "/extensions/KHR_materials_sheen/sheenColorTexture"),
+    (Slot::SheenRoughness, "/extensions/KHR_materials_sheen/sheenRoughnessTexture"),
 ];
 const METALLIC: [(Slot, &str); 4] = [
     (Slot::Color, "/pbrMetallicRoughness/baseColorTexture"),

@@ -22,6 +22,12 @@ struct Factors {
     clearcoat_factor: Option<f32>,
     clearcoat_roughness_factor: Option<f32>,
     clearcoat_normal_texture: Option<json::material::NormalTexture>,
+    transmission_factor: Option<f32>,
+    thickness_factor: Option<f32>,
+    attenuation_color: Option<[f32; 3]>,
+    attenuation_distance: Option<f32>,
+    sheen_color_factor: Option<[f32; 3]>,
+    sheen_roughness_factor: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -42,7 +48,10 @@ fn factors(tree: &Value, name: &str) -> Result<Factors, Problem> {
 
 fn layers(tree: &Value) -> Result<Layers, Problem> {
     let (specular, coat) = (factors(tree, "KHR_materials_specular")?, factors(tree, "KHR_materials_clearcoat")?);
+    let (volume, sheen) = (factors(tree, "KHR_materials_volume")?, factors(tree, "KHR_materials_sheen")?);
     let plain = Layers::default();
+    // Without a distance, no light is lost.
+    let attenuation = volume.attenuation_color.zip(volume.attenuation_distance);
     Ok(Layers {
         ior: factors(tree, "KHR_materials_ior")?
             .ior
@@ -52,6 +61,14 @@ fn layers(tree: &Value) -> Result<Layers, Problem> {
         clearcoat: coat.clearcoat_factor.map_or(plain.clearcoat, share),
         clearcoat_roughness: coat.clearcoat_roughness_factor.map_or(plain.clearcoat_roughness, share),
         clearcoat_normal_scale: coat.clearcoat_normal_texture.map_or(1.0, |map| map.scale.clamp(-1e3, 1e3)),
+        transmission: factors(tree, "KHR_materials_transmission")?
+            .transmission_factor
+            .map_or(plain.transmission, share),
+        thickness: volume.thickness_factor.map_or(plain.thickness, |thickness| thickness.clamp(0.0, 1e9)),
+        attenuation_color: attenuation.map_or(plain.attenuation_color, |(color, _)| color.map(share)),
+        attenuation_distance: attenuation.map_or(plain.attenuation_distance, |(_, distance)| distance.clamp(1e-6, 1e9)),
+        sheen_color: sheen.sheen_color_factor.unwrap_or(plain.sheen_color).map(share),
+        sheen_roughness: sheen.sheen_roughness_factor.map_or(plain.sheen_roughness, share),
     })
 }
 
@@ -89,6 +106,7 @@ impl Importer<'_> {
             unlit: tree["extensions"].get("KHR_materials_unlit").is_some(),
             maps: Vec::new(),
             layers: layers(tree)?,
+            paints: Vec::new(),
         };
         let uv_sets = self.add_maps(&mut material, tree)?;
         if let Some(older) = extension(tree, SPECULAR_GLOSSINESS)? {

@@ -34,14 +34,17 @@ pub fn whole(player: &Player) -> Bounds {
 
 /// The corners of the pixels that a box may cover. `None` if it is behind the camera.
 fn on_screen(bounds: Bounds, view: Viewpoint, size: Vec2) -> Option<[Vec2; 2]> {
-    let (right, half_height) = (view.forward.cross(view.up), (view.fov.to_radians() / 2.0).tan());
+    let right = view.forward.cross(view.up);
+    let half_height =
+        |depth: f32| view.height.map_or(depth * (view.fov.to_radians() / 2.0).tan(), |height| height / 2.0);
     let corners = (0..8).map(|bits| {
         Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), bounds.max(), bounds.min()) - view.eye
     });
     corners.clone().find(|corner| corner.dot(view.forward) > view.near)?;
     let points = corners.map(|corner| {
-        let across = Vec2::new(corner.dot(right), -corner.dot(view.up)) / corner.dot(view.forward).max(view.near);
-        (size / 2.0 + across / half_height * size.y / 2.0).clamp(Vec2::ZERO, size)
+        let across =
+            Vec2::new(corner.dot(right), -corner.dot(view.up)) / half_height(corner.dot(view.forward).max(view.near));
+        (size / 2.0 + across * size.y / 2.0).clamp(Vec2::ZERO, size)
     });
     Some(points.fold([size, Vec2::ZERO], |[min, max], point| [min.min(point), max.max(point)]))
 }

@@ -179,7 +179,7 @@ impl<'a> Shoot<'a> {
             View::Camera(&Camera { position: Some(eye), look_at, fov, .. }) => {
                 let distance = Vec3::from(eye).distance(look_at.into());
                 let (near, far) = (own.near.min(distance / 10.0), own.far.max(distance * 10.0));
-                Placed::Given(Framing { up: None, eye, target: look_at, fov, near, far }.into())
+                Placed::Given(Framing { up: None, height: None, eye, target: look_at, fov, near, far }.into())
             }
             View::Camera(camera) => Placed::Given(player.viewpoint_of(&camera.name).unwrap_or(own)),
         }

@@ -3,7 +3,7 @@
 //! A map covers the sphere around its slice, so its size does not change as the camera turns, and
 //! it moves in whole texels, so shadow edges do not crawl as the camera moves (Valient 2008).
 
-use crate::frame::Camera;
+use crate::view::Camera;
 use bloss_bundle::Bounds;
 use bloss_bundle::stage::ShadowPlan;
 use glam::camera::rh::{proj::directx, view};
@@ -33,13 +33,13 @@ pub fn fit(
     let up = if light_direction.y.abs() > 0.99 { Vec3::Z } else { Vec3::Y };
     let light_view = view::look_to_mat4(Vec3::ZERO, light_direction, up);
     let casters: Vec<Bounds> = casters.map(|bounds| bounds.transformed(&Affine3A::from_mat4(light_view))).collect();
-    let slope_squared = camera.half_view(aspect).length_squared();
 
     let mut start = 0.0;
     let cascade = |&end: &f32| {
         // The smallest sphere through the corners of both ends of the slice.
-        let depth = ((start + end) * (1.0 + slope_squared) / 2.0).min(end);
-        let radius = ((end - depth).powi(2) + end * end * slope_squared).sqrt();
+        let [front, back] = [start, end].map(|depth| camera.half_view(aspect, depth).length_squared());
+        let depth = ((start + end + (back - front) / (end - start).max(1e-20)) / 2.0).min(end);
+        let radius = ((end - depth).powi(2) + back).sqrt();
         let texel = 2.0 * radius / (plan.resolution - 2 * MARGIN.min(plan.resolution / 4)) as f32;
         let half = texel * plan.resolution as f32 / 2.0;
         let center = light_view.transform_point3(camera.eye + camera.forward * depth);
@@ -76,6 +76,7 @@ mod tests {
             fov: 60.0,
             near: 0.1,
             far: 100.0,
+            height: (turn > 4.0).then_some(12.0),
         })
     }
 
@@ -83,7 +84,7 @@ mod tests {
     fn a_fixed_point_keeps_its_place_in_its_texel_as_the_camera_moves() {
         let place = |cascade: &Cascade| cascade.matrix.project_point3(Vec3::new(1.0, 0.3, -2.0)).xy() * 512.0;
         let first = cascades(&cameras().next().unwrap());
-        for camera in cameras() {
+        for camera in cameras().filter(|camera| camera.height.is_none()) {
             for (moved, first) in cascades(&camera).iter().zip(&first) {
                 let shift = place(moved) - place(first);
                 assert!((shift - shift.round()).abs().max_element() < 0.01, "moved by {shift} texels");
@@ -94,15 +95,15 @@ mod tests {
     #[test]
     fn every_corner_of_a_slice_is_inside_its_map() {
         for camera in cameras() {
-            let (half, right) = (camera.half_view(ASPECT), camera.forward.cross(camera.up));
             let mut start = 0.0;
             for cascade in cascades(&camera) {
                 for (depth, [x, y]) in [start, cascade.end]
                     .into_iter()
                     .flat_map(|depth| [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|side| (depth, side)))
                 {
+                    let half = camera.half_view(ASPECT, depth);
                     let clip = cascade.matrix.project_point3(
-                        camera.eye + (camera.forward + right * half.x * x + camera.up * half.y * y) * depth,
+                        camera.eye + camera.forward * depth + camera.right() * half.x * x + camera.up * half.y * y,
                     );
                     assert!(clip.xy().abs().max_element() < 1.0 && (0.0..1.0).contains(&clip.z), "{clip}");
                 }

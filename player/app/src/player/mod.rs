@@ -1,13 +1,13 @@
+mod drawing;
+mod switching;
+
 use crate::Error;
 use bloss_bundle::Bundle;
 use bloss_bundle::rig::{ClipMoment, Posture, Rig};
 use bloss_bundle::stage::Stage;
-use bloss_render::{
-    Camera, Emitter, Frame, FrameStats, Gpu, Instance, Label, Light, Particle, Picture, Renderer, Settings,
-};
-use bloss_sim::{
-    Input, Simulation, SoundCommand, State, Viewpoint, VisibleLight, VisibleModel, VisibleParticle, Voice,
-};
+use bloss_bundle::switches::Switches;
+use bloss_render::{Gpu, Renderer, Settings};
+use bloss_sim::{Input, Simulation, SoundCommand, State, Viewpoint, Voice};
 
 /// One stage of a bundle, being played. It needs a graphics driver only for pictures.
 pub struct Player {
@@ -15,6 +15,7 @@ pub struct Player {
     stage: usize,
     simulation: Simulation,
     settings: Settings,
+    switches: Switches,
     /// Shows a model in this pose, whatever the simulation says.
     held_pose: Option<(u32, Posture)>,
     gpu: Option<Gpu>,
@@ -43,7 +44,17 @@ impl Player {
     fn at(bundle: Bundle, stage: usize, seed: u64) -> Self {
         let (simulation, settings) =
             (Simulation::new(&bundle, &bundle.stages()[stage], seed), Settings::of(&bundle.stages()[stage]));
-        Self { bundle, stage, simulation, settings, held_pose: None, gpu: None, renderer: None, is_stale: false }
+        Self {
+            bundle,
+            stage,
+            simulation,
+            settings,
+            switches: Switches::default(),
+            held_pose: None,
+            gpu: None,
+            renderer: None,
+            is_stale: false,
+        }
     }
 
     /// Goes to tick 0 of another stage of the bundle. Its assets are on the graphics device already.
@@ -67,7 +78,13 @@ impl Player {
         if stage.is_some() {
             new.simulation.keep_view(&self.simulation);
         }
-        *self = Self { gpu: self.gpu.take(), renderer: self.renderer.take(), is_stale: true, ..new };
+        *self = Self {
+            gpu: self.gpu.take(),
+            renderer: self.renderer.take(),
+            is_stale: true,
+            switches: self.switches,
+            ..new
+        };
     }
 
     /// Goes back to tick 0 of the stage.
@@ -148,86 +165,7 @@ impl Player {
         self.simulation.view_from(Some(entity), 1.0)
     }
 
-    /// Draws the current tick.
-    pub fn capture(&mut self, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
-        self.capture_from(self.viewpoint(), width, height)
-    }
-
-    /// Draws the current tick as it looks from elsewhere.
-    pub fn capture_from(&mut self, view: Viewpoint, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
-        let frame = self.frame_from(view, 1.0);
-        Ok(self.renderer()?.capture(&frame, width, height)?)
-    }
-
     pub(crate) fn stage(&self) -> &Stage {
         &self.bundle.stages()[self.stage]
-    }
-
-    pub(crate) fn gpu(&self) -> Option<&Gpu> {
-        self.gpu.as_ref()
-    }
-
-    /// Draws on this device from now on. Its type is internal, and so no promise.
-    #[doc(hidden)]
-    pub fn use_gpu(&mut self, gpu: Gpu) {
-        (self.renderer, self.gpu) = (None, Some(gpu));
-    }
-
-    pub(crate) fn renderer(&mut self) -> Result<&mut Renderer, Error> {
-        let gpu = match &mut self.gpu {
-            Some(gpu) => gpu,
-            absent => absent.insert(Gpu::headless()?),
-        };
-        let renderer = match self.renderer.take() {
-            Some(mut renderer) if self.is_stale => renderer.swap_bundle(&self.bundle).map(|()| renderer)?,
-            Some(renderer) => renderer,
-            None => Renderer::new(gpu, &self.bundle)?,
-        };
-        self.is_stale = false;
-        Ok(self.renderer.insert(renderer))
-    }
-
-    /// Describes the moment `blend` of the way from the previous tick to the current one.
-    pub(crate) fn frame(&self, blend: f32) -> Frame {
-        self.frame_from(self.simulation.viewpoint(blend), blend)
-    }
-
-    fn frame_from(&self, Viewpoint { eye, forward, up, fov, near, far }: Viewpoint, blend: f32) -> Frame {
-        let (mut instances, mut lights, mut emitters, mut labels) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        self.simulation.for_each_model(blend, |VisibleModel { model, transform, overrides, posture }| {
-            let held = self.held_pose.as_ref().filter(|(held, _)| *held == model);
-            instances.push(Instance {
-                model,
-                transform,
-                overrides,
-                posture: held.map_or(posture, |(_, pose)| pose.clone()),
-            })
-        });
-        self.simulation.for_each_emitter(blend, |settings, texture, particles| {
-            let particles = particles.map(|VisibleParticle { position, radius, color, roll }| Particle {
-                position: position.into(),
-                radius,
-                color: color.into(),
-                roll,
-            });
-            emitters.push(Emitter { settings: settings.clone(), texture, particles: particles.collect() });
-        });
-        self.simulation.for_each_text(blend, |font, text| labels.push(Label { font, text }));
-        self.simulation.for_each_light(blend, |light| {
-            lights.push(match light {
-                VisibleLight::Directional { direction, color, casts_shadows } => {
-                    Light::Directional { direction, color, casts_shadows }
-                }
-                VisibleLight::Point { position, color, range, cone } => Light::Point { position, color, range, cone },
-            });
-        });
-        Frame {
-            settings: self.settings.clone(),
-            camera: Camera { eye, forward, up, fov, near, far },
-            instances,
-            lights,
-            emitters,
-            labels,
-        }
     }
 }

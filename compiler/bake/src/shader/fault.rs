@@ -1,0 +1,97 @@
+//! naga's errors, as diagnostics at the user's own lines.
+
+use bloss_scene::{Code, Diagnostic, FileId, Span};
+use naga::WithSpan;
+use naga::front::wgsl::ParseError;
+use naga::valid::ValidationError;
+use std::error::Error;
+use std::ops::Range;
+
+pub struct Fault {
+    message: String,
+    help: String,
+    /// Bytes of the user's file with a few words on each, the main place first.
+    places: Vec<(Range<usize>, String)>,
+}
+
+/// Where a user's text is in what naga reads.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub start: usize,
+    pub length: usize,
+}
+
+const SEE_THE_PRELUDE: &str = "bloss declares that name for every shader; give yours another";
+
+impl Window {
+    fn own(self, span: naga::Span) -> Option<Range<usize>> {
+        let range = span.to_range()?;
+        Some(range.start.checked_sub(self.start)?.min(self.length)..(range.end - self.start).min(self.length))
+    }
+
+    pub fn fault(self, span: naga::Span, message: impl Into<String>, help: impl Into<String>) -> Fault {
+        Fault {
+            places: self.own(span).map(|range| (range, String::new())).into_iter().collect(),
+            ..Fault::new(message, help)
+        }
+    }
+
+    pub fn of_parsing(self, error: &ParseError) -> Fault {
+        let mut places: Vec<_> =
+            error.labels().filter_map(|(span, label)| Some((self.own(span)?, label.to_owned()))).collect();
+        let is_taken = error.message().starts_with("redefinition") && places.len() < error.labels().len();
+        let label = places.first_mut().map(|(_, label)| std::mem::take(label)).filter(|label| !label.is_empty());
+        let notes: Vec<&str> = error.notes().collect();
+        let help = match label {
+            _ if is_taken => SEE_THE_PRELUDE.to_owned(),
+            _ if !notes.is_empty() => notes.join("; "),
+            Some(label) if !error.message().contains(&label) => label,
+            _ => "correct the WGSL here".to_owned(),
+        };
+        Fault { message: error.message().to_owned(), help, places }
+    }
+
+    /// naga goes from the function inwards, and the last it says is the most telling.
+    pub fn of_validation(self, error: &WithSpan<ValidationError>) -> Fault {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
+        let message = causes.last().map(|cause| plain(&cause.to_string())).unwrap_or_default();
+        let narrowest = error.spans().filter_map(|(span, _)| self.own(*span)).min_by_key(Range::len);
+        let help = "check the types here; WGSL converts none by itself, and bloss allows only what every GPU can run";
+        Fault {
+            places: narrowest.map(|range| (range, String::new())).into_iter().collect(),
+            ..Fault::new(message, help)
+        }
+    }
+}
+
+/// Leaves out the numbers by which naga knows expressions and types.
+fn plain(message: &str) -> String {
+    let is_handle = |word: &&str| {
+        let inner = word
+            .trim_start_matches("Some(")
+            .trim_end_matches([',', ':', ')'])
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'));
+        inner.is_some_and(|digits| digits.parse::<u32>().is_ok())
+    };
+    let text = message.split_whitespace().filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ");
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_lowercase().chain(letters).collect()).unwrap_or_default()
+}
+
+impl Fault {
+    /// One of the file as a whole.
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { message: message.into(), help: help.into(), places: Vec::new() }
+    }
+
+    /// `used_at` is where a scene names the file.
+    pub fn diagnose(self, file: FileId, name: &str, used_at: Span) -> Diagnostic {
+        let mut places = self.places.into_iter().map(|(range, label)| (file.span(&range), label));
+        let diagnostic = match places.next() {
+            Some((span, _)) => Diagnostic::new(Code::BadShader, span, self.message),
+            None => Diagnostic::new(Code::BadShader, used_at, format!("`{name}`: {}", self.message)),
+        };
+        places.fold(diagnostic.help(self.help), |diagnostic, (span, label)| diagnostic.related(span, label))
+    }
+}

@@ -1,0 +1,79 @@
+//! Checks a user's WGSL with naga, and rewrites it so that the player can join it to its own.
+
+mod fault;
+mod interface;
+
+pub use fault::Fault;
+
+use bloss_bundle::shader::{Parameter, Shader};
+use fault::Window;
+use naga::back::wgsl::{WriterFlags, write_string};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Material,
+    Pass,
+}
+
+fn read(source: &str, window: Window) -> Result<(Module, ModuleInfo), Fault> {
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| window.of_parsing(&error))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    Ok((module, info.map_err(|error| window.of_validation(&error))?))
+}
+
+pub fn compile(text: &str, kind: Kind) -> Result<Shader, Fault> {
+    let (prelude, join): (_, fn(&str) -> String) = match kind {
+        Kind::Material => (bloss_shaders::MATERIAL_PRELUDE, bloss_shaders::user_material),
+        Kind::Pass => (bloss_shaders::PASS_PRELUDE, bloss_shaders::user_pass),
+    };
+    let (window, source) = (Window { start: prelude.len(), length: text.len() }, [prelude, text].concat());
+    let (module, info) = read(&source, window)?;
+    let (shader, defaults) = interface::check(&module, &info, kind, window)?;
+
+    let (mut module, info) = read(&format!("{source}\n{defaults}{}", loader(&shader.parameters)), window)?;
+    set_names_apart(&mut module);
+    let unusable =
+        |reason: String| Fault::new(format!("not every GPU can run it: {reason}"), "write that part in another way");
+    let mut code = write_string(&module, &info, WriterFlags::empty()).map_err(|error| unusable(error.to_string()))?;
+    for stub in prelude.lines().filter_map(|line| Some(line.strip_prefix("fn ")?.split_once('(')?.0)) {
+        remove_function(&mut code, &format!("user_{stub}"));
+    }
+    bloss_shaders::translate(&join(&code)).map_err(unusable)?;
+    Ok(Shader { code, ..shader })
+}
+
+/// The function with which the player gives the parameters their values.
+fn loader(parameters: &[Parameter]) -> String {
+    let load = |(index, Parameter { name, default }): (usize, &Parameter)| {
+        format!("{name} = bloss_number(bloss_first + {index}u).{};\n", &"xyzw"[..default.len()])
+    };
+    format!("fn bloss_load(bloss_first: u32) {{\n{}}}\n", parameters.iter().enumerate().map(load).collect::<String>())
+}
+
+/// No name of the player's starts as these then do, in this release or a later one.
+fn set_names_apart(module: &mut Module) {
+    let rename = |name: &mut Option<String>| name.iter_mut().for_each(|name| name.insert_str(0, "user_"));
+    module.functions.iter_mut().for_each(|(_, function)| rename(&mut function.name));
+    module.constants.iter_mut().for_each(|(_, constant)| rename(&mut constant.name));
+    module.global_variables.iter_mut().for_each(|(_, variable)| rename(&mut variable.name));
+    let is_built_in = |handle| module.special_types.predeclared_types.values().any(|&each| each == handle);
+    let own = module.types.iter().filter(|&(handle, each)| each.name.is_some() && !is_built_in(handle));
+    for (handle, mut each) in own.map(|(handle, each)| (handle, each.clone())).collect::<Vec<(_, Type)>>() {
+        rename(&mut each.name);
+        // An alias may be called what another is about to become.
+        while module.types.get(&each).is_some() {
+            each.name.iter_mut().for_each(|name| name.push('x'));
+        }
+        module.types.replace(handle, each);
+    }
+}
+
+/// naga closes a function, and nothing within one, at the start of a line.
+fn remove_function(code: &mut String, name: &str) -> Option<()> {
+    const END: &str = "\n}\n";
+    let start = code.find(&format!("\nfn {name}("))?;
+    code.replace_range(start..start + code[start..].find(END)? + END.len(), "");
+    Some(())
+}

@@ -1,0 +1,132 @@
+//! A player's pictures: its graphics device, and the frames that it describes to the renderer.
+
+use super::Player;
+use crate::Error;
+use bloss_bundle::switches::DebugView;
+use bloss_render::{
+    Camera, Emitter, Frame, FrameStats, Gpu, Instance, Label, LineEnd, Particle, Picture, PlacedSprite, PlacedWater,
+    Renderer, Settings,
+};
+use bloss_sim::{ColliderState, Simulation, Viewpoint, VisibleModel, VisibleParticle};
+use std::sync::Arc;
+use wgpu::TextureFormat;
+
+impl Player {
+    /// Draws the current tick.
+    pub fn capture(&mut self, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
+        self.capture_from(self.viewpoint(), width, height)
+    }
+
+    /// Draws the current tick as it looks from elsewhere. If the graphics device is lost, it tries a new one.
+    pub fn capture_from(&mut self, view: Viewpoint, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
+        let frame = self.frame_from(view, 1.0);
+        let attempt = |player: &mut Self| Ok(player.renderer()?.capture(&frame, width, height)?);
+        match attempt(self) {
+            Err(_) if self.gpu.as_ref().is_some_and(Gpu::is_lost) => {
+                self.drop_gpu();
+                attempt(self)
+            }
+            result => result,
+        }
+    }
+
+    /// Makes every pipeline that [`capture`](Self::capture) can need, for every stage, effect and debug
+    /// view. Otherwise each is made by the first picture that needs it. A window does this by itself.
+    pub fn load_pipelines(&mut self) -> Result<(), Error> {
+        self.load_pipelines_for(TextureFormat::Rgba8Unorm)
+    }
+
+    pub(crate) fn load_pipelines_for(&mut self, format: TextureFormat) -> Result<(), Error> {
+        self.load_stage_pipelines(format)?;
+        for index in (0..self.bundle.stages().len()).filter(|&index| index != self.stage).collect::<Vec<_>>() {
+            let stage = &self.bundle.stages()[index];
+            let simulation = Simulation::new(&self.bundle, stage, 0);
+            let frame = describe(&simulation, Settings::of(stage), simulation.viewpoint(1.0), 1.0);
+            self.renderer()?.warm_up(frame, format)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn load_stage_pipelines(&mut self, format: TextureFormat) -> Result<(), Error> {
+        let frame = self.frame(1.0);
+        Ok(self.renderer()?.warm_up(frame, format)?)
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_ref()
+    }
+
+    /// Draws on this device from now on. Its type is internal, and so no promise.
+    #[doc(hidden)]
+    pub fn use_gpu(&mut self, gpu: Gpu) {
+        (self.renderer, self.gpu) = (None, Some(gpu));
+    }
+
+    pub(crate) fn drop_gpu(&mut self) {
+        (self.renderer, self.gpu) = (None, None);
+    }
+
+    pub(crate) fn renderer(&mut self) -> Result<&mut Renderer, Error> {
+        let gpu = match &mut self.gpu {
+            Some(gpu) => gpu,
+            absent => absent.insert(Gpu::headless()?),
+        };
+        let renderer = match self.renderer.take() {
+            Some(mut renderer) if self.is_stale => renderer.swap_bundle(&self.bundle).map(|()| renderer)?,
+            Some(renderer) => renderer,
+            None => Renderer::new(gpu, &self.bundle)?,
+        };
+        self.is_stale = false;
+        Ok(self.renderer.insert(renderer))
+    }
+
+    /// Describes the moment `blend` of the way from the previous tick to the current one.
+    pub(crate) fn frame(&self, blend: f32) -> Frame {
+        self.frame_from(self.simulation.viewpoint(blend), blend)
+    }
+
+    fn frame_from(&self, view: Viewpoint, blend: f32) -> Frame {
+        let mut frame =
+            describe(&self.simulation, Settings { switches: self.switches, ..self.settings.clone() }, view, blend);
+        if let Some((model, pose)) = &self.held_pose {
+            frame.instances.iter_mut().filter(|each| each.model == *model).for_each(|each| each.posture = pose.clone());
+        }
+        frame
+    }
+}
+
+fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend: f32) -> Frame {
+    let Viewpoint { eye, forward, up, fov, near, far, height } = view;
+    let mut frame = Frame::new(settings, Camera { eye, forward, up, fov, near, far, height });
+    (frame.seconds, frame.lights) = (simulation.seconds_at(blend), simulation.lights(blend));
+    simulation.for_each_model(blend, |VisibleModel { entity, model, transform, overrides, posture, shader }| {
+        frame.instances.push(Instance { entity, model, transform, overrides, posture, shader });
+    });
+    simulation.for_each_water(blend, |water, placement| {
+        frame.waters.push(PlacedWater { settings: water.clone(), placement })
+    });
+    simulation.for_each_sprite(blend, |sheet, sprite, placement| {
+        frame.sprites.push(PlacedSprite { sheet, settings: Arc::clone(sprite), placement });
+    });
+    simulation.for_each_emitter(blend, |settings, texture, particles| {
+        let particles = particles.map(|VisibleParticle { position, radius, color, roll }| Particle {
+            position: position.into(),
+            radius,
+            color: color.into(),
+            roll,
+        });
+        frame.emitters.push(Emitter { settings: settings.clone(), texture, particles: particles.collect() });
+    });
+    simulation.for_each_text(blend, |font, text| frame.labels.push(Label { font, text }));
+    if frame.settings.switches.shows(DebugView::Colliders) {
+        simulation.for_each_collider_edge(blend, |edge, state| {
+            let color = match state {
+                ColliderState::Free => [0.0, 1.0, 0.0],
+                ColliderState::Touching => [1.0, 0.0, 0.0],
+                ColliderState::Trigger => [1.0, 1.0, 0.0],
+            };
+            frame.lines.push(edge.map(|end| LineEnd { position: end.into(), color }));
+        });
+    }
+    frame
+}

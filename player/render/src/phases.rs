@@ -1,0 +1,60 @@
+//! The order of what is drawn after the solids.
+//!
+//! Glass and water show a copy of the picture so far, so all that lies behind them must come first.
+
+use crate::draw_list::Item;
+use crate::pools::Pool;
+use crate::surface::feature;
+use crate::view::Camera;
+use glam::Vec3;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// The first three lie beyond a water's surface.
+    BeforeFarGlass,
+    FarGlass,
+    AfterFarGlass,
+    Water,
+    BeforeGlass,
+    Glass,
+    AfterGlass,
+}
+
+use Phase::*;
+
+impl Phase {
+    pub const ALL: [Self; 7] = [BeforeFarGlass, FarGlass, AfterFarGlass, Water, BeforeGlass, Glass, AfterGlass];
+}
+
+pub struct Phases<'a> {
+    camera: &'a Camera,
+    pools: &'a [Pool<'a>],
+    /// On this side of the water, and beyond it.
+    nearest_glass: [f32; 2],
+}
+
+impl<'a> Phases<'a> {
+    pub fn new(camera: &'a Camera, pools: &'a [Pool], items: &[&Item]) -> Self {
+        let mut phases = Self { camera, pools, nearest_glass: [f32::INFINITY; 2] };
+        for center in items.iter().filter(|item| item.has(feature::TRANSMISSION)).map(|item| item.bounds.center()) {
+            let side = phases.side(center);
+            phases.nearest_glass[side] = phases.nearest_glass[side].min(camera.distance_to(center));
+        }
+        phases
+    }
+
+    fn side(&self, point: Vec3) -> usize {
+        self.pools.iter().any(|pool| pool.hides(point, self.camera)).into()
+    }
+
+    pub fn of_item(&self, item: &Item) -> Phase {
+        let center = item.bounds.center();
+        if item.has(feature::TRANSMISSION) { [Glass, FarGlass][self.side(center)] } else { self.of_blended(center) }
+    }
+
+    pub fn of_blended(&self, point: Vec3) -> Phase {
+        let side = self.side(point);
+        let is_behind = self.camera.distance_to(point) > self.nearest_glass[side];
+        [[AfterGlass, BeforeGlass], [AfterFarGlass, BeforeFarGlass]][side][usize::from(is_behind)]
+    }
+}
