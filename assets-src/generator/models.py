@@ -1,4 +1,4 @@
-"""Makes the samples' models and sounds in the folder above. Run it with `./x assets`."""
+"""Makes the samples' models, images and sounds in the folder above. Run it with `./x assets`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,8 +7,10 @@ import numpy as np
 
 import effects
 import glb
+import ground
 import older_formats
 import robot
+import sprites
 import textures
 from glb import Material
 from meshes import Array, Mesh, block, join, lathe, sheet, unit
@@ -134,5 +136,5 @@ if __name__ == "__main__":
     folder = Path(__file__).parent.parent
     for make in (crate, barrel, pillar, arch, terrace, cypress, land):
         glb.write(folder / f"{make.__name__}.glb", make(np.random.default_rng(1)))
-    for main in (robot.main, older_formats.main, effects.main):
+    for main in (robot.main, older_formats.main, effects.main, ground.main, sprites.main):
         main(folder)

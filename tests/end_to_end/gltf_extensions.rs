@@ -209,7 +209,7 @@ fn a_models_lights_fade_as_specified_and_follow_their_nodes() {
 fn a_models_camera_shows_what_the_same_camera_in_the_scene_does() {
     let mut studio = Studio::new(Project::new());
     let roll = Quat::from_rotation_z(0.5);
-    let nodes = json!([{"mesh": 0}, {"name": "Shot", "camera": 0, "translation": [0.5, 0, 4], "rotation": roll.to_array()}, {"camera": 1}]);
+    let nodes = json!([{"mesh": 0}, {"name": "Shot", "camera": 0, "translation": [0.5, 0, 4], "rotation": roll.to_array()}, {"camera": 1, "translation": [0, 0, 3]}]);
     let cameras = json!([
         {"type": "perspective", "perspective": {"yfov": 60_f32.to_radians(), "znear": 0.1}},
         {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 2, "znear": 0.5, "zfar": 9}},
@@ -224,7 +224,9 @@ fn a_models_camera_shows_what_the_same_camera_in_the_scene_does() {
     assert!(mean_difference(&imported, &written) < 0.1 && imported[(32, 32)] != imported[(1, 1)]);
     let lens = json!({"orthographic": {"half_size": [1.0, 2.0], "near": 0.5, "far": 9.0}});
     assert_eq!(studio.project.inspect()["models"][0]["markers"][1]["camera"], lens);
-    assert_has(&studio.project.check("[q] { model: q.gltf, camera = 1; }", 1), &["is orthographic"]);
+    // In a view four metres high, the square covers the middle half.
+    let flat = studio.picture("[q] { model: q.gltf, camera = 1; }", 64);
+    assert_eq!([14, 17, 46, 49].map(|y| flat[(32, y)] == flat[(0, 0)]), [true, false, false, true]);
     assert!(!studio.project.check("[q] { model: q.gltf, camera = Shot; }", 0).contains("warning"));
 }
 

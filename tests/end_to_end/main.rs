@@ -5,6 +5,7 @@ mod bloss1;
 mod browser;
 mod building;
 mod commands;
+mod debug_views;
 #[cfg(target_os = "linux")]
 mod display;
 mod docs;
@@ -15,6 +16,7 @@ mod gltf_extensions;
 mod gltf_file;
 mod hierarchy;
 mod import_rules;
+mod lamps;
 mod language_server;
 mod library;
 mod lighting;
@@ -26,18 +28,25 @@ mod post_passes;
 mod project;
 mod projects;
 #[cfg(target_os = "linux")]
+mod recovery;
+#[cfg(target_os = "linux")]
 mod reloading;
 mod replays;
 mod reports;
 mod sample;
+mod shading;
 mod shadows;
 mod snapshots;
 mod sound;
+mod sprites;
 mod stored;
+mod terrain;
 mod text;
 #[cfg(target_os = "linux")]
 mod tolerance;
 mod unpacking;
+mod user_shaders;
 mod views;
+mod water;
 #[cfg(target_os = "linux")]
 mod window;

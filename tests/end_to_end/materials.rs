@@ -109,15 +109,30 @@ fn every_map_of_a_material_component_bakes_as_it_does_from_gltf() {
         json!({"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1], "metallicFactor": 0}}),
         &[],
     );
-    let maps = bloss_bundle::assets::Slot::ALL.map(|slot| format!("{} = any.png", slot.field())).join(", ");
+    let maps = bloss_bundle::assets::Slot::ALL.map(|slot| format!("{} = any.png", slot.field()));
+    let (maps, of_glass_and_cloth) = (maps[..10].join(", "), maps[10..].join(", "));
     let given =
         format!("bare.gltf; material: {maps}, normal_scale = 2, occlusion_strength = 0.5, ior = 2, clearcoat = 0.5");
+    let extensions = json!({
+        "KHR_materials_transmission": {"transmissionFactor": 1, "transmissionTexture": map},
+        "KHR_materials_volume": {"thicknessFactor": 2, "thicknessTexture": map, "attenuationColor": [1, 1, 0.5], "attenuationDistance": 3},
+        "KHR_materials_sheen": {"sheenColorFactor": [1, 1, 1], "sheenColorTexture": map, "sheenRoughnessFactor": 1, "sheenRoughnessTexture": map},
+    });
+    project.write_quad(
+        "glass.gltf",
+        json!({"pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": extensions}),
+        &["any.png"],
+    );
+    let glass = format!(
+        "bare.gltf; material: color = 1, {of_glass_and_cloth}, thickness = 2, attenuation_color = (1, 1, 0.5), attenuation_distance = 3"
+    );
     let apart = given.replace("roughness_metallic_map", "roughness_map = any.png, metallic_map");
     let mut studio = Studio::new(project);
-    let [imported, given, apart] = ["full.gltf", &given, &apart].map(|model| {
+    let [imported, given, apart, imported_glass, glass] = ["full.gltf", &given, &apart, "glass.gltf", &glass].map(|model| {
         studio.picture(&format!("{FACING} <render> {{ exposure: 0.3; }} [sun] {{ dir_light: direction = (1, -1, -2); }} [q] {{ model: {model}; }}"), 32)
     });
     assert!(imported == given && imported == apart && imported[(3, 3)] != imported[(20, 20)]);
+    assert!(imported_glass == glass && glass[(3, 3)] != glass[(20, 20)]);
 }
 
 #[test]

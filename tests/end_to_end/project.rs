@@ -15,6 +15,29 @@ pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets-src");
 /// A view that a square from -1 to 1 fills, under an even white sky and against blue.
 pub const FACING: &str = "<environment> { color: 1; background: (0, 0, 1); } [c] { transform: (0, 0, 1); camera: look_at = (0, 0, 0), fov = 90; }";
 
+/// A view straight down of 20 m by 20 m, in the dark. +X is to the right and +Z is down.
+pub const PLAN: &str = "<environment> { color: 0; }
+    [c] { transform: (0, 30, 0); camera: look_at = (0, 0, 0), projection = orthographic, height = 20; }";
+pub const MATTE_FLOOR: &str = "[floor] { shape: plane, (50, 50); material: color = 1, roughness = 1, specular = 0; }";
+
+/// The point at height 0 that a pixel shows, in a square picture through [`PLAN`].
+pub fn on_plan(picture: &RgbImage, (x, y): (u32, u32)) -> glam::Vec3 {
+    let metres = |pixel: u32| ((pixel as f32 + 0.5) / picture.width() as f32 - 0.5) * 20.0;
+    glam::Vec3::new(metres(x), 0.0, metres(y))
+}
+
+/// The pixel that shows a point, in such a picture.
+pub fn plan_pixel(picture: &RgbImage, x: f32, z: f32) -> (u32, u32) {
+    [x, z].map(|metres| ((metres / 20.0 + 0.5) * picture.width() as f32) as u32).into()
+}
+
+/// The middle of the pixels that pass a test, and how many do.
+pub fn patch(picture: &RgbImage, is_in: impl Fn([u8; 3]) -> bool) -> (glam::Vec2, usize) {
+    let chosen = picture.enumerate_pixels().filter(|(.., pixel)| is_in(pixel.0));
+    let centers: Vec<glam::Vec2> = chosen.map(|(x, y, _)| glam::UVec2::new(x, y).as_vec2() + 0.5).collect();
+    (centers.iter().sum::<glam::Vec2>() / centers.len() as f32, centers.len())
+}
+
 /// Linear light as an 8-bit sRGB value.
 pub fn srgb(linear: f32) -> f32 {
     255.0 * if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.min(1.0).powf(1.0 / 2.4) - 0.055 }

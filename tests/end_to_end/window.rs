@@ -40,7 +40,7 @@ fn the_window_draws_survives_resizes_and_takes_keys() {
 fn a_window_and_a_headless_run_reach_the_same_state() {
     let display = Display::start(Project::built(SCENE));
     let output = finish(&mut display.command(PLAYER, "out.bpak --ticks 37 --dump-state windowed.json --stats"), 0);
-    assert!(statistic(&output, "frames") > 1);
+    assert!(statistic(&output, "frames") > 1 && statistic(&output, "new pipelines") == 0);
     display.project.state(37);
     assert_eq!(text(&display.project.read("windowed.json")), text(&display.project.read("state.json")));
 }

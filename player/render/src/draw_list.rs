@@ -141,6 +141,7 @@ impl DrawList {
             }
             let mut item = item(surface, part, mesh, placement, view, frame.settings.render.lod_error);
             (item.entity, item.drawing.variant.look, item.data.pose[2]) = (instance.entity, look, numbers);
+            item.data.surface[3] /= instance.shape_scale.unwrap_or(1.0);
             if item.bounds.is_valid() && (frame.has(Effect::Terrain) || !model.is_terrain) {
                 self.items.push(item);
             }

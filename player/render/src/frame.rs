@@ -76,6 +76,8 @@ pub struct Instance {
     pub entity: u64,
     pub model: u32,
     pub transform: Affine3A,
+    /// The part of its scale that only sizes a shape, and so leaves the thickness of glass alone.
+    pub shape_scale: Option<f32>,
     /// One for each of the model's materials.
     pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,

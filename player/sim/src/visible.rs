@@ -22,6 +22,8 @@ pub struct VisibleModel {
     pub entity: u64,
     pub model: u32,
     pub transform: Affine3A,
+    /// The most that `transform` scales it only to give a shape its size.
+    pub shape_scale: f32,
     /// One for each of the model's materials.
     pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,
@@ -54,6 +56,7 @@ impl Simulation {
                         entity: id.index(),
                         shader: shaders.get(id).ok().map(|shaded| shaded.0.clone()),
                         model: appearance.model,
+                        shape_scale: appearance.scale.max_element(),
                         transform: Affine3A::from_scale_rotation_translation(
                             scale * appearance.scale,
                             rotation,

@@ -1,9 +1,9 @@
 //! naga's errors, as diagnostics at the user's own lines.
 
 use bloss_scene::{Code, Diagnostic, FileId, Span};
-use naga::WithSpan;
 use naga::front::wgsl::ParseError;
 use naga::valid::ValidationError;
+use naga::{Scalar, TypeInner, VectorSize, WithSpan};
 use std::error::Error;
 use std::ops::Range;
 
@@ -54,7 +54,7 @@ impl Window {
     /// naga goes from the function inwards, and the last it says is the most telling.
     pub fn of_validation(self, error: &WithSpan<ValidationError>) -> Fault {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-        let message = causes.last().map(|cause| plain(&cause.to_string())).unwrap_or_default();
+        let message = causes.last().map(|cause| plain(&with_wgsl_types(cause.to_string()))).unwrap_or_default();
         let narrowest = error.spans().filter_map(|(span, _)| self.own(*span)).min_by_key(Range::len);
         let help = "check the types here; WGSL converts none by itself, and bloss allows only what every GPU can run";
         Fault {
@@ -62,6 +62,26 @@ impl Window {
             ..Fault::new(message, help)
         }
     }
+}
+
+/// naga shows some types as it holds them.
+fn with_wgsl_types(mut message: String) -> String {
+    const SIZES: [VectorSize; 3] = [VectorSize::Bi, VectorSize::Tri, VectorSize::Quad];
+    for (scalar, name) in [(Scalar::F32, "f32"), (Scalar::I32, "i32"), (Scalar::U32, "u32"), (Scalar::BOOL, "bool")] {
+        let vectors = SIZES.map(|size| (TypeInner::Vector { size, scalar }, format!("vec{}<{name}>", size as u8)));
+        let matrices = SIZES.into_iter().flat_map(|columns| {
+            SIZES.map(|rows| {
+                (TypeInner::Matrix { columns, rows, scalar }, format!("mat{}x{}<{name}>", columns as u8, rows as u8))
+            })
+        });
+        for (inner, written) in matrices.chain(vectors).chain([(TypeInner::Scalar(scalar), name.to_owned())]) {
+            message = message
+                .replace(&format!("(of type {inner:?})"), &format!("`{written}`"))
+                .replace(&format!("{inner:?}"), &format!("`{written}`"));
+        }
+        message = message.replace(&format!("{scalar:?}"), &format!("`{name}`"));
+    }
+    message
 }
 
 /// Leaves out the numbers by which naga knows expressions and types.

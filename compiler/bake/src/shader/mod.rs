@@ -29,7 +29,7 @@ pub fn compile(text: &str, kind: Kind) -> Result<Shader, Fault> {
         Kind::Pass => (bloss_shaders::PASS_PRELUDE, bloss_shaders::user_pass),
     };
     let (window, source) = (Window { start: prelude.len(), length: text.len() }, [prelude, text].concat());
-    let (module, info) = read(&source, window)?;
+    let (module, info) = read(&source, window).map_err(|fault| of_other_kind(text, kind).unwrap_or(fault))?;
     let (shader, defaults) = interface::check(&module, &info, kind, window)?;
 
     let (mut module, info) = read(&format!("{source}\n{defaults}{}", loader(&shader.parameters)), window)?;
@@ -44,12 +44,34 @@ pub fn compile(text: &str, kind: Kind) -> Result<Shader, Fault> {
     Ok(Shader { code, ..shader })
 }
 
-/// The function with which the player gives the parameters their values.
-fn loader(parameters: &[Parameter]) -> String {
-    let load = |(index, Parameter { name, default }): (usize, &Parameter)| {
-        format!("{name} = bloss_number(bloss_first + {index}u).{};\n", &"xyzw"[..default.len()])
+/// The better error for a file that is sound, but not what the scene takes it for.
+fn of_other_kind(text: &str, kind: Kind) -> Option<Fault> {
+    let (prelude, message, help) = match kind {
+        Kind::Material => (
+            bloss_shaders::PASS_PRELUDE,
+            "it is a pass, and not a material",
+            "use it in `<post_processing> { shader_pass: …; }`",
+        ),
+        Kind::Pass => (
+            bloss_shaders::MATERIAL_PRELUDE,
+            "it is a material, and not a pass",
+            "use it on an entity, with `shader: …;`",
+        ),
     };
-    format!("fn bloss_load(bloss_first: u32) {{\n{}}}\n", parameters.iter().enumerate().map(load).collect::<String>())
+    let is_sound = |prelude: &str| naga::front::wgsl::parse_str(&[prelude, text].concat()).is_ok();
+    (is_sound(prelude) && !is_sound("")).then(|| Fault::new(message, help))
+}
+
+/// The functions with which the player gives the parameters their values.
+fn loader(parameters: &[Parameter]) -> String {
+    let case = |(index, Parameter { name, default }): (usize, &Parameter)| {
+        format!("case {index}u: {{ {name} = bloss_value.{}; }}\n", &"xyzw"[..default.len()])
+    };
+    let (count, cases) = (parameters.len(), parameters.iter().enumerate().map(case).collect::<String>());
+    format!(
+        "fn bloss_count() -> u32 {{ return {count}u; }}\n\
+         fn bloss_set(bloss_index: u32, bloss_value: vec4f) {{ switch bloss_index {{ {cases} default: {{}} }} }}\n"
+    )
 }
 
 /// No name of the player's starts as these then do, in this release or a later one.

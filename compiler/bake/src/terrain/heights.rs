@@ -62,7 +62,8 @@ impl Levels {
     }
 }
 
-fn noise(terrain: &Terrain) -> FastNoiseLite {
+/// Takes a place in metres.
+fn noise(terrain: &Terrain) -> impl Fn(Vec2) -> f32 + Sync {
     let mut noise = FastNoiseLite::with_seed(terrain.seed.cast_signed());
     let (kind, fractal) = match terrain.noise {
         NoiseKind::Simplex => (NoiseType::OpenSimplex2S, FractalType::FBm),
@@ -74,12 +75,19 @@ fn noise(terrain: &Terrain) -> FastNoiseLite {
     noise.set_fractal_type(Some(fractal));
     noise.set_fractal_octaves(Some(terrain.octaves.cast_signed()));
     noise.set_fractal_gain(Some(terrain.gain));
+    // At exactly 2, the crests of all octaves would meet in spikes.
+    noise.set_fractal_lacunarity(Some(2.07));
     // Higher octaves fade on low ground, which leaves valleys smooth and peaks rough.
     noise.set_fractal_weighted_strength(Some(0.4));
-    let width = terrain.hill_size.unwrap_or(Vec2::from(terrain.half_size).max_element());
+    noise.set_frequency(Some(1.0));
+    let longer_half = Vec2::from(terrain.half_size).max_element();
     // Its lattice counts in 32 bits, which finer hills would overflow.
-    noise.set_frequency(Some(1.0 / width.max(Vec2::from(terrain.half_size).max_element() * 1e-5)));
-    noise
+    let width = terrain.hill_size.unwrap_or(longer_half).max(longer_half * 1e-5);
+    move |place| {
+        // Every octave is 0 at the origin, which would make a spike of a ridge there.
+        let Vec2 { x, y } = place / width + Vec2::new(17.371, 43.917);
+        noise.get_noise_2d(x, y)
+    }
 }
 
 impl Heights {
@@ -105,10 +113,7 @@ impl Heights {
         let mut heights = Self { grid, values: Vec::new() };
         heights.values = heights.each(|step| match &image {
             Some(image) => image.at(step, cells),
-            None => {
-                let place = heights.share(step) * Vec2::from(terrain.half_size);
-                noise.get_noise_2d(place.x, place.y)
-            }
+            None => noise(heights.share(step) * Vec2::from(terrain.half_size)),
         });
         (0..terrain.smooth).for_each(|_| heights.blur());
         if image.is_none() {

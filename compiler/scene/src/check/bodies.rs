@@ -3,7 +3,7 @@
 use super::rules::{is_visible, no_effect, reliable};
 use crate::{Code, Diagnostic, Entity, Record};
 use bloss_bundle::components::{
-    Attach, Camera, CameraController, Collider, ColliderKind, PhysicsObject, Terrain, TransformAnimation,
+    Attach, Camera, CameraController, Collider, ColliderKind, PhysicsObject, TransformAnimation,
 };
 
 /// Less than this, in metres per second squared, does not overcome the usual friction.
@@ -48,10 +48,6 @@ pub(super) fn check(entity: &Entity, is_complete: bool, found: &mut Vec<Diagnost
         let message = format!("a {} `collider` needs a `model`, `shape` or `terrain` on the same entity", kind.word());
         let missing = Diagnostic::new(Code::MissingCompanion, span, message);
         found.push(missing.help("add one, or use a `box`, `sphere` or `capsule`"));
-    }
-    if kind != ColliderKind::Mesh && record.origin("kind").is_none() && entity.record::<Terrain>().is_some() {
-        let boxed = Diagnostic::new(Code::Suspicious, span, "this collider is a box around all of the terrain");
-        found.push(boxed.help("write `collider: mesh;` to follow its surface"));
     }
     if trigger {
         idle(record, &["friction", "bounce"], "a trigger stops nothing", found);

@@ -99,9 +99,20 @@ fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend:
     let Viewpoint { eye, forward, up, fov, near, far, height } = view;
     let mut frame = Frame::new(settings, Camera { eye, forward, up, fov, near, far, height });
     (frame.seconds, frame.lights) = (simulation.seconds_at(blend), simulation.lights(blend));
-    simulation.for_each_model(blend, |VisibleModel { entity, model, transform, overrides, posture, shader }| {
-        frame.instances.push(Instance { entity, model, transform, overrides, posture, shader });
-    });
+    simulation.for_each_model(
+        blend,
+        |VisibleModel { entity, model, transform, shape_scale, overrides, posture, shader }| {
+            frame.instances.push(Instance {
+                entity,
+                model,
+                transform,
+                shape_scale: Some(shape_scale),
+                overrides,
+                posture,
+                shader,
+            });
+        },
+    );
     simulation.for_each_water(blend, |water, placement| {
         frame.waters.push(PlacedWater { settings: water.clone(), placement })
     });

@@ -52,9 +52,9 @@ fn displacement(vertex: Fragment, position: vec3f) -> vec3f {
 
 // The normal comes from a map, so that the light stays as it is when the LOD changes.
 fn final_look(in: Fragment, given: Look) -> Look {
-    let rows = in.numbers_and_lod.x;
-    let rise = textureSample(map0, sampler0, map_uv(0u, in_entity(in.position, rows).xzxz)).xy;
-    let normal = safe_normalize(poses[rows + 1u].xyz - poses[rows].xyz * rise.x - poses[rows + 2u].xyz * rise.y, given.normal);
+    let rows = pixel_rows(in.numbers_and_lod.x);
+    let rise = textureSample(map0, sampler0, map_uv(0u, (vec4f(in.position, 1.0) * rows).xzxz)).xy;
+    let normal = safe_normalize((rows * vec3f(-rise.x, 1.0, -rise.y)).xyz, given.normal);
     let sides = (normal * normal) * (normal * normal);
     let paint = with_paints(Ground(in.position, normal, degrees(acos(saturate(normal.y))), sides / (sides.x + sides.y + sides.z)));
     return Look(paint.color, 1.0, vec3f(0.0), 0.0, paint.roughness, 1.0, safe_normalize(normal + paint.tilt, normal), normal, USUAL_SHINE);

@@ -9,10 +9,6 @@ struct Settings {
 
 @group(0) @binding(3) var solid_depth: texture_2d<f32>;
 
-fn user_bloss_number(index: u32) -> vec4f {
-    return settings.numbers[index];
-}
-
 fn user_picture(uv: vec2f) -> vec3f {
     return textureSampleLevel(picture, bilinear, uv, 0.0).rgb;
 }
@@ -24,7 +20,9 @@ fn user_depth(uv: vec2f) -> f32 {
 }
 
 fn filtered(pixel: vec2i, own: vec4f) -> vec4f {
-    user_bloss_load(0u);
+    for (var index = 0u; index < user_bloss_count(); index++) {
+        user_bloss_set(index, settings.numbers[index]);
+    }
     let center = vec2f(pixel) + 0.5;
     return vec4f(user_pixel(user_Pixel(own.rgb, center / vec2f(size()), center, vec2f(size()), settings.seconds)), own.a);
 }

@@ -20,7 +20,6 @@ struct Surface {
     normal: vec3f,
 }
 
-fn bloss_number(index: u32) -> vec4f { return vec4f(); }
 // The derivatives keep these out of `displace`, where the real ones cannot run.
 fn color_map(uv: vec2f) -> vec4f { return dpdx(uv).xxxx; }
 fn occlusion_map(uv: vec2f) -> f32 { return dpdx(uv).x; }

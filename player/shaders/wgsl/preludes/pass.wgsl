@@ -8,6 +8,5 @@ struct Pixel {
     seconds: f32,
 }
 
-fn bloss_number(index: u32) -> vec4f { return vec4f(); }
 fn picture(uv: vec2f) -> vec3f { return vec3f(); }
 fn depth(uv: vec2f) -> f32 { return 0.0; }
