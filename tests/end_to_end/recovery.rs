@@ -16,7 +16,7 @@ fn with_faulty_loader(scene: &str) -> Project {
     let real = text(&project.expect_status("cc", "-print-file-name=libvulkan.so.1", 0).stdout);
     project.expect_status(
         "cc",
-        &format!("-shared -fPIC -DREAL_LOADER={:?} -o libvulkan.so.1 faulty.c", real.trim()),
+        &format!("-shared -fPIC -Wl,-z,nodelete -DREAL_LOADER={:?} -o libvulkan.so.1 faulty.c", real.trim()),
         0,
     );
     project

@@ -99,6 +99,13 @@ fn the_overlay_keeps_to_its_anchor_at_the_scale_of_the_canvas() {
 }
 
 #[test]
+fn a_stage_of_sprites_alone_is_framed_around_them() {
+    let picture = studio()
+        .picture("<environment> { color: 0; } [s] { sprite: white.png, size = 30; transform: (500, 0, 0); }", 64);
+    assert!(picture[(32, 32)].0 == [255; 3] && picture[(2, 2)].0 == [0; 3]);
+}
+
+#[test]
 fn mistakes_in_a_sprite_are_named() {
     let said = studio().project.check("[c] { camera: ; } [a] { sprite: sheet.png, columns = 4; } [b] { sprite: sheet.png, columns = 3, frames = 3; } [d] { sprite: white.png, fps = 3, anchor = top; }", 1);
     assert_has(

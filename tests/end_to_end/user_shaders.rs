@@ -113,6 +113,8 @@ fn an_error_points_at_the_users_own_line() {
         (body("let a = lights[0];"), 13, "`lights`"),
         (body("let a = point.uv * point.normal;"), 13, "vec2<f32>"),
         (body("return point.normal;"), 12, "return"),
+        (body("var a = given; a.color = 1.0;"), 30, "different types"),
+        (body("let a = pow(point.normal, 2.0);"), 13, "#2: `vec3<f32>`\""),
         (before("struct Surface { a: f32 }"), 8, "give yours another"),
         (before("@group(0) @binding(0) var<uniform> a: f32;"), 23, "var<private>"),
         (before("override a: f32;"), 1, "var<private>"),

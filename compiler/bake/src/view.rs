@@ -3,12 +3,12 @@
 use crate::plan::StagePlan;
 use bloss_bundle::Bounds;
 use bloss_bundle::assets::{Lens, Model};
-use bloss_bundle::components::{Camera, DirLight, Projection, Transform};
+use bloss_bundle::components::{Camera, DirLight, Projection, Sprite, SpriteKind, Transform, Water};
 use bloss_bundle::configs::Shadows;
 use bloss_bundle::hierarchy::{Link, Placement};
 use bloss_bundle::stage::{Drawable, Framing, ShadowPlan};
 use bloss_scene::{Entity, Stage};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use std::collections::HashMap;
 
 const DEFAULT_SHADOW_DISTANCE: f32 = 150.0;
@@ -51,12 +51,31 @@ pub fn framing(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Option<Fram
     let placed = plan.drawables.iter().map(|drawable| {
         models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&placement(drawable))
     });
-    let bounds = placed.reduce(Bounds::union).unwrap_or_default();
+    let around = |extents: fn(&Entity) -> Option<Vec3>| {
+        let sized =
+            stage.entities.iter().zip(&placements).filter_map(move |(entity, place)| Some((extents(entity)?, place)));
+        sized.map(|(half, place)| Bounds::centered(Vec3::ZERO, half).transformed(&place.matrix()))
+    };
+    // A sea would dwarf what is in it.
+    let bounds = placed
+        .chain(around(sprite_extents))
+        .reduce(Bounds::union)
+        .or_else(|| around(water_extents).reduce(Bounds::union))
+        .unwrap_or_default();
     let through_model = plan.model_camera.and_then(|(drawable, node)| {
         let model = &models[drawable.model as usize];
         through(model.nodes[node].camera?, placement(&drawable) * model.node_transforms()[node], bounds)
     });
     through_model.or(Some(Framing::around(bounds, Framing::USUAL_SIDE)))
+}
+
+fn sprite_extents(entity: &Entity) -> Option<Vec3> {
+    let sprite = entity.get::<Sprite>().filter(|sprite| sprite.kind != SpriteKind::Overlay)?;
+    Some(sprite.size.map_or(Vec2::ONE, Vec2::from).extend(0.0) * if sprite.pivot.is_some() { 1.0 } else { 0.5 })
+}
+
+fn water_extents(entity: &Entity) -> Option<Vec3> {
+    entity.get::<Water>().map(|Water { half_size: [x, z], .. }| Vec3::new(x, 0.0, z))
 }
 
 fn through(lens: Lens, place: Affine3A, stage: Bounds) -> Option<Framing> {

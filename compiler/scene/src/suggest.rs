@@ -15,7 +15,7 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
 }
 
 /// Names the closest candidate, or else lists them all.
-pub fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> Help {
+pub(crate) fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> Help {
     match closest(wrong, candidates.clone()) {
         Some(candidate) => Help::did_you_mean(wrong, candidate),
         None => format!("the {what} are {}", list(candidates, "and")).into(),

@@ -186,7 +186,11 @@ impl Gpu {
     pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(label),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
+            source: wgpu::ShaderSource::Wgsl(if self.is_software() {
+                bloss_shaders::for_cpu(source).into()
+            } else {
+                source.into()
+            }),
         })
     }
 }

@@ -197,10 +197,10 @@ impl ScenePasses {
         self.meshes.draw(job.gpu, pass, (job.assets, job.frame), batches, purpose)?;
         self.sprites.iter_mut().for_each(|sprites| sprites.draw(job, pass, Some(job.format), phase, stats));
         self.particles.draw(pass, Some(phase), stats);
-        match (phase, self.water.as_ref().filter(|_| !pools.is_empty()), pools.iter().position(|pool| pool.holds_eye)) {
-            (Phase::Water, Some(water), _) => water.draw_surfaces(job, pass, stats),
-            (Phase::AfterGlass, Some(water), Some(pool)) => water.draw_murk(job, pass, pool),
-            _ => {}
+        if let Some(water) = self.water.as_ref().filter(|_| phase == Phase::Water && !pools.is_empty()) {
+            water.draw_surfaces(job, pass, stats);
+            // It goes by the depth of the solids, which would be too far for what is drawn after this.
+            pools.iter().position(|pool| pool.holds_eye).into_iter().for_each(|pool| water.draw_murk(job, pass, pool));
         }
         Ok(())
     }

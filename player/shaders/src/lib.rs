@@ -17,7 +17,7 @@ macro_rules! assemble {
 /// The same, after the one source of lighting.
 macro_rules! lit {
     ($($file:literal),+) => {
-        assemble!("features", "frame", "srgb", "lights", "brdf", "shadows", "lighting", $($file),+)
+        assemble!("drivers", "features", "frame", "srgb", "lights", "brdf", "shadows", "lighting", $($file),+)
     };
 }
 
@@ -40,6 +40,11 @@ pub const READOUT: &str = assemble!("readout");
 pub const MATERIAL_PRELUDE: &str = assemble!("preludes/material");
 pub const PASS_PRELUDE: &str = assemble!("preludes/pass");
 
+/// A shader as a driver that runs on the CPU needs it.
+pub fn for_cpu(source: &str) -> String {
+    source.replacen("const ON_CPU = false;", "const ON_CPU = true;", 1)
+}
+
 /// Every pass that draws meshes with ordinary materials.
 pub fn meshes() -> String {
     [MESH_PASSES, assemble!("looks/plain")].concat()
@@ -51,13 +56,13 @@ pub fn user_material(code: &str) -> String {
 }
 
 pub fn user_pass(code: &str) -> String {
-    [assemble!("fullscreen", "srgb", "post/common", "post/user"), code].concat()
+    [assemble!("drivers", "fullscreen", "srgb", "post/common", "post/user"), code].concat()
 }
 
 macro_rules! post {
     ($($name:literal: $file:literal,)+) => {
         /// The passes over the finished picture, by their names in a scene. `copy` changes nothing.
-        pub const POST: &[(&str, &str)] = &[$(($name, assemble!("fullscreen", "srgb", "post/common", $file))),+];
+        pub const POST: &[(&str, &str)] = &[$(($name, assemble!("drivers", "fullscreen", "srgb", "post/common", $file))),+];
     };
 }
 

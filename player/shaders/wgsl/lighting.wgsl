@@ -97,7 +97,8 @@ fn direct_light(position: vec3f, pixel: vec2f, layers: Layers) -> vec3f {
         sun = sun_visibility(position, layers.smooth_normal);
     }
     var radiance = vec3f(0.0);
-    for (var index = 0u; index < frame.global_lights; index++) {
+    let global_lights = u32(per_pixel(f32(frame.global_lights), pixel.x));
+    for (var index = 0u; index < global_lights; index++) {
         radiance += light_from(lights[index], position, layers, sun);
     }
     if stage_has(CLUSTERS) {
@@ -132,13 +133,17 @@ fn reflected_light(position: vec3f, pixel: vec2f, layers: Layers, occlusion: f32
     return environment_light(layers) * open + direct_light(position, pixel, layers);
 }
 
+fn shows(debug_view: u32, position: vec3f) -> bool {
+    return per_pixel(f32(frame.debug_views & debug_view), position.x) > 0.0;
+}
+
 // `light` is exposed.
 fn finished(light: vec3f, alpha: f32, position: vec3f, normal: vec3f) -> Lit {
     var shown = min(light, vec3f(BRIGHTEST));
-    if (frame.debug_views & SHOW_NORMALS) != 0u {
+    if shows(SHOW_NORMALS, position) {
         shown = decode_srgb(normal * 0.5 + 0.5);
     }
-    if stage_has(SUN_SHADOWS) && (frame.debug_views & SHOW_CASCADES) != 0u {
+    if stage_has(SUN_SHADOWS) && shows(SHOW_CASCADES, position) {
         let index = cascade_at(dot(frame.cascade_plane, vec4f(position, 1.0)));
         shown = select(shown, debug_color(index) * (0.03 + dot(shown, vec3f(0.33))), index < frame.cascade_count);
     }

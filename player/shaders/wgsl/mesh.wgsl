@@ -45,20 +45,9 @@ struct Fragment {
     @location(8) @interpolate(flat) numbers_and_lod: vec2u,
 }
 
-// Gives each pixel of a quad the one value above 0 that any of them has.
-fn spread(value: vec4f) -> vec4f {
-    let row = max(value, abs(dpdx(value)));
-    return max(row, abs(dpdy(row)));
-}
-
-// `poses[index]`, for fragments. Older lavapipes read 0 in the pixels that only serve derivatives.
-fn pixel_number(index: u32) -> vec4f {
-    return spread(max(poses[index], vec4f(0.0))) - spread(max(-poses[index], vec4f(0.0)));
-}
-
 // A look's numbers start with the rows that take the world to the entity.
 fn pixel_rows(numbers: u32) -> mat3x4f {
-    return mat3x4f(pixel_number(numbers), pixel_number(numbers + 1u), pixel_number(numbers + 2u));
+    return mat3x4f(in_whole_quad(poses[numbers]), in_whole_quad(poses[numbers + 1u]), in_whole_quad(poses[numbers + 2u]));
 }
 
 // In metres: the step between the points whose displacements give the new normal.

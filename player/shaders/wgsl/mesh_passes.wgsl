@@ -7,7 +7,7 @@ fn shading_model() -> u32 {
 // An unlit look has all its light as emission.
 fn look_of(in: Fragment, side: f32) -> Look {
     var look = final_look(in, material_look(in, side));
-    if (frame.debug_views & SHOW_LODS) != 0u {
+    if shows(SHOW_LODS, in.position) {
         look.color = debug_color(in.numbers_and_lod.y);
         look.metallic = 0.0;
     }

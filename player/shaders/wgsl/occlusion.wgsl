@@ -1,7 +1,7 @@
 // Ambient occlusion from the horizons in the depth buffer (Jimenez et al. 2016).
 
 const SLICES: i32 = 2;
-const STEPS: i32 = 5;
+const STEPS: i32 = 6;
 // The sine of the least rise that counts, so that a flat surface does not darken itself.
 const LEAST_RISE: f32 = 0.08;
 
@@ -15,17 +15,20 @@ struct Settings {
 @group(1) @binding(1) var solid_depth: texture_2d<f32>;
 @group(1) @binding(2) var noisy: texture_2d<f32>;
 
-fn solid_at(pixel: vec2f) -> vec3f {
-    let texel = clamp(floor(pixel), vec2f(0.0), frame.size - 1.0);
-    return offset_at(texel + 0.5, textureLoad(solid_depth, vec2u(texel), 0).r);
+fn depth_at(pixel: vec2f) -> f32 {
+    return textureLoad(solid_depth, vec2u(clamp(pixel, vec2f(0.0), frame.size - 1.0)), 0).r;
 }
 
-// Along the surface by one pixel, on whichever side has no edge.
+fn solid_at(pixel: vec2f) -> vec3f {
+    return offset_at(clamp(floor(pixel), vec2f(0.0), frame.size - 1.0) + 0.5, depth_at(pixel));
+}
+
+// Along the surface by one pixel, on the side whose depths lead most straightly to the pixel's own.
 fn tangent_at(pixel: vec2f, own: vec3f, step: vec2f) -> vec3f {
-    let after = solid_at(pixel + step) - own;
-    let before = own - solid_at(pixel - step);
-    let takes_after = all(pixel + step < frame.size) && (any(pixel < step) || dot(after, after) < dot(before, before));
-    return select(before, after, takes_after);
+    let near = vec2f(depth_at(pixel - step), depth_at(pixel + step));
+    let bend = abs(2.0 * near - vec2f(depth_at(pixel - 2.0 * step), depth_at(pixel + 2.0 * step)) - depth_at(pixel));
+    let side = select(-1.0, 1.0, all(pixel + step < frame.size) && (any(pixel < step) || bend.y < bend.x));
+    return (solid_at(pixel + step * side) - own) * side;
 }
 
 // The cosine-weighted light between the way to the eye and `horizon`, for a normal at `lean`.
@@ -37,7 +40,7 @@ fn arc(horizon: f32, lean: f32) -> f32 {
 @fragment
 fn fragment_gather(in: Screen) -> @location(0) vec4f {
     let pixel = in.pixel.xy;
-    let depth = textureLoad(solid_depth, vec2u(pixel), 0).r;
+    let depth = depth_at(pixel);
     if depth == 0.0 {
         return vec4f(1.0);
     }
@@ -49,7 +52,7 @@ fn fragment_gather(in: Screen) -> @location(0) vec4f {
     let reach = min(16.0 * settings.radius / length(right), frame.size.y / 2.0);
     let cell = vec2u(pixel) % 4u;
     let turn = (f32((cell.x + cell.y) % 4u * 4u + cell.x) + 0.5) / 16.0;
-    let jitter = (f32((cell.y + 4u - cell.x) % 4u) + 0.5) / 4.0;
+    let jitter = (f32(((cell.x + cell.y) % 4u * 4u + cell.x) * 7u % 16u) + 0.5) / 16.0;
 
     var open = 0.0;
     var whole = 1e-6;
@@ -64,7 +67,7 @@ fn fragment_gather(in: Screen) -> @location(0) vec4f {
             let level = lean + side * PI / 2.0;
             var highest = cos(level);
             for (var step = 0; step < STEPS; step++) {
-                let along = (f32(step) + jitter) / f32(STEPS);
+                let along = (f32(step) + fract(jitter + f32(slice) / 2.0)) / f32(STEPS);
                 let gap = solid_at(pixel + heading * (side * (1.0 + along * along * reach))) - own;
                 let apart = max(length(gap), 1e-9);
                 let counts = saturate(3.0 - 3.0 * apart / settings.radius) * f32(dot(gap, normal) > LEAST_RISE * apart);

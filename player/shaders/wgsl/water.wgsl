@@ -97,7 +97,7 @@ fn scattered(color: vec3f, shine: vec4f, roughness: f32, normal: vec3f, to_eye: 
 
 fn mirrored(position: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
     let ray = reflect(-to_eye, normal);
-    if pool.has_mirror == 0u {
+    if per_pixel(f32(pool.has_mirror), position.x) == 0.0 {
         return exposed(radiance_from(vec3f(ray.x, abs(ray.y), ray.z), pool.roughness));
     }
     // How far away the mirrored thing is can only be guessed.
@@ -120,7 +120,7 @@ fn fragment_surface(in: Fragment) -> Lit {
     let bent = solid_under(straight.xy + (picture_place(in.position + sway) - picture_place(in.position)) * frame.size);
     let solid = select(straight, bent, bent.z < in.clip.z);
     let behind = textureLoad(screen, vec2u(solid.xy), 0).rgb;
-    if pool.side < 0.0 {
+    if per_pixel(pool.side, in.clip.x) < 0.0 {
         let reflected = fresnel(cosine, 1.0 / WATER_IOR);
         let deep = scattered(pool.color, vec4f(0.0), 1.0, normal, normal, in.position, in.clip.xy);
         return finished(mix(behind, deep, reflected), 1.0, in.position, -normal);
@@ -133,7 +133,9 @@ fn fragment_surface(in: Fragment) -> Lit {
     let reflected = fresnel(cosine, WATER_IOR) * (1.0 - foam);
     let roughness = pow(pow(max(pool.roughness, 1e-3), 4.0) + waves.w, 0.25);
     let body = scattered(mix(pool.color, vec3f(0.8), foam) * (1.0 - left), WATER_SHINE, roughness, normal, to_eye, in.position, in.clip.xy);
-    return finished(mix(behind * left, mirrored(in.position, normal, to_eye), reflected) + body, 1.0, in.position, normal);
+    // Near the shore, a tilted ray would leave the part of the mirror that has anything in it.
+    let calmed = normalize(mix(vec3f(0.0, 1.0, 0.0), normal, saturate(shore * 1.5)));
+    return finished(mix(behind * left, mirrored(in.position, calmed, to_eye), reflected) + body, 1.0, in.position, normal);
 }
 
 // What the water between a submerged eye and the scene leaves of each colour.

@@ -8,7 +8,7 @@ use crate::shader::{self, Kind};
 use bloss_bundle::components;
 use bloss_bundle::configs::{PostProcessing, ShaderPass};
 use bloss_bundle::shader::Shader;
-use bloss_scene::{Code, Diagnostic, Extra, Record, Sources, suggestion};
+use bloss_scene::{Code, Diagnostic, Extra, Help, Record, Sources, closest, list};
 use std::collections::HashMap;
 
 impl Plan {
@@ -79,9 +79,12 @@ fn check_arguments(record: &Record, shader: &Shader, diagnostics: &mut Vec<Diagn
             }
             None => {
                 let names = shader.parameters.iter().map(|parameter| parameter.name.as_str());
-                let help = match (bloss_scene::closest(name, fields.clone()), &shader.parameters[..]) {
-                    (None, []) => format!("declare it there, as in `var<private> {name}: f32 = 1.0;`").into(),
-                    _ => suggestion(name, "parameters and fields", names.chain(fields.clone())),
+                let declare =
+                    format!("declare it there as in `var<private> {name}: f32 = 1.0;`, or as a vector of `f32`");
+                let help = match closest(name, names.clone().chain(fields.clone())) {
+                    Some(meant) => Help::did_you_mean(name, meant),
+                    None if shader.parameters.is_empty() => declare.into(),
+                    None => format!("it has {}; {declare}", list(names, "and")).into(),
                 };
                 diagnostics.push(
                     Diagnostic::new(Code::UnknownField, *name_span, format!("`{source}` has no parameter `{name}`"))

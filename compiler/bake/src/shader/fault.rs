@@ -2,7 +2,7 @@
 
 use bloss_scene::{Code, Diagnostic, FileId, Span};
 use naga::front::wgsl::ParseError;
-use naga::valid::ValidationError;
+use naga::valid::{FunctionError, ValidationError};
 use naga::{Scalar, TypeInner, VectorSize, WithSpan};
 use std::error::Error;
 use std::ops::Range;
@@ -22,6 +22,8 @@ pub struct Window {
 }
 
 const SEE_THE_PRELUDE: &str = "bloss declares that name for every shader; give yours another";
+const NO_DIRECTIVES: &str =
+    "the file follows bloss's own declarations, so leave this out; a function can have `@diagnostic(…)`";
 
 impl Window {
     fn own(self, span: naga::Span) -> Option<Range<usize>> {
@@ -41,20 +43,33 @@ impl Window {
             error.labels().filter_map(|(span, label)| Some((self.own(span)?, label.to_owned()))).collect();
         let is_taken = error.message().starts_with("redefinition") && places.len() < error.labels().len();
         let label = places.first_mut().map(|(_, label)| std::mem::take(label)).filter(|label| !label.is_empty());
-        let notes: Vec<&str> = error.notes().collect();
+        let notes = joined(error.notes());
         let help = match label {
             _ if is_taken => SEE_THE_PRELUDE.to_owned(),
-            _ if !notes.is_empty() => notes.join("; "),
+            _ if error.message().ends_with("global directive") => NO_DIRECTIVES.to_owned(),
+            _ if !notes.is_empty() => notes,
             Some(label) if !error.message().contains(&label) => label,
             _ => "correct the WGSL here".to_owned(),
         };
-        Fault { message: error.message().to_owned(), help, places }
+        Fault { message: error.message().replace("found \"\"", "found the end of the file"), help, places }
     }
 
     /// naga goes from the function inwards, and the last it says is the most telling.
     pub fn of_validation(self, error: &WithSpan<ValidationError>) -> Fault {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-        let message = causes.last().map(|cause| plain(&with_wgsl_types(cause.to_string()))).unwrap_or_default();
+        let message = match error.as_inner() {
+            ValidationError::Function { source: FunctionError::InvalidStoreTypes { .. }, .. } => {
+                "the two sides of this assignment have different types".to_owned()
+            }
+            ValidationError::Function { source: FunctionError::InvalidReturnType { expression: None, .. }, .. } => {
+                return self.fault(
+                    error.spans().last().map(|(span, _)| *span).unwrap_or_default(),
+                    "this can end without a result",
+                    "`return` a value on every path",
+                );
+            }
+            _ => causes.last().map(|cause| plain(&with_wgsl_types(cause.to_string()))).unwrap_or_default(),
+        };
         let narrowest = error.spans().filter_map(|(span, _)| self.own(*span)).min_by_key(Range::len);
         let help = "check the types here; WGSL converts none by itself, and bloss allows only what every GPU can run";
         Fault {
@@ -62,6 +77,19 @@ impl Window {
             ..Fault::new(message, help)
         }
     }
+}
+
+/// naga gives each overload of a function a note, with types that no shader here can use among them.
+fn joined<'a>(notes: impl Iterator<Item = &'a str>) -> String {
+    let (mut words, mut types) = (Vec::new(), Vec::new());
+    for note in notes {
+        match note.strip_prefix("allowed type: ") {
+            Some(name) if types.contains(&name) || ["Abstract", "16", "64"].iter().any(|part| name.contains(part)) => {}
+            Some(name) => types.push(name),
+            None => words.push(note),
+        }
+    }
+    if types.is_empty() { words.join("; ") } else { format!("{} {}", words.join(" "), bloss_scene::list(types, "or")) }
 }
 
 /// naga shows some types as it holds them.

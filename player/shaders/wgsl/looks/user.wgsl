@@ -13,7 +13,7 @@ fn user_emissive_map(uv: vec2f) -> vec3f {
 }
 
 fn point_at(in: Fragment, position: vec3f, normal: vec3f, rows: mat3x4f) -> user_Point {
-    return user_Point(position, vec4f(position, 1.0) * rows, normal, towards_eye(position), in.uvs.xy, in.clip.xy, frame.seconds);
+    return user_Point(position, vec4f(position, 1.0) * rows, normal, towards_eye(position), in.uvs.xy, in.clip.xy, per_pixel(frame.seconds, position.x));
 }
 
 fn displacement(vertex: Fragment, position: vec3f) -> vec3f {
@@ -27,7 +27,7 @@ fn displacement(vertex: Fragment, position: vec3f) -> vec3f {
 fn final_look(in: Fragment, given: Look) -> Look {
     let first = in.numbers_and_lod.x;
     for (var index = 0u; index < user_bloss_count(); index++) {
-        user_bloss_set(index, pixel_number(first + 3u + index));
+        user_bloss_set(index, in_whole_quad(poses[first + 3u + index]));
     }
     let before = user_Surface(given.color, given.alpha, given.emission, given.metallic, given.roughness, given.occlusion, given.normal);
     let after = user_surface(point_at(in, in.position, given.smooth_normal, pixel_rows(first)), before);

@@ -11,7 +11,7 @@ struct Settings {
 const ROUNDING: f32 = 1e-4;
 
 fn filtered(pixel: vec2i, own: vec4f) -> vec4f {
-    let reach = i32(settings.samples);
+    let reach = i32(per_pixel(settings.samples, own.r));
     var sum = vec3f(0.0);
     for (var row = -reach; row <= reach; row++) {
         for (var column = -reach; column <= reach; column++) {

@@ -5,7 +5,7 @@ struct Settings {
 }
 
 fn filtered(pixel: vec2i, own: vec4f) -> vec4f {
-    let side = i32(settings.radius) + 1;
+    let side = i32(per_pixel(settings.radius, own.r)) + 1;
     let count = f32(side * side);
     var best = own.rgb;
     var least_variance = 1e30;

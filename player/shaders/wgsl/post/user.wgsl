@@ -21,8 +21,9 @@ fn user_depth(uv: vec2f) -> f32 {
 
 fn filtered(pixel: vec2i, own: vec4f) -> vec4f {
     for (var index = 0u; index < user_bloss_count(); index++) {
-        user_bloss_set(index, settings.numbers[index]);
+        let given = settings.numbers[index];
+        user_bloss_set(index, vec4f(per_pixel(given.x, own.r), per_pixel(given.y, own.r), per_pixel(given.z, own.r), per_pixel(given.w, own.r)));
     }
     let center = vec2f(pixel) + 0.5;
-    return vec4f(user_pixel(user_Pixel(own.rgb, center / vec2f(size()), center, vec2f(size()), settings.seconds)), own.a);
+    return vec4f(user_pixel(user_Pixel(own.rgb, center / vec2f(size()), center, vec2f(size()), per_pixel(settings.seconds, own.r))), own.a);
 }
