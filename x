@@ -186,6 +186,10 @@ docs)
     python -c 'import sys, PIL.Image; PIL.Image.open(sys.argv[1]).save(sys.argv[2], quality=90, subsampling=0)' \
         "$target/demo.png" docs/terrace.jpg
     ;;
+gallery)
+    set_up "${picture_packages[@]}"
+    BLOSS_UPDATE_DOCS=1 cargo test --release --locked --workspace --test end_to_end gallery::
+    ;;
 assets)
     install_python numpy pillow soundfile
     python assets-src/generator/models.py

@@ -49,6 +49,19 @@ fn every_scene_snippet_builds_without_a_warning() {
 }
 
 #[test]
+fn the_shaders_in_the_manual_build_and_its_error_is_a_real_one() {
+    let (project, page) = (Project::new(), include_str!("../../docs/shaders.md"));
+    let of = |wanted| blocks(page).filter(move |&(language, _)| language == wanted).map(|(_, block)| block);
+    assert_eq!(of("wgsl").count(), 2);
+    of("wgsl").zip(["stripes.wgsl", "shift.wgsl"]).for_each(|(code, file)| project.write(file, code));
+    let scene =
+        "[c] { camera: ; } [a] { shape: box; shader: stripes.wgsl; } <post_processing> { shader_pass: shift.wgsl; }";
+    assert!(!project.check(scene, 0).contains("warning"));
+    project.replace("stripes.wgsl", "point.local", "point.locale");
+    assert_has(&project.check(scene, 1), &[of("").next().unwrap()]);
+}
+
+#[test]
 fn the_project_file_in_the_manual_builds() {
     let project = Project::new();
     let (_, file) = blocks(include_str!("../../docs/projects.md")).find(|(language, _)| *language == "ron").unwrap();

@@ -12,6 +12,7 @@ mod docs;
 mod editor;
 mod folders;
 mod formatting;
+mod gallery;
 mod gltf_extensions;
 mod gltf_file;
 mod hierarchy;
