@@ -13,11 +13,13 @@ fn filtered(pixel: vec2i, own: vec4f) -> vec4f {
         let way = vec2i(quadrant & 1, quadrant >> 1u) * 2 - 1;
         var sum = vec3f(0.0);
         var squares = 0.0;
-        for (var tap = 0; tap < side * side; tap++) {
-            // Whole steps from the pixel's own colour keep the sums exact, so that drivers agree on ties.
-            let steps = round((at(pixel + vec2i(tap % side, tap / side) * way).rgb - own.rgb) * 255.0);
-            sum += steps;
-            squares += dot(steps, steps);
+        for (var row = 0; row < side; row++) {
+            for (var column = 0; column < side; column++) {
+                // Whole steps from the pixel's own colour keep the sums exact, so that drivers agree on ties.
+                let steps = round((at(pixel + vec2i(column, row) * way).rgb - own.rgb) * 255.0);
+                sum += steps;
+                squares += dot(steps, steps);
+            }
         }
         let variance = squares * count - dot(sum, sum);
         if variance < least_variance {
