@@ -110,6 +110,8 @@ fn an_error_points_at_the_users_own_line() {
     let cases = [
         (body("let a = 1.0 +;"), 18, "expected expression"),
         (body("let ü = point.speed;"), 19, "`speed`"),
+        (body("let a = given.colour;"), 19, "did you mean `color`?"),
+        (body("let a = given.uv;"), 19, "a `Point` has `position`, `local`"),
         (body("let a = lights[0];"), 13, "`lights`"),
         (body("let a = point.uv * point.normal;"), 13, "vec2<f32>"),
         (body("return point.normal;"), 12, "return"),

@@ -1,6 +1,6 @@
 //! naga's errors, as diagnostics at the user's own lines.
 
-use bloss_scene::{Code, Diagnostic, FileId, Span};
+use bloss_scene::{Code, Diagnostic, FileId, Span, closest, list};
 use naga::front::wgsl::ParseError;
 use naga::valid::{FunctionError, ValidationError};
 use naga::{Scalar, TypeInner, VectorSize, WithSpan};
@@ -38,9 +38,14 @@ impl Window {
         }
     }
 
-    pub fn of_parsing(self, error: &ParseError) -> Fault {
+    pub fn of_parsing(self, error: &ParseError, source: &str) -> Fault {
         let mut places: Vec<_> =
             error.labels().filter_map(|(span, label)| Some((self.own(span)?, label.to_owned()))).collect();
+        if let Some(field) = error.message().strip_prefix("invalid field accessor ") {
+            let help = known_fields(field.trim_matches('`'), &source[..self.start]);
+            places.iter_mut().for_each(|(_, label)| label.clear());
+            return Fault { message: format!("this value has no field {field}"), help, places };
+        }
         let is_taken = error.message().starts_with("redefinition") && places.len() < error.labels().len();
         let label = places.first_mut().map(|(_, label)| std::mem::take(label)).filter(|label| !label.is_empty());
         let notes = joined(error.notes());
@@ -79,6 +84,25 @@ impl Window {
     }
 }
 
+/// naga does not say which type lacks a field, so the help draws on all of the prelude's.
+fn known_fields(wrong: &str, prelude: &str) -> String {
+    let module = naga::front::wgsl::parse_str(prelude).unwrap_or_default();
+    let structs = module.types.iter().filter_map(|(_, each)| match &each.inner {
+        TypeInner::Struct { members, .. } => {
+            Some((each.name.as_deref()?, members.iter().filter_map(|member| member.name.as_deref())))
+        }
+        _ => None,
+    });
+    let structs: Vec<_> = structs.collect();
+    match closest(wrong, structs.iter().flat_map(|(_, fields)| fields.clone())) {
+        Some(right) if right != wrong => format!("did you mean `{right}`?"),
+        _ => {
+            let each = structs.into_iter().map(|(name, fields)| format!("a `{name}` has {}; ", list(fields, "and")));
+            each.collect::<String>() + "a vector has as many of `xyzw` as its size"
+        }
+    }
+}
+
 /// naga gives each overload of a function a note, with types that no shader here can use among them.
 fn joined<'a>(notes: impl Iterator<Item = &'a str>) -> String {
     let (mut words, mut types) = (Vec::new(), Vec::new());
@@ -89,7 +113,7 @@ fn joined<'a>(notes: impl Iterator<Item = &'a str>) -> String {
             None => words.push(note),
         }
     }
-    if types.is_empty() { words.join("; ") } else { format!("{} {}", words.join(" "), bloss_scene::list(types, "or")) }
+    if types.is_empty() { words.join("; ") } else { format!("{} {}", words.join(" "), list(types, "or")) }
 }
 
 /// naga shows some types as it holds them.

@@ -18,7 +18,7 @@ pub enum Kind {
 }
 
 fn read(source: &str, window: Window) -> Result<(Module, ModuleInfo), Fault> {
-    let module = naga::front::wgsl::parse_str(source).map_err(|error| window.of_parsing(&error))?;
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| window.of_parsing(&error, source))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
     Ok((module, info.map_err(|error| window.of_validation(&error))?))
 }
