@@ -97,7 +97,7 @@ bloss() {
 check_player_is_lean() {
     local dependencies
     dependencies=$(cargo tree --locked --package bloss-player --edges normal,build --prefix none --format '{p}')
-    if grep -E '^(bloss-(grammar|scene|bake|cli)|pest|gltf|image|zune|ufbx|meshopt|draco|basisu|exr|ktx2|texpresso|ctt-|block_compression)' <<<"$dependencies"; then
+    if grep -E '^(bloss-(grammar|scene|bake|cli)|pest|gltf|image|zune|ufbx|meshopt|draco|basisu|exr|ktx2|texpresso|ctt-|block_compression|full_moon|rerecast)' <<<"$dependencies"; then
         fail "the player depends on the parsers or importers above"
     fi
 }

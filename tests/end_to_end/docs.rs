@@ -24,7 +24,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The file that a snippet's first line says it belongs in.
 fn file_of<'a>(snippet: &'a str, opening: &str) -> Option<&'a str> {
-    snippet.lines().next()?.strip_prefix(opening).filter(|name| name.ends_with(".bloss") && !name.contains(' '))
+    snippet.lines().next()?.strip_prefix(opening).filter(|name| !name.contains(' '))
 }
 
 #[test]
@@ -36,11 +36,20 @@ fn every_scene_snippet_builds_without_a_warning() {
             let is_header = |line: &str| line.starts_with(['[', '<']) || line.starts_with("prefab ");
             let is_scene = snippet.lines().any(is_header) && snippet.contains('{');
             assert!(!is_scene || !language.is_empty(), "{page:?} has a scene that is not marked as one:\n{snippet}");
-            if language == "bloss" && !page.ends_with("tutorial.md") {
+            if language == "luau" {
+                let file = file_of(snippet, "-- ").unwrap();
+                project.write(file, snippet);
+                project.check(&format!("[a] {{ script: {file}; }}"), 0);
+            } else if language == "bloss" && !page.ends_with("tutorial.md") && !page.ends_with("making-a-game.md") {
                 let file = file_of(snippet, "// ").unwrap_or("example.bloss");
                 project.write(file, snippet);
                 let arguments = format!("build {file} --deny-warnings --quality draft -o out.bpak --root");
                 finish(project.command(BLOSS, &arguments).arg(ASSETS), 0);
+                if snippet.contains("script:") || snippet.contains("seek:") {
+                    project.play("--ticks 200");
+                    let tests = format!("test {file} --update --quality draft --filter :: --root");
+                    snippet.contains("<test").then(|| finish(project.command(BLOSS, &tests).arg(ASSETS), 0));
+                }
                 count += 1;
             }
         }
@@ -72,6 +81,35 @@ fn the_project_file_in_the_manual_builds() {
     project.bloss("build --profile release");
     assert!(project.path("dist/game.bpak").exists());
     assert_eq!(project.test("--list", 0).lines().count(), 3);
+}
+
+fn assert_is_shown(taken: &image::RgbImage, name: &str) {
+    let shown = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+    if std::env::var_os("BLOSS_UPDATE_DOCS").is_some() {
+        taken.write_with_encoder(JpegEncoder::new_with_quality(fs::File::create(&shown).unwrap(), 90)).unwrap();
+    }
+    assert!(mean_difference(taken, &image::open(shown).unwrap().into_rgb8()) < 2.0, "run `./x docs`");
+}
+
+#[test]
+fn the_tutorial_for_games_leads_to_one_that_its_test_wins() {
+    let project = Project::new();
+    for (_, block) in blocks(include_str!("../../docs/making-a-game.md")) {
+        file_of(block, "// ").or(file_of(block, "-- ")).into_iter().for_each(|file| project.write(file, block));
+    }
+    assert_has(&project.test("--deny-warnings --filter won", 0), &["1 passed"]);
+    project.bloss("run --headless --ticks 40 --screenshot shown.png");
+    assert_is_shown(&project.image("shown.png"), "making-a-game.jpg");
+}
+
+#[test]
+fn the_script_error_in_the_manual_is_a_real_one() {
+    let (project, page) = (Project::new(), include_str!("../../docs/scripts.md"));
+    let first = |wanted| blocks(page).find(|&(language, _)| language == wanted).unwrap().1;
+    project.write("door.luau", first("luau"));
+    let hero = "[hero] { transform: (0, 0, 1.5); collider: sphere; physics_object: ; tags: hero; }";
+    project.build(&(first("bloss").replace(", lamp = light", "") + hero));
+    assert_has(&text(&project.expect_status(PLAYER, "out.bpak --headless --ticks 9", 1).stderr), &[first("")]);
 }
 
 /// Does what the tutorial says, step by step, with no window.
@@ -106,11 +144,7 @@ fn the_tutorial_leads_to_a_tested_scene() {
     }
     assert_has(&run(folder, "bloss test --force", 0), &["3 passed"]);
     run(folder, "bloss run --headless --ticks 100 --screenshot shown.png", 0);
-    let (taken, shown) = (project.image("yard/shown.png"), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.jpg"));
-    if std::env::var_os("BLOSS_UPDATE_DOCS").is_some() {
-        taken.write_with_encoder(JpegEncoder::new_with_quality(fs::File::create(shown).unwrap(), 90)).unwrap();
-    }
-    assert!(mean_difference(&taken, &image::open(shown).unwrap().into_rgb8()) < 2.0, "run `./x docs`");
+    assert_is_shown(&project.image("yard/shown.png"), "tutorial.jpg");
 
     project.replace("yard/scenes/main.bloss", "mass = 30", "mass = 0.1");
     assert_has(&run(folder, "bloss test", 1), &["2 failed", "carton_3_0"]);

@@ -9,7 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each with its heading, and the page that explains it.
-const SCENES: [(&str, &str, &str); 18] = [
+const SCENES: [(&str, &str, &str); 19] = [
+    ("game", "A game", "making-a-game.md"),
     ("water", "Water", "landscape.md#water"),
     ("terrain", "Terrain", "landscape.md#terrain"),
     ("lights", "Spot lights and shadows", "lighting.md#shadows"),

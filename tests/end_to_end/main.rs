@@ -13,6 +13,7 @@ mod editor;
 mod folders;
 mod formatting;
 mod gallery;
+mod gameplay;
 mod gltf_extensions;
 mod gltf_file;
 mod hierarchy;

@@ -48,8 +48,10 @@ fn textures_expanded_at_load_look_like_those_that_the_driver_decodes() {
     let mut gpu = Gpu::headless().unwrap();
     let [expanded, compressed] = [true, false].map(|expands_blocks| {
         gpu.expands_blocks = expands_blocks;
-        RgbImage::from_raw(200, 200, Renderer::new(&gpu, &bundle).unwrap().capture(&frame, 200, 200).unwrap().0.rgb)
-            .unwrap()
+        let needs = bloss_bundle::needs::Needs::of(&bundle.stages()[0], bundle.manifest());
+        let resident = bloss_render::Resident::default().for_needs(&gpu, &bundle, &needs).unwrap();
+        let (picture, _) = Renderer::new(&gpu, &bundle, resident).unwrap().capture(&frame, 200, 200).unwrap();
+        RgbImage::from_raw(200, 200, picture.rgb).unwrap()
     });
     assert!(mean_difference(&expanded, &compressed) < 0.3 && expanded[(100, 100)] != expanded[(0, 0)]);
 }

@@ -10,6 +10,12 @@ use std::sync::OnceLock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(blake3::Hash);
 
+impl Serialize for Key {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0.as_bytes())
+    }
+}
+
 impl Key {
     /// `step` names a baker and its version, which must change whenever its output does.
     pub fn new(step: &str, settings: &impl Serialize, inputs: &[&[u8]]) -> Self {

@@ -14,6 +14,7 @@ use rapier3d::parry::transformation::try_convex_hull;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub struct CollisionStep {
     pub geometry: Vec<(Affine3A, Arc<Geometry>)>,
     pub is_convex: bool,
@@ -28,6 +29,13 @@ pub struct BakedCollision {
     pub grid: Option<Grid>,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+}
+
+impl BakedCollision {
+    pub fn of(points: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
+        let bytes = [cast_slice::<_, u8>(points), cast_slice(triangles)].concat();
+        Self { point_count: points.len() as u32, triangle_count: triangles.len() as u32, grid: None, bytes }
+    }
 }
 
 impl Step for CollisionStep {
@@ -67,12 +75,7 @@ impl Step for CollisionStep {
                 Problem::new(Code::BadAsset, "it is flat, so it has no convex hull", "use a `mesh` or `box` collider")
             })?;
         }
-        Ok(BakedCollision {
-            point_count: points.len() as u32,
-            triangle_count: triangles.len() as u32,
-            grid: None,
-            bytes: [cast_slice::<_, u8>(&points), cast_slice(&triangles)].concat(),
-        })
+        Ok(BakedCollision::of(&points, &triangles))
     }
 
     fn verify(&self) -> Result<Vec<Problem>, Problem> {

@@ -7,6 +7,7 @@ use crate::plan::Plan;
 use crate::project::{Profile, Projects};
 use crate::stamps::Stamps;
 use crate::{Outline, inputs, pack};
+use bloss_bundle::schema::Custom;
 use bloss_scene::index::Index;
 use bloss_scene::{Assets, Diagnostic, Preset, Setup, Sources, Stage};
 use std::path::PathBuf;
@@ -59,6 +60,8 @@ pub struct Compilation {
     /// Whatever could be understood, even after errors.
     pub stages: Vec<Stage>,
     pub index: Index,
+    /// The project's own.
+    pub components: Vec<Custom>,
     /// Present if it was the goal and there was no error.
     pub bundle: Option<Vec<u8>>,
     /// Every file that was read, by its canonical path.
@@ -81,12 +84,20 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
     let mut result = Compilation::default();
     let diagnostics = &mut result.diagnostics;
     let (files, mut projects) = (Files::new(options), Projects::default());
-    let (paths, profile) = projects.choose(paths, options, &files, &mut result.sources, diagnostics);
-    let inputs = inputs::read(&paths, goal, &files, &mut result.sources, diagnostics);
+    let (chosen, profile) = projects.choose(paths, options, &files, &mut result.sources, diagnostics);
+    let mut registry = bloss_scene::registry();
+    result.components = projects.declare(&mut registry, &result.sources, diagnostics);
+    let inputs = inputs::read(&chosen, goal, &files, &mut result.sources, diagnostics);
     let assets = (goal != Goal::Syntax).then_some(&files as &dyn Assets);
-    let setup = Setup { registry: &bloss_scene::registry(), preset: options.preset, includes: &files, assets };
+    let setup = Setup { registry: &registry, preset: options.preset, includes: &files, assets };
     let index = options.makes_index.then_some(&mut result.index);
     let stages = bloss_scene::check(&mut result.sources, &inputs, setup, index, diagnostics);
+    // A scene that can lead to another is built with the rest of its project.
+    let others = projects.other_stages(&stages);
+    let is_sound = !diagnostics.iter().any(Diagnostic::is_error) && others.iter().all(|other| !paths.contains(other));
+    if goal == Goal::Bundle && is_sound && !others.is_empty() && stages.iter().any(Stage::can_lead_on) {
+        return compile(&[paths, &others].concat(), goal, options, progress);
+    }
     projects.assign(&inputs, &files, &mut result.sources, diagnostics);
 
     if matches!(goal, Goal::Check | Goal::Bundle) {
@@ -98,7 +109,7 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
             let cache = Cache::new(options.cache_dir.clone());
             let runner = Runner::new(&cache, progress);
             let baked = runner.run(&plan.jobs, diagnostics);
-            result.bundle = baked.map(|baked| pack::bundle(&stages, &plan, baked));
+            result.bundle = baked.map(|baked| pack::bundle(&stages, &plan, baked, &result.components));
             (result.baked, result.cached) = runner.counts();
             result.cache_warning = cache.into_warning();
             result.outlines = plan.outlines;

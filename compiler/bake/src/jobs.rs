@@ -6,6 +6,7 @@ use crate::font::FontStep;
 use crate::generated::GeneratedStep;
 use crate::ibl::{BrdfStep, EnvironmentStep};
 use crate::mesh::MeshStep;
+use crate::navmesh::NavmeshStep;
 use crate::sound::SoundStep;
 use crate::texture::TextureStep;
 use bloss_scene::{Diagnostic, Problem, Span};
@@ -45,7 +46,7 @@ pub trait Step: Sync {
 }
 
 pub struct Job<S> {
-    step: S,
+    pub step: S,
     key: Key,
     /// The asset, as the scene names it.
     pub name: String,
@@ -123,6 +124,7 @@ queues! {
     generated: GeneratedStep,
     meshes: MeshStep,
     collisions: CollisionStep,
+    navmeshes: NavmeshStep,
     brdf: BrdfStep,
     fonts: FontStep,
     sounds: SoundStep,

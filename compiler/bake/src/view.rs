@@ -20,11 +20,11 @@ const SHORTEST_SHADOW_DISTANCE: f32 = 1e-9;
 const LOGARITHMIC_SHARE: f32 = 0.9;
 
 fn camera(stage: &Stage) -> Option<Camera> {
-    stage.entities.iter().find_map(Entity::get)
+    stage.placed().iter().find_map(Entity::get)
 }
 
 /// Where each entity is in the world, with its models at rest.
-fn placements(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Vec<Placement> {
+pub fn placements(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Vec<Placement> {
     let local = |entity: &Entity| Placement::of(&entity.get::<Transform>().unwrap_or_default(), None);
     let (mut placements, mut nodes) = (stage.entities.iter().map(local).collect::<Vec<_>>(), HashMap::new());
     for &Link { entity, parent, node } in &plan.links {
@@ -48,12 +48,13 @@ pub fn framing(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Option<Fram
         let entity = placements[drawable.entity as usize];
         Placement { scale: entity.scale * Vec3::from(drawable.scale), ..entity }.matrix()
     };
-    let placed = plan.drawables.iter().map(|drawable| {
-        models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&placement(drawable))
-    });
+    let placed =
+        plan.drawables.iter().filter(|drawable| (drawable.entity as usize) < stage.placed().len()).map(|drawable| {
+            models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&placement(drawable))
+        });
     let around = |extents: fn(&Entity) -> Option<Vec3>| {
         let sized =
-            stage.entities.iter().zip(&placements).filter_map(move |(entity, place)| Some((extents(entity)?, place)));
+            stage.placed().iter().zip(&placements).filter_map(move |(entity, place)| Some((extents(entity)?, place)));
         sized.map(|(half, place)| Bounds::centered(Vec3::ZERO, half).transformed(&place.matrix()))
     };
     // A sea would dwarf what is in it.
@@ -108,7 +109,7 @@ fn through(lens: Lens, place: Affine3A, stage: Bounds) -> Option<Framing> {
 
 pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPlan> {
     let config = Some(stage.config::<Shadows>()).filter(|config| config.enabled)?;
-    let light = stage.entities.iter().position(|entity| entity.get::<DirLight>().is_some_and(|light| light.shadows))?;
+    let light = stage.placed().iter().position(|entity| entity.get::<DirLight>().is_some_and(|light| light.shadows))?;
     let (near, far, usual_distance) = match framing {
         Some(view) => (view.near, view.far, Vec3::from(view.eye).distance(view.target.into()) * SHADOWS_PAST_TARGET),
         None => camera(stage).map(|camera| (camera.near, camera.far, DEFAULT_SHADOW_DISTANCE))?,

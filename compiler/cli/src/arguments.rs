@@ -52,6 +52,12 @@ pub enum Command {
         #[arg(long)]
         no_watch: bool,
     },
+    /// Write the type definitions of scripts, for Luau's checker and for editors
+    Types {
+        /// The file to write, such as bloss.d.luau [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// Lay scene files out in the standard way
     Fmt(Format),
     /// Compare scenes and models with their snapshots, and run the tests that they declare

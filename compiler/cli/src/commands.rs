@@ -10,7 +10,6 @@ use bloss_scene::testing::normalised;
 use indicatif::HumanBytes;
 use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 use std::time::Instant;
 
 /// Starts the threads that `-j` asks for, in the way that `start` says.
@@ -95,14 +94,13 @@ pub fn run(arguments: &Compile, play: &PlayOptions, may_watch: bool) -> Result<(
     let started = Instant::now();
     let mut compilation = compile(arguments, Goal::Bundle)?;
     let bundle = in_memory(&mut compilation, "Built", started)?;
-    let (sender, reloads) = mpsc::channel();
     // What is recorded or replayed belongs to one build.
     let is_taped = play.record.is_some() || play.replay.is_some() || play.audio_out.is_some();
-    if may_watch && !play.headless && !is_taped {
-        reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps), sender);
-    }
+    let watches = may_watch && !play.headless && !is_taped;
+    let reloading = watches.then(|| reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps)));
     drop(compilation);
-    bloss_player::play_reloading(bundle, play, reloads).map_err(|error| Failure::Message(error.to_string()))
+    bloss_player::play_reloading(bundle, bloss_player::Game::new(), play, reloading)
+        .map_err(|error| Failure::Message(error.to_string()))
 }
 
 fn summary(Compilation { baked, cached, .. }: &Compilation, bytes: usize, started: Instant) -> String {

@@ -19,6 +19,7 @@ mod rewriting;
 mod scene_files;
 mod testing;
 mod texels;
+mod types;
 mod wav;
 
 use arguments::{Arguments, Command, Compile, Test};
@@ -74,6 +75,7 @@ fn run(mut command: Command) -> Result<(), Failure> {
         Command::Inspect { bundle, json, profile } => {
             inspect::run(&open_bundle(&project::bundle(bundle, &profile)?)?, json)
         }
+        Command::Types { output } => types::run(output.as_deref()),
         Command::Lsp { .. } => lsp::run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -16,6 +16,7 @@ mod values;
 pub use check::{Assets, Input, Setup, check, registry};
 pub use diagnostic::{Code, Correction, Diagnostic, Help, Problem, Severity, settle};
 pub use expand::Includes;
+pub use names::Directory;
 pub use presets::Preset;
 pub use reference::{describe_declaration, describe_field, diagnostics_page, reference_page, signature};
 pub use scene::{Entity, Extra, Record, Stage};

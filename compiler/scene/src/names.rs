@@ -1,6 +1,6 @@
 //! Finds the entities that names refer to.
 
-use crate::{Code, Help, Problem, Stage, closest};
+use crate::{Code, Entity, Help, Problem, Stage, closest};
 use bloss_bundle::components::Tags;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -16,8 +16,8 @@ type Matches = Option<(u32, usize)>;
 /// The entity that one is nested in, and its own name.
 type Place<Name> = (Option<u32>, Name);
 
-pub(crate) struct Directory<'s> {
-    pub stage: &'s Stage,
+pub struct Directory<'s> {
+    pub(crate) stage: &'s Stage,
     children: OnceCell<HashMap<Place<&'s str>, Vec<u32>>>,
     tagged: OnceCell<BTreeMap<String, Vec<u32>>>,
     /// What [`descend`](Self::descend) found where it went through many namesakes.
@@ -34,7 +34,10 @@ impl<'s> Directory<'s> {
     fn named<'d>(&'d self, outer: Option<u32>, name: &'d str) -> &'d [u32] {
         let children = self.children.get_or_init(|| {
             let mut children: HashMap<_, Vec<u32>> = HashMap::new();
-            for (id, entity) in (0..).zip(&self.stage.entities) {
+            // What can be spawned is not there to be named.
+            let is_named =
+                |(id, entity): &(u32, &Entity)| entity.outer.is_some() || (*id as usize) < self.stage.placed().len();
+            for (id, entity) in (0..).zip(&self.stage.entities).filter(is_named) {
                 children.entry((entity.outer, self.stage.own_name(id))).or_default().push(id);
             }
             children
@@ -76,7 +79,15 @@ impl<'s> Directory<'s> {
     pub fn find(&self, reference: &str, from: Option<u32>) -> Result<u32, Problem> {
         let mut outwards =
             std::iter::successors(Some(from), |scope| Some(self.stage.entities[(*scope)? as usize].outer));
-        match outwards.find_map(|scope| self.descend(scope, reference)) {
+        let in_own_prefab = || {
+            let root = std::iter::successors(from, |&id| self.stage.entities[id as usize].outer).last();
+            let root = root.filter(|&root| root as usize >= self.stage.placed().len())?;
+            let rest = reference.strip_prefix(&self.stage.entities[root as usize].name)?;
+            if rest.is_empty() { Some((root, 1)) } else { self.descend(Some(root), rest.strip_prefix('/')?) }
+        };
+        match outwards
+            .find_map(|scope| scope.is_none().then(in_own_prefab).flatten().or_else(|| self.descend(scope, reference)))
+        {
             Some((only, 1)) => Ok(only),
             Some((_, count)) => Err(Problem::new(
                 Code::BadReference,
@@ -97,18 +108,18 @@ impl<'s> Directory<'s> {
         if self.suggestions.replace(self.suggestions.get() + 1) >= MOST_SUGGESTIONS {
             return None;
         }
-        let (stage, ids) = (self.stage, 0..self.stage.entities.len() as u32);
+        let (stage, ids) = (self.stage, 0..self.stage.placed().len() as u32);
         let out_of_sight = ids.clone().find(|&id| stage.own_name(id) == reference);
-        let names = stage.entities.iter().map(|entity| entity.name.as_str());
+        let names = stage.placed().iter().map(|entity| entity.name.as_str());
         let whole_name = out_of_sight.map(|id| stage.entities[id as usize].name.as_str());
         whole_name.or_else(|| closest(reference, names.chain(ids.map(|id| stage.own_name(id)))))
     }
 
     /// There is at least one.
-    pub fn tagged(&self, tag: &str) -> Result<&[u32], Problem> {
+    pub(crate) fn tagged(&self, tag: &str) -> Result<&[u32], Problem> {
         let tagged = self.tagged.get_or_init(|| {
             let mut tagged: BTreeMap<String, Vec<u32>> = BTreeMap::new();
-            for (id, entity) in (0..).zip(&self.stage.entities) {
+            for (id, entity) in (0..).zip(self.stage.placed()) {
                 let tags = entity.get::<Tags>().into_iter().flat_map(|tags| tags.names);
                 tags.for_each(|tag| tagged.entry(tag).or_default().push(id));
             }

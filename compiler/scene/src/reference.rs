@@ -19,7 +19,7 @@ pub fn reference_page(registry: &Registry) -> String {
     let mut page = format!(
         "{NOTICE}\n\n# Components and configs\n\n\
          [The language](language.md) explains the syntax. A type marked * also takes one number, \
-         given by name, for all its parts.\n"
+         given by name, for all its parts. A field marked † is baked, which [limits what scripts can set it to](scripts.md#components).\n"
     );
     for (role, title) in [(Role::Component, "Components"), (Role::Config, "Configs")] {
         page += &format!("\n## {title}\n");
@@ -87,7 +87,8 @@ fn section(declaration: &Declaration) -> String {
     text += "\n\n| Field | Type | Default | Meaning |\n|-|-|-|-|\n";
     for field in &declaration.fields {
         let default = default(field);
-        text += &format!("| `{}` | {} | {default} | {} |\n", field.name, type_name(field), field.doc);
+        let mark = if field.is_baked { " †" } else { "" };
+        text += &format!("| `{}`{mark} | {} | {default} | {} |\n", field.name, type_name(field), field.doc);
     }
     if !declaration.statements.is_empty() {
         text += "\nIt may also hold these statements.\n";

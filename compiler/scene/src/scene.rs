@@ -15,7 +15,9 @@ pub struct Stage {
     pub name: String,
     /// The start of the file that the stage is named for.
     pub span: Span,
+    /// Those of the prefabs that it can spawn come last, so that they are checked and baked like the rest.
     pub entities: Vec<Entity>,
+    pub(crate) placed_count: usize,
     /// Each entity that is nested or attached, with the one that its transform is relative to. A
     /// parent's own link comes first. Nodes are left to the baker, which has the models.
     pub links: Vec<Link>,
@@ -64,7 +66,7 @@ pub struct Record {
     pub has_errors: bool,
 }
 
-/// One number or several, under a name that means something only to the baker.
+/// A value under a name that means something only to the baker.
 #[derive(Clone, Debug)]
 pub struct Extra {
     pub name: String,
@@ -209,6 +211,11 @@ impl Entity {
 }
 
 impl Stage {
+    /// The entities that it starts with.
+    pub fn placed(&self) -> &[Entity] {
+        &self.entities[..self.placed_count]
+    }
+
     /// An entity's name without its parent's.
     pub fn own_name(&self, entity: u32) -> &str {
         let Entity { name, outer, .. } = &self.entities[entity as usize];
@@ -225,7 +232,8 @@ impl Stage {
 
     /// `<input>`, laid over the built-in bindings.
     pub fn bindings(&self) -> Bindings {
-        let mut bindings = Bindings::default();
+        let mut bindings =
+            if self.is_game() { Bindings::for_games(self.has_pause_menu()) } else { Bindings::default() };
         for statement in self.config_record::<Input>().iter().flat_map(|config| &config.statements) {
             // An axis has the fields of an action.
             let Action { name, sources } = statement.read();

@@ -2,7 +2,8 @@
 
 use crate::output::{self, Stats};
 use crate::tape::Tape;
-use crate::{DebugView, Effect, Error, Player, Reload, RenderPath, Replay, Switches, window};
+use crate::{DebugView, Effect, Ending, Error, Game, Player, Reloading, RenderPath, Replay, Setup, Switches};
+use crate::{saves, window};
 use bloss_bundle::Bundle;
 use bloss_bundle::configs::Window;
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
@@ -10,9 +11,8 @@ use bloss_render::RenderError;
 use bloss_sim::Input;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
 /// Plays a bundle made by `bloss build`.
@@ -41,7 +41,17 @@ pub struct PlayOptions {
     /// Start at this stage, not the first
     #[arg(long, value_name = "NAME")]
     pub stage: Option<String>,
-    /// What particles draw their random numbers from [default: the replay's, else 0]
+    /// Go on from this save, at its tick
+    #[arg(long, value_name = "F.bsav", conflicts_with_all = ["stage", "seed"])]
+    pub load: Option<PathBuf>,
+    /// Save the whole game at the last tick
+    #[arg(long, value_name = "F.bsav", value_parser = |text: &str| path_ending_in(text, &[saves::EXTENSION]))]
+    pub save: Option<PathBuf>,
+    /// Keep the saves of scripts here [default: among the user's data; in memory when headless, recording
+    /// or replaying]
+    #[arg(long, value_name = "FOLDER")]
+    pub saves: Option<PathBuf>,
+    /// What particles and scripts draw their random numbers from [default: the replay's, else 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Save the input and the state hash of every tick
@@ -108,8 +118,14 @@ pub unsafe fn quiet_graphics_drivers() {
 
 /// Runs `bloss-player` with the process's arguments.
 pub fn main() -> ExitCode {
+    main_with(Game::new())
+}
+
+/// [`main`], with a program's own systems and components.
+pub fn main_with(game: Game) -> ExitCode {
     let Command { bundle: path, options } = Command::parse();
-    match Bundle::open(&path).map_err(|error| Error::Bundle(path, error)).and_then(|bundle| play(bundle, &options)) {
+    let bundle = Bundle::open(&path).map_err(|error| Error::Bundle(path, error));
+    match bundle.and_then(|bundle| play_with(bundle, game, &options)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -120,56 +136,86 @@ pub fn main() -> ExitCode {
 
 /// Plays a bundle to its end, then writes what the options ask for.
 pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
-    play_reloading(bundle, options, mpsc::channel().1)
+    play_with(bundle, Game::new(), options)
 }
 
-/// [`play`], with a window that takes what `bloss run` sends it.
-pub fn play_reloading(bundle: Bundle, options: &PlayOptions, reloads: Receiver<Reload>) -> Result<(), Error> {
+/// [`play`], with a program's own systems and components.
+pub fn play_with(bundle: Bundle, game: Game, options: &PlayOptions) -> Result<(), Error> {
+    play_reloading(bundle, game, options, None)
+}
+
+/// [`play_with`], with a window that takes what `bloss run` sends it.
+pub fn play_reloading(
+    bundle: Bundle,
+    game: Game,
+    options: &PlayOptions,
+    reloading: Option<Reloading>,
+) -> Result<(), Error> {
     let replay = options.replay.as_ref().map(Replay::open).transpose()?;
     let started = Instant::now();
-    let mut player = start(bundle, options, replay.as_ref())?;
+    let mut player = start(bundle, game, options, replay.as_ref())?;
     let mut stats = Stats { loading: started.elapsed(), ..Stats::default() };
     let config: Window = player.stage().config();
     let size = options.size.unwrap_or((config.width, config.height));
-    let ticks = options.ticks.or(replay.as_ref().map(Replay::ticks));
+    let ticks = options.ticks.or(replay.as_ref().map(|replay| replay.ticks().saturating_sub(player.tick())));
     let mut tape = Tape::new(&player, replay, options)?;
 
     let played = if options.headless {
         let started = Instant::now();
-        while player.tick() < ticks.unwrap_or(0) && !tape.is_interrupted() {
+        while stats.ticks < ticks.unwrap_or(0) && player.ending().is_none() && !tape.is_interrupted() {
             tape.step(&mut player, &Input::default());
+            stats.ticks += 1;
         }
         stats.simulating = started.elapsed();
         Ok(size)
     } else {
-        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, reloads)
+        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, reloading)
     };
     // What was played before a failure is worth keeping.
-    if played.is_ok() || player.tick() > 0 {
+    if played.is_ok() || stats.ticks > 0 {
         tape.save()?;
     }
     let size = played?;
+    let written = write_results(&mut player, size, options, &mut stats);
+    match player.ending() {
+        Some(Ending::Failed(failure)) => Err(Error::Failed(Box::new(failure.clone()))),
+        _ => written.and_then(|()| tape.verdict()),
+    }
+}
+
+/// After a script's error too, as they show what led to it.
+fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, stats: &mut Stats) -> Result<(), Error> {
     if let Some(path) = &options.dump_state {
         output::write_state(path, &player.state())?;
     }
     if let Some(path) = &options.screenshot {
         output::write_png(path, &player.capture(size.0, size.1)?.0)?;
     }
+    if let Some(path) = &options.save {
+        output::write_save(path, player)?;
+    }
     if options.stats {
         if options.headless {
-            measure_frame(&mut player, size, &mut stats)?;
+            measure_frame(player, size, stats)?;
         }
-        output::print_stats(&player, size, &stats);
+        output::print_stats(player, size, stats);
     }
-    tape.verdict()
+    Ok(())
 }
 
-fn start(bundle: Bundle, options: &PlayOptions, replay: Option<&Replay>) -> Result<Player, Error> {
-    let seed = options.seed.or(replay.and_then(Replay::seed)).unwrap_or(0);
+fn start(bundle: Bundle, game: Game, options: &PlayOptions, replay: Option<&Replay>) -> Result<Player, Error> {
     let exists = |name: &&str| bundle.stages().iter().any(|stage| stage.name == *name);
-    let mut player = match options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)) {
-        Some(stage) => Player::with_stage(bundle, stage, seed)?,
-        None => Player::new(bundle, seed),
+    // A run that is to be repeated must not depend on what earlier ones have saved.
+    let is_live = !options.headless && options.record.is_none() && replay.is_none();
+    let setup = Setup {
+        stage: options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)).map(str::to_owned),
+        seed: options.seed.or(replay.and_then(Replay::seed)).unwrap_or(0),
+        saves: options.saves.clone().or_else(|| saves::usual_folder(&bundle).filter(|_| is_live)),
+        game,
+    };
+    let mut player = match &options.load {
+        Some(path) => load(bundle, path, setup)?,
+        None => Player::start(bundle, setup)?,
     };
     player.set_switches(Switches::new(&options.without, &options.debug));
     options.path.into_iter().for_each(|path| player.set_path(path));
@@ -177,6 +223,15 @@ fn start(bundle: Bundle, options: &PlayOptions, replay: Option<&Replay>) -> Resu
         replay.check_fits(path, &player)?;
     }
     Ok(player)
+}
+
+fn load(bundle: Bundle, path: &Path, setup: Setup) -> Result<Player, Error> {
+    let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--save`");
+    let bytes = output::read_file(path).map_err(|error| Error::SaveFile(path.to_owned(), unreadable(error)))?;
+    Player::load(bundle, &bytes, setup).map_err(|error| match error {
+        Error::Load(cause) => Error::SaveFile(path.to_owned(), cause.to_string()),
+        other => other,
+    })
 }
 
 /// Times a frame after the first, which also compiles shaders. Without a driver there is none.

@@ -1,4 +1,4 @@
-use crate::Divergence;
+use crate::{Divergence, Failure, SaveError};
 use bloss_bundle::BundleError;
 use bloss_render::RenderError;
 use std::path::PathBuf;
@@ -15,6 +15,14 @@ pub enum Error {
     Replay(PathBuf, String),
     #[error("the replay {0} does not match this run: {1}")]
     Diverged(PathBuf, Divergence),
+    #[error("the bundle does not fit this program: {0}")]
+    UnfitBundle(String),
+    #[error(transparent)]
+    Failed(Box<Failure>),
+    #[error("cannot load the save: {0}")]
+    Load(#[from] SaveError),
+    #[error("cannot load the save {0}: {1}")]
+    SaveFile(PathBuf, String),
     #[error(transparent)]
     Render(#[from] RenderError),
     #[error("there is no display to open a window on; add `--headless --screenshot out.png` to save a picture instead")]

@@ -1,7 +1,8 @@
 //! Plays bloss bundles, in a window or headless.
 //!
 //! [`Player`] steps a bundle and takes its pictures, [`Mixdown`] renders its sound, and [`Replay`]
-//! holds input for it. [`play`] is the `bloss-player` command.
+//! holds input for it. [`play`] is the `bloss-player` command. A [`Game`] adds a program's own systems
+//! and components to either; [`ecs`] has what they are written with.
 
 mod audio;
 mod command;
@@ -9,6 +10,7 @@ mod error;
 mod output;
 mod player;
 mod replay;
+mod saves;
 mod tape;
 mod window;
 
@@ -18,12 +20,22 @@ pub use bloss_bundle::configs::RenderPath;
 pub use bloss_bundle::switches::{DebugView, Effect, Switches};
 pub use bloss_bundle::{Bundle, BundleError};
 pub use bloss_render::{FrameStats, Picture, RenderError};
-pub use bloss_sim::{AnimationState, EntityState, Input, SoundCommand, State, Viewpoint};
+pub use bloss_sim::{
+    AnimationState, Datum, Ending, EntityState, Failure, Game, Input, Place, SaveError, SoundCommand, State, Step,
+    Viewpoint,
+};
 #[doc(hidden)]
 pub use command::play_reloading;
-pub use command::{PlayOptions, main, play, quiet_graphics_drivers};
+pub use command::{PlayOptions, main, main_with, play, play_with, quiet_graphics_drivers};
 pub use error::Error;
-pub use player::Player;
+pub use player::{Player, Setup};
 pub use replay::{Divergence, Replay};
 #[doc(hidden)]
-pub use window::Reload;
+pub use window::{Reload, Reloading};
+
+/// What a program's systems borrow, and how it declares components of its own.
+pub mod ecs {
+    pub use bloss_bundle::{components, declare};
+    pub use bloss_sim::{Clock, Commands, Data, Event, Events, Inputs, Name, Pose};
+    pub use {glam, shipyard};
+}

@@ -11,12 +11,22 @@ pub struct Stats {
     pub loading: Duration,
     pub simulating: Duration,
     pub drawing: Duration,
+    pub ticks: u64,
     pub frames: u64,
     pub last_frame: FrameStats,
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// Refuses a pipe or a device, since reading one might never end.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    if std::fs::metadata(path)?.is_file() {
+        std::fs::read(path)
+    } else {
+        Err(io::Error::other("it is not a plain file"))
+    }
 }
 
 fn write(path: &Path, bytes: io::Result<Vec<u8>>) -> Result<(), Error> {
@@ -36,6 +46,10 @@ pub fn write_replay(path: &Path, replay: &Replay) -> Result<(), Error> {
     write(path, Ok(replay.to_ron().into_bytes()))
 }
 
+pub fn write_save(path: &Path, player: &Player) -> Result<(), Error> {
+    write(path, Ok(player.save()?))
+}
+
 pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Error> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
@@ -49,13 +63,14 @@ pub fn print_stats(player: &Player, (width, height): (u32, u32), stats: &Stats) 
     let mut lines = vec![
         ("entities", player.stage().entities.len().to_string()),
         ("spawn time", each(stats.loading, 1)),
-        ("ticks", player.tick().to_string()),
-        ("tick time", each(stats.simulating, player.tick())),
+        ("ticks", stats.ticks.to_string()),
+        ("tick time", each(stats.simulating, stats.ticks)),
         ("adapter", player.gpu().map_or("none, so nothing was drawn".to_owned(), |gpu| gpu.name())),
     ];
     if stats.frames > 0 {
         lines.extend([
             ("size", format!("{width}x{height}")),
+            ("asset bytes", player.asset_bytes().to_string()),
             ("frames", stats.frames.to_string()),
             ("frame time", each(stats.drawing, stats.frames)),
         ]);

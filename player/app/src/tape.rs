@@ -34,6 +34,10 @@ impl Tape {
         if let Some(state) = options.dump_state.as_ref().filter(|state| tapes.any(|tape| is_same_file(tape, state))) {
             return Err(refusal(state, "it is named as a replay too"));
         }
+        let is_renewal = options.replay.iter().zip(&options.record).any(|(from, to)| is_same_file(from, to));
+        if let Some(path) = options.record.as_ref().filter(|_| is_renewal && options.load.is_some()) {
+            return Err(refusal(path, "its input from before the save would be lost"));
+        }
         let is_interrupted = Arc::default();
         if let Some(path) = &options.record {
             if options.headless && replay.is_none() && options.ticks.is_none() && path.exists() {

@@ -3,6 +3,8 @@
 use crate::Bounds;
 use crate::font::Font;
 use crate::mesh::{CollisionMesh, Mesh};
+use crate::schema::Custom;
+use crate::script::Script;
 use crate::shader::Shader;
 use crate::sheet::SpriteSheet;
 use crate::sound::Sound;
@@ -29,6 +31,11 @@ pub struct Manifest {
     pub shaders: Vec<Shader>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sprite_sheets: Vec<SpriteSheet>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scripts: Vec<Script>,
+    /// The project's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub components: Vec<Custom>,
     /// The texture that holds the split-sum scale and bias by view angle and roughness.
     pub brdf_table: u32,
 }

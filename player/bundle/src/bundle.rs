@@ -1,6 +1,7 @@
 use crate::assets::Manifest;
 use crate::container::{self, ContainerWriter, Section, SectionKind};
 use crate::error::ensure;
+use crate::schema::Registry;
 use crate::stage::Stage;
 use crate::{BundleError, validate};
 use serde::Serialize;
@@ -29,12 +30,14 @@ impl From<Vec<u8>> for SharedBytes {
     }
 }
 
-/// An opened bundle. Every checksum, length and index in it has been validated.
+/// An opened bundle. Every checksum, length and index in it has been validated. Clones share it.
+#[derive(Clone)]
 pub struct Bundle {
     storage: Storage,
-    sections: Vec<Section>,
-    manifest: Manifest,
-    stages: Vec<Stage>,
+    sections: Arc<[Section]>,
+    manifest: Arc<Manifest>,
+    stages: Arc<[Stage]>,
+    registry: Arc<Registry>,
 }
 
 impl Bundle {
@@ -64,14 +67,19 @@ impl Bundle {
     /// Opens a bundle that is already in memory.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, BundleError> {
         let mut bundle = Self {
-            sections: container::read(bytes.as_ref())?,
+            sections: container::read(bytes.as_ref())?.into(),
             storage: Arc::new(bytes),
-            manifest: Manifest::default(),
-            stages: Vec::new(),
+            manifest: Arc::default(),
+            stages: Arc::default(),
+            registry: Arc::new(Registry::built_in()),
         };
         let manifest = bundle.sections.iter().position(|section| section.kind == container::MANIFEST);
         let manifest = manifest.ok_or_else(|| BundleError::Damaged("it has no manifest".into()))?;
-        bundle.manifest = bundle.decode(manifest as u32, container::MANIFEST)?;
+        bundle.manifest = Arc::new(bundle.decode(manifest as u32, container::MANIFEST)?);
+        for custom in &bundle.manifest.components {
+            let added = Arc::make_mut(&mut bundle.registry).add_custom(custom);
+            added.map_err(|reason| BundleError::Damaged(format!("component {:?}: {reason}", custom.name)))?;
+        }
         let stages = bundle.manifest.stages.iter().map(|&section| bundle.decode(section, container::STAGE));
         bundle.stages = stages.collect::<Result<_, _>>()?;
         validate::bundle(&bundle)?;
@@ -85,6 +93,11 @@ impl Bundle {
     /// The stages, of which there is at least one. The first starts.
     pub fn stages(&self) -> &[Stage] {
         &self.stages
+    }
+
+    /// The built-in declarations, and the project's own.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
     }
 
     pub fn sections(&self) -> &[Section] {

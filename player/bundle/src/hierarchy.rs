@@ -54,6 +54,14 @@ impl Placement {
         }
     }
 
+    /// The transform that puts a child at this position and rotation, leaving its scale alone.
+    pub fn within(&self, position: Vec3, rotation: Quat) -> (Vec3, Quat) {
+        let (offset, turn) = (self.rotation.inverse() * (position - self.position), self.rotation.inverse() * rotation);
+        let (unscaled, sign) = (offset / self.scale, self.scale.signum());
+        let axis = turn.xyz() * sign * sign.element_product();
+        (Vec3::select(unscaled.is_finite_mask(), unscaled, Vec3::ZERO), Quat::from_xyzw(axis.x, axis.y, axis.z, turn.w))
+    }
+
     /// Where a node of this entity's model is. The node's own scale is left out, because exporters
     /// put their units in it.
     pub fn at_node(&self, node: &Affine3A) -> Self {

@@ -13,6 +13,20 @@ pub mod names {
     pub const LOOK_UP: &str = "look_up";
     pub const BOOST: &str = "boost";
     pub const QUIT: &str = "quit";
+    pub const JUMP: &str = "jump";
+    pub const ZOOM: &str = "zoom";
+    pub const PAUSE: &str = "pause";
+    pub const MENU_RIGHT: &str = "menu_right";
+    pub const MENU_UP: &str = "menu_up";
+    pub const MENU_ACCEPT: &str = "menu_accept";
+    pub const MENU_BACK: &str = "menu_back";
+    pub const CLICK: &str = "click";
+    /// From the window's bottom left, in pixels of the canvas. Both are 0 where there is no cursor.
+    pub const CURSOR: [&str; 2] = ["cursor_x", "cursor_y"];
+    /// The window's size in pixels of the canvas. Both are 0 if it is the canvas's own.
+    pub const VIEW: [&str; 2] = ["view_width", "view_height"];
+    /// Before the name of a key or button, it is an input that says that this has just been pressed.
+    pub const PRESSED: &str = "pressed:";
 }
 
 /// Keys by their place on a US keyboard, named after the W3C's `KeyboardEvent.code` values.
@@ -57,13 +71,12 @@ pub struct Binding {
 #[serde(transparent)]
 pub struct Bindings(pub Vec<Binding>);
 
+fn binding((name, is_axis, sources): (&str, bool, &str)) -> Binding {
+    Binding { name: name.to_owned(), is_axis, sources: sources.split_whitespace().map(str::to_owned).collect() }
+}
+
 impl Default for Bindings {
     fn default() -> Self {
-        let binding = |(name, is_axis, sources): (&str, bool, &str)| Binding {
-            name: name.to_owned(),
-            is_axis,
-            sources: sources.split(' ').map(str::to_owned).collect(),
-        };
         let built_in = [
             (names::MOVE_RIGHT, true, "d -a pad_left_x"),
             (names::MOVE_UP, true, "e space -q pad_south pad_right_trigger -pad_left_trigger"),
@@ -80,6 +93,29 @@ impl Default for Bindings {
 }
 
 impl Bindings {
+    /// The built-in ones of a stage with scripts, menus or controllers. If a menu opens on `pause`, Esc does that.
+    pub fn for_games(has_pause_menu: bool) -> Self {
+        let mut bindings = Self::default();
+        let more = [
+            (names::JUMP, false, "space pad_south"),
+            (names::ZOOM, true, "wheel"),
+            (names::PAUSE, false, if has_pause_menu { "escape p pad_start" } else { "p pad_start" }),
+            (names::QUIT, false, if has_pause_menu { "" } else { "escape" }),
+            (names::MENU_RIGHT, true, "arrow_right -arrow_left d -a pad_right -pad_left pad_left_x"),
+            (names::MENU_UP, true, "arrow_up -arrow_down w -s pad_up -pad_down pad_left_y"),
+            (names::MENU_ACCEPT, false, "enter numpad_enter space pad_south"),
+            (names::MENU_BACK, false, "backspace pad_east"),
+            (names::CLICK, false, "mouse_left"),
+        ];
+        let from_window = names::CURSOR.into_iter().chain(names::VIEW).map(|name| (name, true, ""));
+        more.into_iter().chain(from_window).for_each(|each| bindings.bind(binding(each)));
+        bindings
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Binding> {
+        self.0.iter().find(|binding| binding.name == name)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(|binding| binding.name.as_str())
     }

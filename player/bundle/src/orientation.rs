@@ -1,13 +1,13 @@
 //! What an entity's rotation means. The compiler and the simulation must agree on it.
 
 use crate::components::{Camera, DirLight, Transform};
-use glam::{Quat, Vec3};
+use glam::{EulerRot, Quat, Vec3};
 
 /// The way that sunlight travels when a scene does not say.
 pub const DEFAULT_SUN_DIRECTION: Vec3 = Vec3::new(0.4, -0.8, -0.45);
 
 /// Where a camera looks, in degrees. Yaw 0 faces +X and yaw 90 faces +Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Look {
     pub pitch: f32,
     pub yaw: f32,
@@ -48,6 +48,14 @@ pub fn rotation(transform: &Transform, camera: Option<&Camera>) -> Quat {
     }
 }
 
+/// The degrees that [`rotation`] takes to `turn` for an entity with no camera. A plain turn about Y stays one.
+pub fn angles(turn: Quat) -> [f32; 3] {
+    let (x, y, z) = turn.to_euler(EulerRot::XYZ);
+    let [x, y, z] = [x, y, z].map(f32::to_degrees);
+    let opposite = |degrees: f32| degrees - 180.0_f32.copysign(degrees);
+    if x.abs() + z.abs() > 180.0 { [opposite(x), -opposite(y), opposite(z)] } else { [x, y, z] }.map(|each| each + 0.0)
+}
+
 /// The unit vector along which a directional light travels.
 pub fn light_direction(transform: &Transform, light: &DirLight) -> Vec3 {
     Vec3::from(light.direction.unwrap_or(transform.rotation)).normalize_or(DEFAULT_SUN_DIRECTION.normalize())
@@ -67,6 +75,17 @@ mod tests {
             let camera = Camera { look_at: Some((expected * 3.0).into()), ..Camera::default() };
             assert!((rotation(&Transform::default(), Some(&camera)) * Vec3::Z).abs_diff_eq(expected, 1e-5));
         }
+    }
+
+    #[test]
+    fn angles_give_their_rotation_back() {
+        let turn = |rotation| super::rotation(&Transform { rotation, ..Transform::default() }, None);
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let written = turn([(); 3].map(|()| random.f32() * 360.0 - 180.0));
+            assert!(turn(angles(written)).dot(written).abs() > 0.99999);
+        }
+        assert!(Vec3::from(angles(turn([0.0, 150.0, 0.0]))).abs_diff_eq(Vec3::Y * 150.0, 1e-3));
     }
 
     #[test]

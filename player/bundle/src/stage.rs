@@ -7,6 +7,7 @@ use crate::schema::{Declaration, Declared, Value};
 use crate::{Bounds, BundleError};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The most shadow cascades that a stage can have.
 pub const MAX_CASCADES: usize = 8;
@@ -36,6 +37,12 @@ pub struct Stage {
     /// In entity order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<Reference>,
+    /// What can be spawned, each under its name. One has only entities, of which the first holds the rest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub prefabs: Vec<Stage>,
+    /// A collision mesh of the manifest: the ground that can be walked on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub navmesh: Option<u32>,
 }
 
 /// The entity that a field of a component names.
@@ -45,6 +52,9 @@ pub struct Reference {
     pub component: String,
     pub field: String,
     pub referent: u32,
+    /// It leads out of a prefab, to an entity of the stage.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_to_stage: bool,
 }
 
 /// The baked model that an entity's `model`, `shape` or `terrain` became.
@@ -131,7 +141,7 @@ pub struct Table {
     pub entities: Vec<u32>,
     pub rows: Vec<Vec<Value>>,
     /// The baked asset of each row, unless no row has one: a sound, a font, a particle's texture, a
-    /// sprite sheet, a shader, or a clip of the entity's model.
+    /// sprite sheet, a shader, a script, or a clip of the entity's model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assets: Vec<Option<u32>>,
     /// A config's statements in order, each a table of one row.
@@ -189,8 +199,7 @@ impl Table {
 
     /// For each declared field, the column that holds it.
     fn columns(&self, declaration: &Declaration) -> Vec<Option<usize>> {
-        let column_of = |name: &String| self.fields.iter().position(|stored| stored == name);
-        declaration.fields.iter().map(|field| column_of(&field.name)).collect()
+        declaration.fields.iter().map(|field| self.column(&field.name)).collect()
     }
 
     /// Checks the stored values against the types and ranges that `declaration` gives them.
@@ -214,8 +223,16 @@ impl Table {
     /// The rows as structs. Stored fields that `T` lacks are skipped, and fields that are not
     /// stored take their defaults.
     fn read<T: Declared>(&self) -> impl Iterator<Item = T> {
-        let columns = self.columns(&T::declaration());
+        let columns: Vec<_> = T::FIELDS.iter().map(|name| self.column(name)).collect();
         self.rows.iter().map(move |row| T::from_values(|field| row.get(columns[field]?)))
+    }
+
+    pub fn column(&self, field: &str) -> Option<usize> {
+        self.fields.iter().position(|stored| stored == field)
+    }
+
+    pub fn rows_of(&self, entity: u32) -> Range<usize> {
+        self.entities.partition_point(|&each| each < entity)..self.entities.partition_point(|&each| each <= entity)
     }
 }
 
@@ -234,11 +251,17 @@ impl Stage {
         })
     }
 
-    /// The entity that a field of an entity's `T` names.
-    pub fn referent<T: Declared>(&self, entity: u32, field: &str) -> Option<u32> {
-        let first = self.references.partition_point(|each| each.entity < entity);
-        let mut own = self.references[first..].iter().take_while(|each| each.entity == entity);
-        own.find(|each| each.component == T::NAME && each.field == field).map(|each| each.referent)
+    pub fn table(&self, component: &str) -> Option<&Table> {
+        self.components.iter().find(|table| table.name == component)
+    }
+
+    pub fn with_prefabs(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.prefabs)
+    }
+
+    /// Whether an entity of it, or of one of its prefabs, has the component.
+    pub fn uses<T: Declared>(&self) -> bool {
+        self.with_prefabs().any(|part| part.table(T::NAME).is_some())
     }
 
     pub fn config<T: Declared>(&self) -> T {

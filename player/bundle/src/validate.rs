@@ -1,7 +1,7 @@
 //! Checks all that lies behind the checksums, so that the player can index without fear.
 
 use crate::assets::{Layers, Light, LightKind, Manifest, Material, Model};
-use crate::components::{ParticleSystem, Shader, Sound as SoundSource, Sprite, State, StateMachine, Text};
+use crate::components::{ParticleSystem, Script, Shader, Sound as SoundSource, Sprite, State, StateMachine, Text};
 use crate::configs::ShaderPass;
 use crate::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
 use crate::error::ensure;
@@ -41,8 +41,18 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
     }
     ensure!(has_faces(manifest, manifest.brdf_table, 1), "it has no BRDF table");
     ensure!(!bundle.stages().is_empty(), "it has no stage");
-    let registry = Registry::built_in();
-    bundle.stages().iter().try_for_each(|each| stage(manifest, &registry, each))
+    for (index, script) in manifest.scripts.iter().enumerate() {
+        let requires_earlier = script.requires.iter().all(|&(_, module)| (module as usize) < index);
+        ensure!(requires_earlier && script.code().is_some(), "script {:?} is malformed", script.source);
+    }
+    for whole in bundle.stages() {
+        whole.with_prefabs().try_for_each(|part| stage(manifest, bundle.registry(), part, whole))?;
+        let is_one_tree = |prefab: &Stage| {
+            prefab.entities.len() == prefab.links.len() + 1 && prefab.links.iter().all(|link| link.entity > 0)
+        };
+        ensure!(whole.prefabs.iter().all(is_one_tree), "a prefab of stage {:?} is malformed", whole.name);
+    }
+    Ok(())
 }
 
 fn finite(numbers: &[f32]) -> bool {
@@ -158,6 +168,7 @@ fn assets_exist(manifest: &Manifest, stage: &Stage, table: &Table) -> bool {
             ParticleSystem::NAME => has_faces(manifest, asset, 1),
             Sprite::NAME => within(asset, &manifest.sprite_sheets),
             Shader::NAME => is_shader(manifest, asset, false),
+            Script::NAME => within(asset, &manifest.scripts),
             State::NAME | StateMachine::NAME => {
                 let drawable = stage.drawables.binary_search_by_key(&entity, |drawable| drawable.entity);
                 let model = drawable.ok().and_then(|at| manifest.models.get(stage.drawables[at].model as usize));
@@ -247,7 +258,8 @@ fn material_is_valid(manifest: &Manifest, material: &Material) -> bool {
             .all(|map| has_faces(manifest, map.texture, 1) && map.uv_set < 2 && finite(map.uv_transform.as_flattened()))
 }
 
-fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
+/// `stage` is `whole`, or one of its prefabs.
+fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage, whole: &Stage) -> Checked {
     let name = &stage.name;
     let is_entity = |entity: u32| within(entity, &stage.entities);
     for table in &stage.components {
@@ -281,6 +293,10 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
                 statement.name != ShaderPass::NAME
                     || statement.assets.iter().flatten().all(|&shader| is_shader(manifest, shader, true))
             })
+            && stage.navmesh.is_none_or(|mesh| manifest
+                .collision_meshes
+                .get(mesh as usize)
+                .is_some_and(|mesh| mesh.grid.is_none()))
             && stage.environment.is_none_or(|environment| within(environment, &manifest.environments)),
         "stage {name:?} names an asset that is not there"
     );
@@ -305,7 +321,9 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage) -> Checked {
     );
     ensure!(
         stage.references.is_sorted_by_key(|each| each.entity)
-            && stage.references.iter().all(|each| is_entity(each.entity) && is_entity(each.referent)),
+            && stage.references.iter().all(|each| {
+                is_entity(each.entity) && within(each.referent, &if each.is_to_stage { whole } else { stage }.entities)
+            }),
         "stage {name:?} refers to an entity that is not there"
     );
     ensure!(links_are_valid(manifest, stage), "stage {name:?} has a bad hierarchy");

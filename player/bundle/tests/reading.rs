@@ -146,7 +146,13 @@ fn bad_indices_and_values_behind_good_checksums_are_refused() {
         },
         |_, stage| {
             let (component, field) = ("camera".into(), "target".into());
-            stage.references.push(bloss_bundle::stage::Reference { entity: 0, component, field, referent: 1 });
+            stage.references.push(bloss_bundle::stage::Reference {
+                is_to_stage: false,
+                entity: 0,
+                component,
+                field,
+                referent: 1,
+            });
         },
     ];
     for (index, change) in changes.into_iter().enumerate() {

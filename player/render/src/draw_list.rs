@@ -112,7 +112,7 @@ impl DrawList {
     }
 
     fn add(&mut self, instance: &Instance, frame: &Frame, assets: &Assets, view: &View) {
-        let Some(model) = assets.models.get(instance.model as usize) else { return };
+        let Some(Some(model)) = assets.models.get(instance.model as usize) else { return };
         let used = instance.shader.as_ref().filter(|_| frame.has(Effect::Shaders));
         let shader = used.and_then(|used| Some((used, assets.shaders.get(used.shader as usize)?)));
         let numbers = self.poses.len() as u32;
@@ -122,7 +122,7 @@ impl DrawList {
         }
         let (mut poser, unchanged) = (Poser::new(model, instance, &mut self.poses), Overrides::default());
         for part in &model.parts {
-            let (mesh, material) = (&assets.meshes[part.mesh].layout, &model.materials[part.material]);
+            let (mesh, material) = (&assets.mesh(part.mesh).layout, &model.materials[part.material]);
             let overrides = instance.overrides.as_ref().and_then(|each| each.get(part.material));
             let mut surface =
                 Surface::resolve(material, overrides.unwrap_or(&unchanged), mesh, frame.settings.render.shading);

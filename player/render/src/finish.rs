@@ -42,7 +42,8 @@ impl Finisher {
             }
             None => None,
         };
-        let (passes, has_sprites) = (frame.passes().count(), sprites::shown(job, true).next().is_some());
+        let passes = frame.passes().count();
+        let has_sprites = !frame.panels.is_empty() || sprites::shown(job, true).next().is_some();
         if passes == 0 && frame.labels.is_empty() && !has_sprites && !frame.shows(DebugView::Stats) {
             self.tone_map.draw(gpu, &mut encoder, frame, (scene, halo), target);
             return gpu.submit(encoder);

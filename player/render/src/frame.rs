@@ -1,7 +1,7 @@
 //! Everything that one picture depends on, besides the bundle's assets.
 
 use crate::view::Camera;
-use bloss_bundle::components::{DirLight, ParticleSystem, Sprite, Text, Water};
+use bloss_bundle::components::{DirLight, Panel, ParticleSystem, Sprite, Text, Water};
 use bloss_bundle::configs::{AmbientOcclusion, Canvas, Environment, Glow, Lights, PostPass, Render, Shadows};
 use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::light::{PlacedLight, Source};
@@ -11,7 +11,7 @@ use bloss_bundle::shader::ShaderUse;
 use bloss_bundle::stage::{ShadowPlan, Stage};
 use bloss_bundle::switches::{DebugView, Effect, Switches};
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,6 +25,7 @@ pub struct Frame {
     pub lights: Vec<PlacedLight>,
     pub waters: Vec<PlacedWater>,
     pub sprites: Vec<PlacedSprite>,
+    pub panels: Vec<PlacedPanel>,
     pub emitters: Vec<Emitter>,
     pub labels: Vec<Label>,
     /// Debug lines.
@@ -52,18 +53,23 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(stage: &Stage) -> Self {
-        let sun = stage.components::<DirLight>().next().filter(|_| stage.config::<Lights>().tint_environment);
+        Self::tuned(stage, stage)
+    }
+
+    /// With the configs of `tuned` in place of the stage's own.
+    pub fn tuned(stage: &Stage, tuned: &Stage) -> Self {
+        let sun = stage.components::<DirLight>().next().filter(|_| tuned.config::<Lights>().tint_environment);
         Self {
             ambient_tint: sun.map_or([1.0; 3], |(_, sun)| sun.color),
-            glow: Glow::of(stage),
-            passes: PostPass::of(stage),
-            canvas: stage.config(),
-            render: stage.config(),
-            environment: stage.config(),
+            glow: Glow::of(tuned),
+            passes: PostPass::of(tuned),
+            canvas: tuned.config(),
+            render: tuned.config(),
+            environment: tuned.config(),
             baked_environment: stage.environment,
             shadows: stage.shadows.clone(),
-            lamp_shadows: stage.config(),
-            occlusion: stage.config(),
+            lamp_shadows: tuned.config(),
+            occlusion: tuned.config(),
             switches: Switches::default(),
         }
     }
@@ -98,6 +104,13 @@ pub struct PlacedSprite {
     pub placement: Placement,
 }
 
+#[derive(Clone, Debug)]
+pub struct PlacedPanel {
+    pub settings: Panel,
+    /// From its anchor, in pixels of the canvas.
+    pub center: Vec2,
+}
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct LineEnd {
@@ -130,12 +143,14 @@ pub struct Label {
     /// A font of the bundle.
     pub font: u32,
     pub text: Text,
+    /// The middle of its height is at its position, whatever its anchor.
+    pub is_centred: bool,
 }
 
 impl Frame {
     /// One with nothing in it yet.
     pub fn new(settings: Settings, camera: Camera) -> Self {
-        let (instances, lights, waters, sprites, emitters, labels, lines) = Default::default();
+        let (instances, lights, waters, sprites, panels, emitters, labels, lines) = Default::default();
         Self {
             settings,
             camera,
@@ -144,6 +159,7 @@ impl Frame {
             lights,
             waters,
             sprites,
+            panels,
             emitters,
             labels,
             lines,

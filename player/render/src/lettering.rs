@@ -1,8 +1,9 @@
 //! Lays text out as glyphs in the picture.
 
 use crate::assets::Font;
+use crate::frame::Label;
 use crate::targets::size_of_view;
-use bloss_bundle::components::{Align, Text};
+use bloss_bundle::components::Align;
 use bloss_bundle::configs::Canvas;
 use bloss_bundle::font::Glyph;
 use bytemuck::{Pod, Zeroable};
@@ -64,7 +65,8 @@ pub fn canvas_zoom(canvas: &Canvas, picture: Vec2) -> f32 {
     (picture / Vec2::new(canvas.width, canvas.height)).min_element()
 }
 
-pub fn lay_out(text: &Text, font: &Font, canvas: &Canvas, picture: Vec2, instances: &mut Vec<GlyphInstance>) {
+pub fn lay_out(label: &Label, font: &Font, canvas: &Canvas, picture: Vec2, instances: &mut Vec<GlyphInstance>) {
+    let Label { text, is_centred, .. } = label;
     let (pen, metrics, words) = (Pen { font, kerns: canvas.kerning }, font.metrics, text.unescaped());
     let zoom = canvas_zoom(canvas, picture);
     let canvas_em = canvas.text_size * text.scale.unwrap_or(1.0).abs();
@@ -81,7 +83,8 @@ pub fn lay_out(text: &Text, font: &Font, canvas: &Canvas, picture: Vec2, instanc
     });
     // The block runs from the last baseline up to the top of the first line's capitals.
     let to_first_baseline = (lines.len() - 1) as f32 * metrics.line_height;
-    let mut baseline = to_first_baseline - (to_first_baseline + metrics.cap_height) * anchor.y;
+    let mut baseline =
+        to_first_baseline - (to_first_baseline + metrics.cap_height) * if *is_centred { 0.5 } else { anchor.y };
 
     let atlas = glam::UVec2::from(size_of_view(&font.atlas)).as_vec2();
     let [red, green, blue] = text.color;

@@ -23,9 +23,10 @@ mod view;
 mod waiting;
 mod warm_up;
 
+pub use assets::Resident;
 pub use assets::textures::plain_level;
 pub use capture::Picture;
-pub use frame::{Emitter, Frame, Instance, Label, LineEnd, Particle, PlacedSprite, PlacedWater, Settings};
+pub use frame::{Emitter, Frame, Instance, Label, LineEnd, Particle, PlacedPanel, PlacedSprite, PlacedWater, Settings};
 pub use gpu::{Gpu, RenderError};
 pub use renderer::Renderer;
 pub use stats::FrameStats;

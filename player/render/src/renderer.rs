@@ -1,6 +1,6 @@
 //! The order of a frame: shadow maps, the views that water mirrors, the camera's view, and the finish.
 
-use crate::assets::Assets;
+use crate::assets::{Assets, Resident};
 use crate::draw_list::DrawList;
 use crate::finish::Finisher;
 use crate::frame::Frame;
@@ -16,7 +16,7 @@ use bloss_bundle::switches::Effect;
 
 const MSAA_SAMPLES: u32 = 4;
 
-/// Draws frames of one bundle at a time.
+/// Draws frames of one stage at a time.
 pub struct Renderer {
     pub(crate) gpu: Gpu,
     assets: Assets,
@@ -28,17 +28,17 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(gpu: &Gpu, bundle: &Bundle) -> Result<Self, RenderError> {
-        let assets = Assets::upload(gpu, bundle)?;
+    pub fn new(gpu: &Gpu, bundle: &Bundle, resident: Resident) -> Result<Self, RenderError> {
+        let assets = Assets::bind(gpu, bundle, resident)?;
         let scene = ScenePasses::new(gpu, &assets)?;
         let finisher = Finisher::new(gpu, &scene.frame_data.linear_sampler)?;
         let (list, targets, mirror_targets) = Default::default();
         gpu.check().map(|()| Self { gpu: gpu.clone(), assets, list, scene, finisher, targets, mirror_targets })
     }
 
-    /// Uploads another bundle's assets. Compiled pipelines are kept, as they take longest to make.
-    pub fn swap_bundle(&mut self, bundle: &Bundle) -> Result<(), RenderError> {
-        self.assets = Assets::upload(&self.gpu, bundle)?;
+    /// Draws other assets from now on. Compiled pipelines are kept, as they take longest to make.
+    pub fn swap_assets(&mut self, bundle: &Bundle, resident: Resident) -> Result<(), RenderError> {
+        self.assets = Assets::bind(&self.gpu, bundle, resident)?;
         self.scene.meshes.forget_other_looks(&self.assets);
         self.gpu.check()
     }

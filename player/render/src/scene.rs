@@ -39,7 +39,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     pub fn triangles(&self, Batch { drawing, instances }: &Batch) -> usize {
-        self.assets.meshes[drawing.mesh].layout.triangles(drawing.lod) * instances.len()
+        self.assets.mesh(drawing.mesh).layout.triangles(drawing.lod) * instances.len()
     }
 
     pub fn shader_of(&self, pass: &PostPass) -> Option<&(LookId, Shader)> {

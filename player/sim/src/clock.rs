@@ -1,5 +1,6 @@
 //! Simulated time.
 
+use serde::{Deserialize, Serialize};
 use shipyard::Unique;
 
 /// Within this share of a tick, a moment counts as reached.
@@ -11,14 +12,30 @@ pub fn as_written(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }
 
-#[derive(Clone, Copy, Unique)]
+/// The time in a stage.
+#[derive(Clone, Copy, Unique, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Clock {
-    /// During a step, the tick that it leads to.
+    /// During a step, the tick that it leads to. It stands still during a pause.
     pub tick: u64,
+    /// In seconds.
     pub timestep: f64,
+    /// The ticks that the stage has spent in pauses.
+    pub paused_ticks: u64,
+    /// Whether this tick is one of those.
+    pub is_paused: bool,
 }
 
 impl Clock {
+    pub(crate) fn new(timestep: f64) -> Self {
+        Self { tick: 0, timestep, paused_ticks: 0, is_paused: false }
+    }
+
+    /// The clock of what goes on during pauses.
+    pub(crate) fn unbroken(self) -> Self {
+        Self { tick: self.tick + self.paused_ticks, ..self }
+    }
+
     pub fn seconds(&self) -> f64 {
         self.tick as f64 * self.timestep
     }
@@ -29,7 +46,7 @@ impl Clock {
     }
 
     /// A time that is too short to count.
-    pub fn instant(&self) -> f64 {
+    pub(crate) fn instant(&self) -> f64 {
         self.timestep * SLACK
     }
 }

@@ -9,11 +9,13 @@ use bloss_bundle::schema::Declared;
 use bloss_bundle::shader::ShaderUse;
 use glam::{Affine3A, Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
 use shipyard::{Component, track};
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 /// A component as the scene declared it.
+#[derive(Clone)]
 pub struct Data<T>(pub T);
 
 impl<T: Declared> Component for Data<T> {
@@ -28,12 +30,18 @@ impl<T> Deref for Data<T> {
     }
 }
 
-/// Only entities of the scene have one; the stand-in camera does not.
-#[derive(Component)]
+impl<T> DerefMut for Data<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// A child's is its parent's, a `/` and its own. The stand-in camera has none.
+#[derive(Clone, Component, Serialize, Deserialize)]
 pub struct Name(pub String);
 
 /// In world space.
-#[derive(Clone, Copy, Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Pose {
     pub position: Vec3,
     pub rotation: Quat,
@@ -41,11 +49,11 @@ pub struct Pose {
 }
 
 impl Pose {
-    pub fn of(transform: &Transform, camera: Option<&Camera>) -> Self {
+    pub(crate) fn of(transform: &Transform, camera: Option<&Camera>) -> Self {
         Placement::of(transform, camera).into()
     }
 
-    pub fn placement(self) -> Placement {
+    pub(crate) fn placement(self) -> Placement {
         Placement { position: self.position, rotation: self.rotation, scale: self.scale }
     }
 }
@@ -56,12 +64,12 @@ impl From<Placement> for Pose {
     }
 }
 
-/// The pose within its parent of an entity that follows one. Keys and controllers move this.
-#[derive(Component)]
+/// The pose within its parent of a child that is not a body of its own. Keys and controllers move this.
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Local(pub Pose);
 
 /// The rotation of the parent of a camera or a light, now and one tick ago. Their directions are within it.
-#[derive(Clone, Copy, Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Basis {
     pub now: Quat,
     pub previous: Quat,
@@ -74,11 +82,15 @@ impl Basis {
 }
 
 /// The pose one tick ago, kept for entities that can move.
-#[derive(Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct PreviousPose(pub Pose);
 
+/// The velocity during the last tick of an entity that can move.
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
+pub struct Pace(pub Vec3);
+
 /// Where a camera entity looks, now and one tick ago.
-#[derive(Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Heading {
     pub look: Look,
     pub previous: Look,
@@ -118,11 +130,20 @@ pub struct Shaded(pub ShaderUse);
 #[derive(Component)]
 pub struct Card {
     pub sheet: u32,
+    /// Its `start` is less `since`.
     pub settings: Arc<Sprite>,
+    /// When its animation began, in seconds.
+    pub since: f32,
+}
+
+impl Card {
+    pub fn restart(&mut self, at: f32) {
+        Arc::make_mut(&mut self.settings).start += std::mem::replace(&mut self.since, at) - at;
+    }
 }
 
 /// A rigid body that rapier moves, or that a controller or keys carry.
-#[derive(Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Body {
     pub handle: RigidBodyHandle,
     /// Otherwise it stays square to the world, however its entity is turned.
@@ -130,7 +151,7 @@ pub struct Body {
 }
 
 /// A body that forces move.
-#[derive(Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Dynamics {
     pub mass: f32,
     pub gravity_scale: f32,
@@ -141,12 +162,12 @@ pub struct Dynamics {
 }
 
 /// A collider that belongs to an ancestor's body, and that can move within it.
-#[derive(Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct LoosePart {
     /// Of its shape, in the entity's unscaled frame.
     pub center: Vec3,
     pub turns_with_entity: bool,
 }
 
-#[derive(Component)]
+#[derive(Clone, Copy, Component, Serialize, Deserialize)]
 pub struct Solid(pub ColliderHandle);

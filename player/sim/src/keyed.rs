@@ -6,14 +6,18 @@ use crate::physics::Physics;
 use bloss_bundle::components::{Camera, NUMBERS_PER_KEY, Transform, TransformAnimation};
 use bloss_bundle::orientation::Look;
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 use shipyard::{Component, Get, IntoIter, UniqueView, UniqueViewMut, View, ViewMut};
 
-#[derive(Component)]
+/// Position, rotation and scale.
+type Key = [Vec3; 3];
+
+#[derive(Clone, Component, Serialize, Deserialize)]
 pub struct Keyed {
     /// Where the first lap starts. Later ones start at the last key.
-    start: Transform,
+    start: Key,
     /// Each with the time into a lap at which it is reached.
-    keys: Vec<(f64, Transform)>,
+    keys: Vec<(f64, Key)>,
     /// The times into a lap of the keys of 0 seconds.
     jumps: Vec<f64>,
     is_looping: bool,
@@ -21,16 +25,21 @@ pub struct Keyed {
 }
 
 impl Keyed {
-    pub fn new(animation: &TransformAnimation, start: Transform, timer: f32) -> Self {
+    /// At the time `now`, it is `timer` seconds along.
+    pub fn new(animation: &TransformAnimation, start: &Transform, timer: f32, now: f64) -> Self {
         let keys = animation.keys.as_chunks::<NUMBERS_PER_KEY>().0.iter().scan(0.0, |elapsed, key| {
-            let [position, rotation, scale] = [0, 3, 6].map(|first| [key[first], key[first + 1], key[first + 2]]);
             *elapsed += as_written(key[NUMBERS_PER_KEY - 1]).max(0.0);
-            Some((*elapsed, Transform { position, rotation, scale }))
+            Some((*elapsed, [0, 3, 6].map(|first| Vec3::from_slice(&key[first..]))))
         });
         let keys: Vec<_> = keys.collect();
         let ends = || keys.iter().map(|(reached, _)| *reached);
         let jumps = [0.0].into_iter().chain(ends()).zip(ends()).filter(|(begin, end)| begin == end).map(|(at, _)| at);
-        Self { start, jumps: jumps.collect(), keys, is_looping: animation.looping, head_start: as_written(timer) }
+        let start = [start.position, start.rotation, start.scale].map(Vec3::from);
+        Self { start, jumps: jumps.collect(), keys, is_looping: animation.looping, head_start: as_written(timer) - now }
+    }
+
+    pub fn rewind(&mut self, timer: f32, now: f64) {
+        self.head_start = as_written(timer) - now;
     }
 
     /// How many keys of 0 seconds have been passed.
@@ -46,24 +55,23 @@ impl Keyed {
     }
 
     pub fn at(&self, seconds: f64) -> Transform {
-        let Some((lap, last)) = self.keys.last() else { return self.start.clone() };
+        let [position, rotation, scale] = self.key_at(seconds).map(Into::into);
+        Transform { position, rotation, scale }
+    }
+
+    fn key_at(&self, seconds: f64) -> Key {
+        let Some((lap, last)) = self.keys.last() else { return self.start };
         let seconds = (seconds + self.head_start).max(0.0);
         let is_later_lap = self.is_looping && seconds >= *lap;
         let time = if is_later_lap { seconds % lap } else { seconds };
         let next = self.keys.partition_point(|(reached, _)| *reached <= time);
-        let Some((end, to)) = self.keys.get(next) else { return last.clone() };
+        let Some((end, to)) = self.keys.get(next) else { return *last };
         let (begin, from) = match next.checked_sub(1) {
             Some(before) => (self.keys[before].0, &self.keys[before].1),
             None => (0.0, if is_later_lap { last } else { &self.start }),
         };
         let share = ((time - begin) / (end - begin)) as f32;
-        let mix =
-            |from: [f32; 3], to: [f32; 3]| (Vec3::from(from) + (Vec3::from(to) - Vec3::from(from)) * share).into();
-        Transform {
-            position: mix(from.position, to.position),
-            rotation: mix(from.rotation, to.rotation),
-            scale: mix(from.scale, to.scale),
-        }
+        [0, 1, 2].map(|part| from[part] + (to[part] - from[part]) * share)
     }
 }
 

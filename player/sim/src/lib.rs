@@ -1,39 +1,53 @@
 //! The simulation: a function of a bundle, a seed and inputs, at a fixed step.
 //!
-//! It has no GPU, window or clock. Its systems run one after another, over entities in file order.
+//! It has no GPU, window or clock. Its systems run one after another, in the order that `tick.rs` gives.
 
-mod backstop;
-mod bodies;
+mod access;
+mod behaviours;
 mod camera;
 mod clock;
-mod colliders;
 mod components;
-mod contacts;
-mod controller;
+mod content;
+mod datum;
+mod entities;
+mod events;
+mod extension;
+mod failure;
 mod hierarchy;
-mod hull;
 mod input;
 mod keyed;
 mod lights;
+mod loading;
 mod machine;
-mod outlines;
+mod menus;
 mod parameters;
 mod particles;
-mod parts;
 mod physics;
+mod random;
 mod reload;
+mod run;
+mod save;
+pub mod script;
 mod simulation;
 mod sounds;
-mod spawn;
 mod state;
-mod sweeps;
+mod suggest;
+mod tick;
+mod tuning;
 mod visible;
 
 pub use camera::Viewpoint;
-pub use input::Input;
-pub use outlines::ColliderState;
+pub use clock::Clock;
+pub use components::{Data, Name, Pose};
+pub use datum::Datum;
+pub use events::{Event, Events};
+pub use extension::{Commands, Game, Place, Step};
+pub use failure::Failure;
+pub use input::{Input, Inputs};
 pub use particles::VisibleParticle;
-pub use simulation::Simulation;
+pub use physics::outlines::ColliderState;
+pub use save::{SaveError, Slots, SlotsInMemory};
+pub use simulation::{Ending, Setup, Simulation};
 pub use sounds::{SoundCommand, Voice};
 pub use state::{AnimationState, EntityState, State};
 pub use visible::VisibleModel;

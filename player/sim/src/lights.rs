@@ -1,6 +1,7 @@
 //! The lights of entities and of their models, from the stage's tables to where they shine now.
 
 use crate::Simulation;
+use crate::access::Access;
 use crate::components::{Basis, ModelLights, Pose, PreviousPose};
 use crate::machine::Machine;
 use crate::visible::blended;
@@ -31,14 +32,19 @@ fn shining(
     PlacedLight { ambient, specular, ..PlacedLight::plain(source, color) }
 }
 
-pub fn suns<'a>(stage: &'a Stage, transforms: &'a [Transform]) -> impl Iterator<Item = (u32, Sun)> + 'a {
-    let units: Lights = stage.config();
-    stage.components::<DirLight>().map(move |(entity, light)| {
+/// `part` has the lights, and `stage` the configs.
+pub fn suns<'a>(
+    part: &'a Stage,
+    stage: &'a Stage,
+    transforms: &'a [Transform],
+) -> impl Iterator<Item = (u32, Sun)> + 'a {
+    part.components::<DirLight>().map(move |(entity, light)| {
+        let units: Lights = stage.config();
         let transform = &transforms[entity as usize];
         let source = Source::Directional(orientation::light_direction(transform, &light));
         let length = Vec3::from(light.direction.unwrap_or(transform.rotation)).length();
         let scale = units.dir_scale * if units.length_counts && length > 0.0 { length } else { 1.0 };
-        let casts_shadows = stage.shadows.as_ref().is_some_and(|plan| plan.light == entity);
+        let casts_shadows = light.shadows && stage.shadows.is_some();
         (
             entity,
             Sun(PlacedLight { casts_shadows, ..shining(source, (light.color, light.ambient, light.specular), scale) }),
@@ -46,7 +52,7 @@ pub fn suns<'a>(stage: &'a Stage, transforms: &'a [Transform]) -> impl Iterator<
     })
 }
 
-pub fn lamps(stage: &Stage) -> impl Iterator<Item = (u32, PlacedLight)> {
+pub fn lamps(part: &Stage, stage: &Stage) -> impl Iterator<Item = (u32, PlacedLight)> {
     let scale = stage.config::<Lights>().point_scale;
     // The two kinds have these fields in common, but no type.
     macro_rules! lamp {
@@ -62,8 +68,8 @@ pub fn lamps(stage: &Stage) -> impl Iterator<Item = (u32, PlacedLight)> {
             PlacedLight { attenuation, casts_shadows: $light.shadows, ..plain }
         }};
     }
-    let points = stage.components::<PointLight>().map(move |(entity, light)| (entity, lamp!(light, None)));
-    points.chain(stage.components::<SpotLight>().map(move |(entity, light)| {
+    let points = part.components::<PointLight>().map(move |(entity, light)| (entity, lamp!(light, None)));
+    points.chain(part.components::<SpotLight>().map(move |(entity, light)| {
         let axis = Vec3::from(light.direction).normalize_or(Vec3::NEG_Y);
         (entity, lamp!(light, Some(Cone { axis, inner: light.angle * (1.0 - light.softness), outer: light.angle })))
     }))
@@ -83,17 +89,21 @@ fn of_node(Light { kind, color, range }: Light, node: Affine3A, model: &ModelLig
 impl Simulation {
     /// Every light, `blend` of the way from the last tick to this one.
     pub fn lights(&self, blend: f32) -> Vec<PlacedLight> {
-        let mut lights = Vec::new();
+        let (mut lights, blend) = (Vec::<PlacedLight>::new(), self.blend(blend));
+        let unseen = self.unseen();
         self.world.run(|suns: View<Sun>, bases: View<Basis>| {
-            lights.extend(suns.iter().with_id().map(|(id, &Sun(light))| match (light.source, bases.get(id)) {
-                (Source::Directional(way), Ok(basis)) => {
-                    PlacedLight { source: Source::Directional(basis.at(blend) * way), ..light }
-                }
-                _ => light,
-            }));
+            for id in self.world.all_with::<Sun>().into_iter().filter(|&id| !unseen.contains(id)) {
+                let Sun(light) = suns[id];
+                let source = match (light.source, bases.get(id)) {
+                    (Source::Directional(way), Ok(basis)) => Source::Directional(basis.at(blend) * way),
+                    _ => light.source,
+                };
+                let casts_shadows = light.casts_shadows && lights.iter().all(|earlier| !earlier.casts_shadows);
+                lights.push(PlacedLight { source, casts_shadows, ..light });
+            }
         });
         self.world.run(|lamps: View<Lamps>, poses: View<Pose>, previous: View<PreviousPose>| {
-            for (id, (Lamps(own), pose)) in (&lamps, &poses).iter().with_id() {
+            for (id, (Lamps(own), pose)) in (&lamps, &poses).iter().with_id().filter(|(id, _)| !unseen.contains(*id)) {
                 let Pose { position, rotation, .. } = blended(id, pose, &previous, blend);
                 lights.extend(own.iter().map(|&light| {
                     let Source::Lamp { range, cone, .. } = light.source else { return light };
@@ -104,7 +114,7 @@ impl Simulation {
         });
         self.world.run(
             |models: View<ModelLights>, machines: View<Machine>, poses: View<Pose>, previous: View<PreviousPose>| {
-                for (id, (model, pose)) in (&models, &poses).iter().with_id() {
+                for (id, (model, pose)) in (&models, &poses).iter().with_id().filter(|(id, _)| !unseen.contains(*id)) {
                     let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
                     let entity = Affine3A::from_scale_rotation_translation(scale, rotation, position);
                     let posed = machines.get(id).ok().map(|machine| machine.pose(blend));

@@ -3,9 +3,11 @@
 use crate::clock::{Clock, as_written};
 use crate::parameters::Gauges;
 use crate::state::AnimationState;
+use crate::suggest;
 use bloss_bundle::assets::Clip;
 use bloss_bundle::components::{ANY_STATE, State, StateMachine, Transition};
 use bloss_bundle::rig::{ClipMoment, ModelPose, Rig};
+use serde::{Deserialize, Serialize};
 use shipyard::Component;
 use std::sync::Arc;
 
@@ -22,6 +24,7 @@ struct Node {
 }
 
 /// A state that is playing or fading out. Each pair is one tick ago and now.
+#[derive(Clone, Serialize, Deserialize)]
 struct Layer {
     state: usize,
     /// Seconds of the clip that have been played, over all loops.
@@ -43,6 +46,14 @@ pub struct Machine {
     fade: f32,
 }
 
+/// How far a machine has come. Each layer is with the name of its state.
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    layers: Vec<(String, Layer)>,
+    entered_at: u64,
+    fade: f32,
+}
+
 impl Node {
     /// The place in the clip after `played` seconds of it.
     fn seconds(&self, played: f64) -> f32 {
@@ -57,8 +68,8 @@ impl Machine {
         (settings, own_clip): (StateMachine, Option<u32>),
         mut states: Vec<(State, Option<u32>)>,
         transitions: Vec<Transition>,
-        clips: &[Clip],
-        rig: Arc<Rig>,
+        (clips, rig): (&[Clip], Arc<Rig>),
+        clock: Clock,
     ) -> Option<Self> {
         if let Some(clip) = own_clip {
             let name = settings.initial.clone().unwrap_or_else(|| clips[clip as usize].name.clone());
@@ -81,7 +92,7 @@ impl Machine {
             transitions: transitions.into_iter().filter_map(|each| index_of(&each.to).map(|to| (each, to))).collect(),
             layers: vec![Layer { state: first, played: [as_written(settings.time); 2], weight: [1.0; 2] }],
             usual_fade: settings.fade,
-            entered_at: 0,
+            entered_at: clock.tick,
             fade: 0.0,
             states,
             rig,
@@ -92,7 +103,37 @@ impl Machine {
         &self.layers[self.layers.len() - 1]
     }
 
-    pub fn step(&mut self, gauges: &Gauges) {
+    pub fn progress(&self) -> Progress {
+        let layers = self.layers.iter().map(|layer| (self.states[layer.state].name.clone(), layer.clone()));
+        Progress { layers: layers.collect(), entered_at: self.entered_at, fade: self.fade }
+    }
+
+    /// It starts afresh if it no longer has all those states.
+    pub fn resume(&mut self, Progress { layers, entered_at, fade }: Progress) {
+        let found = layers.into_iter().map(|(name, layer)| Some(Layer { state: self.index_of(&name)?, ..layer }));
+        if let Some(layers) = found.collect::<Option<Vec<_>>>().filter(|layers| !layers.is_empty()) {
+            (self.layers, self.entered_at, self.fade) = (layers, entered_at, fade);
+        }
+    }
+
+    fn index_of(&self, state: &str) -> Option<usize> {
+        self.states.iter().position(|each| each.name == state)
+    }
+
+    pub fn state_name(&self) -> &str {
+        &self.states[self.current().state].name
+    }
+
+    /// Goes to a state, unless it is there. Returns the one that it left.
+    pub fn play(&mut self, name: &str, fade: Option<f32>, clock: Clock) -> Result<Option<String>, String> {
+        let names = self.states.iter().map(|state| state.name.as_str());
+        let state =
+            self.index_of(name).ok_or_else(|| format!("it has no state `{name}`; {}", suggest::among(name, names)))?;
+        Ok((state != self.current().state).then(|| self.enter(state, fade.unwrap_or(self.usual_fade), clock)))
+    }
+
+    /// Returns the state that it left, if it did.
+    pub fn step(&mut self, gauges: &Gauges) -> Option<String> {
         let (timestep, last) = (gauges.clock.timestep, self.layers.len() - 1);
         let before = self.layers[last].weight[1];
         let after = if self.fade > 0.0 { (before + timestep as f32 / self.fade).min(1.0) } else { 1.0 };
@@ -103,9 +144,8 @@ impl Machine {
             *weight = [weight[1], if index == last { after } else { faded }];
         }
         self.layers.retain(|layer| layer.weight != [0.0; 2]);
-        if let Some((transition, to)) = self.transitions.iter().find(|(each, to)| self.holds(each, *to, gauges)) {
-            self.enter(*to, transition.fade.unwrap_or(self.usual_fade), gauges.clock);
-        }
+        let (transition, to) = self.transitions.iter().find(|(each, to)| self.holds(each, *to, gauges))?;
+        Some(self.enter(*to, transition.fade.unwrap_or(self.usual_fade), gauges.clock))
     }
 
     fn holds(&self, transition: &Transition, to: usize, gauges: &Gauges) -> bool {
@@ -126,7 +166,8 @@ impl Machine {
             && when.as_ref().is_none_or(|name| is_met(gauges.read(name)))
     }
 
-    fn enter(&mut self, state: usize, fade: f32, clock: Clock) {
+    fn enter(&mut self, state: usize, fade: f32, clock: Clock) -> String {
+        let left = self.state_name().to_owned();
         let (_, fading) = self.layers.split_last().expect("there is a current state");
         // A loop that is still fading out comes back as it is, so that changing one's mind makes no jump.
         let resumed = fading.iter().position(|layer| layer.state == state && self.states[state].is_looping);
@@ -142,6 +183,7 @@ impl Machine {
             self.layers.push(layer);
         }
         (self.entered_at, self.fade) = (clock.tick, fade);
+        left
     }
 
     pub fn pose(&self, blend: f32) -> ModelPose {

@@ -1,15 +1,18 @@
 //! The numbers that transitions and sounds wait on.
 
 use crate::Input;
+use crate::access::Access;
+use crate::behaviours::character::Walker;
 use crate::clock::Clock;
 use crate::components::{Data, Pose, PreviousPose, Solid};
 use crate::physics::Physics;
 use bloss_bundle::components::{Hitpoints, Measure, Timer};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use shipyard::{Component, EntityId, UniqueView, World};
 
 /// An entity's `parameter` components.
-#[derive(Component)]
+#[derive(Clone, Component, Serialize, Deserialize)]
 pub struct Parameters(pub Vec<(String, f32)>);
 
 /// Reads one entity's parameters.
@@ -20,7 +23,11 @@ pub struct Gauges<'a> {
     pub id: EntityId,
 }
 
-impl Gauges<'_> {
+impl<'a> Gauges<'a> {
+    pub fn new(world: &'a World, input: &'a Input, id: EntityId) -> Self {
+        Self { world, input, clock: *world.the(), id }
+    }
+
     /// Built-in names come first, then the entity's own, and then inputs.
     pub fn read(&self, name: &str) -> f32 {
         let own =
@@ -41,11 +48,16 @@ impl Gauges<'_> {
     pub fn measure(&self, measure: Measure) -> Option<f32> {
         let Self { world, id, .. } = *self;
         let physics = || world.borrow::<UniqueView<Physics>>().ok();
+        // A character that stands on a lift is at rest.
+        let walked = || world.read(id, Walker::velocity);
         Some(match measure {
-            Measure::Speed => self.velocity().length(),
-            Measure::ForwardSpeed => self.velocity().dot(world.get::<&Pose>(id).ok()?.rotation * Vec3::Z),
-            Measure::VerticalSpeed => self.velocity().y,
+            Measure::Speed => walked().map_or_else(|| self.velocity(), |velocity| velocity.with_y(0.0)).length(),
+            Measure::ForwardSpeed => {
+                walked().unwrap_or_else(|| self.velocity()).dot(world.get::<&Pose>(id).ok()?.rotation * Vec3::Z)
+            }
+            Measure::VerticalSpeed => walked().unwrap_or_else(|| self.velocity()).y,
             Measure::Contacts => physics()?.touching(*world.get::<&Solid>(id).ok()?).len() as f32,
+            Measure::Grounded if world.has::<Walker>(id) => world.read(id, Walker::is_grounded)?.into(),
             Measure::Grounded => physics()?.is_grounded(*world.get::<&Solid>(id).ok()?).into(),
             Measure::Hitpoints => world.get::<&Data<Hitpoints>>(id).ok()?.value,
             Measure::Timer => (f64::from(world.get::<&Data<Timer>>(id).ok()?.time) + self.clock.seconds()) as f32,

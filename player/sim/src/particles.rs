@@ -2,8 +2,10 @@
 
 use crate::clock::{Clock, as_written};
 use crate::components::Pose;
+use crate::random::Random;
 use bloss_bundle::components::{EmitterKind, ParticleSystem};
 use glam::{FloatExt, Quat, Vec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 use shipyard::{Component, IntoIter, UniqueView, View, ViewMut};
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
@@ -24,21 +26,7 @@ pub struct VisibleParticle {
     pub roll: f32,
 }
 
-/// SplitMix64 (Steele, Lea and Flood 2014). It is written out, since replays depend on its numbers.
-struct Random(u64);
-
 impl Random {
-    fn unit(&mut self) -> f32 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        (mixed >> 40) as f32 / (1 << 24) as f32
-    }
-
-    fn either_way(&mut self) -> f32 {
-        self.unit() * 2.0 - 1.0
-    }
-
     fn in_cube(&mut self) -> Vec3 {
         Vec3::new(self.either_way(), self.either_way(), self.either_way())
     }
@@ -59,6 +47,7 @@ impl Random {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Particle {
     born_at: u64,
     life: f32,
@@ -73,6 +62,13 @@ pub struct Emitter {
     pub settings: ParticleSystem,
     pub texture: Option<u32>,
     interval: f64,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Progress {
+    /// The tick of the first burst.
+    started_at: u64,
     bursts: u64,
     random: Random,
     /// Oldest first. It never holds more than the scene's `pool`, and its room is used again.
@@ -88,36 +84,45 @@ impl Particle {
 }
 
 impl Emitter {
-    pub fn new(settings: ParticleSystem, texture: Option<u32>, seed: u64) -> Self {
-        let interval = as_written(settings.interval);
-        Self { settings, texture, interval, bursts: 0, random: Random(seed), pool: VecDeque::new(), digest: 0 }
+    pub fn new(settings: ParticleSystem, texture: Option<u32>, random: Random, started_at: u64) -> Self {
+        let progress = Progress { started_at, bursts: 0, random, pool: VecDeque::new(), digest: 0 };
+        Self { interval: as_written(settings.interval), settings, texture, progress }
+    }
+
+    /// Counts its bursts from now.
+    pub fn restart(&mut self, clock: Clock) {
+        (self.progress.started_at, self.progress.bursts) = (clock.tick, 0);
     }
 
     fn step(&mut self, pose: &Pose, clock: Clock) {
-        while self.pool.pop_front_if(|oldest| !oldest.is_alive(clock)).is_some() {}
-        let has_more = self.settings.bursts.is_none_or(|most| self.bursts < most.into());
-        if !has_more || clock.tick < clock.ticks_for(self.bursts as f64 * self.interval) {
-            return;
+        let Progress { started_at, bursts, pool, .. } = &mut self.progress;
+        while pool.pop_front_if(|oldest| !oldest.is_alive(clock)).is_some() {}
+        let has_more = self.settings.bursts.is_none_or(|most| *bursts < most.into());
+        if has_more && clock.tick - *started_at >= clock.ticks_for(*bursts as f64 * self.interval) {
+            *bursts += 1;
+            self.burst(self.settings.count, pose, clock);
         }
-        self.bursts += 1;
-        let (count, room) = (self.settings.count.min(self.settings.pool) as usize, self.settings.pool as usize);
-        if self.pool.len() + count > room && self.settings.life_spread > 0.0 {
-            self.pool.retain(|particle| particle.is_alive(clock));
+    }
+
+    pub fn burst(&mut self, count: u32, pose: &Pose, clock: Clock) {
+        let (count, room) = (count.min(self.settings.pool) as usize, self.settings.pool as usize);
+        if self.progress.pool.len() + count > room && self.settings.life_spread > 0.0 {
+            self.progress.pool.retain(|particle| particle.is_alive(clock));
         }
-        self.pool.drain(..(self.pool.len() + count).saturating_sub(room));
+        self.progress.pool.drain(..(self.progress.pool.len() + count).saturating_sub(room));
         for _ in 0..count {
             let particle = self.new_particle(pose, clock);
             let numbers =
                 [particle.position, particle.velocity, Vec3::new(particle.life, particle.size, particle.roll)];
             let bits = numbers.iter().flat_map(Vec3::to_array).map(f32::to_bits);
-            self.digest =
-                bits.fold(self.digest, |digest, bits| (digest ^ u64::from(bits)).wrapping_mul(0x100_0000_01B3));
-            self.pool.push_back(particle);
+            self.progress.digest = bits
+                .fold(self.progress.digest, |digest, bits| (digest ^ u64::from(bits)).wrapping_mul(0x100_0000_01B3));
+            self.progress.pool.push_back(particle);
         }
     }
 
     fn new_particle(&mut self, pose: &Pose, clock: Clock) -> Particle {
-        let Self { settings, random, .. } = self;
+        let Self { settings, progress: Progress { random, .. }, .. } = self;
         let (center, turn) =
             settings.center.map_or((pose.position, pose.rotation), |fixed| (fixed.into(), Quat::IDENTITY));
         let (offset, outward) = random.on_surface(settings);
@@ -135,14 +140,14 @@ impl Emitter {
     }
 
     pub fn living(&self, clock: Clock) -> u32 {
-        self.pool.iter().filter(|particle| particle.is_alive(clock)).count() as u32
+        self.progress.pool.iter().filter(|particle| particle.is_alive(clock)).count() as u32
     }
 
     pub fn visible(&self, clock: Clock, blend: f32) -> impl Iterator<Item = VisibleParticle> {
         let ParticleSystem { color, end_color, alpha, end_alpha, gravity, end_size, .. } = self.settings;
         let first = Vec3::from(color.unwrap_or(USUAL_COLORS[0])).extend(alpha);
         let last = Vec3::from(end_color.or(color).unwrap_or(USUAL_COLORS[1])).extend(end_alpha.unwrap_or(alpha));
-        self.pool.iter().filter(move |particle| particle.is_alive(clock)).map(move |particle| {
+        self.progress.pool.iter().filter(move |particle| particle.is_alive(clock)).map(move |particle| {
             let age =
                 (((clock.tick - particle.born_at) as f64 - f64::from(1.0 - blend)).max(0.0) * clock.timestep) as f32;
             let share = (age / particle.life).clamp(0.0, 1.0);
@@ -156,7 +161,7 @@ impl Emitter {
     }
 
     pub fn add_to_hash(&self, bytes: &mut Vec<u8>) {
-        bytes.extend([self.digest, self.pool.len() as u64].map(u64::to_le_bytes).concat());
+        bytes.extend([self.progress.digest, self.progress.pool.len() as u64].map(u64::to_le_bytes).concat());
     }
 }
 
@@ -171,9 +176,9 @@ mod tests {
     use super::*;
 
     fn after(ticks: u64, settings: ParticleSystem) -> Vec<VisibleParticle> {
-        let (mut emitter, pose) = (Emitter::new(settings, None, 7), Pose::of(&Default::default(), None));
-        (0..=ticks).for_each(|tick| emitter.step(&pose, Clock { tick, timestep: 0.01 }));
-        emitter.visible(Clock { tick: ticks, timestep: 0.01 }, 1.0).collect()
+        let (mut emitter, pose) = (Emitter::new(settings, None, Random(7), 0), Pose::of(&Default::default(), None));
+        (0..=ticks).for_each(|tick| emitter.step(&pose, Clock { tick, ..Clock::new(0.01) }));
+        emitter.visible(Clock { tick: ticks, ..Clock::new(0.01) }, 1.0).collect()
     }
 
     fn one_burst() -> ParticleSystem {

@@ -1,14 +1,19 @@
-//! Keeps the viewer's place when a scene is built again.
+//! Keeps the game, or the viewer's place, when a scene is built again.
 
+use crate::access::Access;
 use crate::camera::{self, Pivot};
 use crate::components::{Body, Data, Heading, Local, Name, Pose};
+use crate::content::Content;
+use crate::entities::motion::own_pose;
 use crate::physics::Physics;
-use crate::simulation::remember_poses;
+use crate::tick::remember_poses;
 use crate::{Simulation, hierarchy};
+use bloss_bundle::Bundle;
 use bloss_bundle::components::CameraController;
+use bloss_bundle::container::MANIFEST;
 use bloss_bundle::orientation::Look;
 use glam::Vec3;
-use shipyard::{EntityId, IntoIter, UniqueViewMut, View, World};
+use shipyard::{EntityId, UniqueViewMut, World};
 
 /// Where the camera that is steered starts. The stand-in camera has no start of its own.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,13 +24,7 @@ pub enum Start {
 
 /// The camera that renders, if input moves it.
 fn steered_camera(world: &World) -> Option<EntityId> {
-    let first = world.run(|headings: View<Heading>| headings.iter().ids().next());
-    first.filter(|&id| world.get::<&Data<CameraController>>(id).is_ok())
-}
-
-/// Within its parent, if it follows one.
-fn own_pose(world: &World, id: EntityId) -> Option<Pose> {
-    world.get::<&Local>(id).map(|local| local.0).or(world.get::<&Pose>(id).map(|pose| **pose)).ok()
+    camera::active(world).filter(|&id| world.get::<&Data<CameraController>>(id).is_ok())
 }
 
 impl Start {
@@ -36,9 +35,36 @@ impl Start {
     }
 }
 
+/// Whether two builds hold the same, but for the text of their scripts.
+fn differ_only_in_scripts(old: &Bundle, new: &Bundle) -> bool {
+    let [old, new] = [old, new].map(|bundle| {
+        let baked = bundle.sections().iter().filter(|section| section.kind != MANIFEST);
+        (baked.map(|section| &bundle.bytes()[section.range.clone()]).collect::<Vec<_>>(), &bundle.manifest().scripts)
+    });
+    old.1 != new.1 && old.0 == new.0
+}
+
 impl Simulation {
+    /// The same game in a new build. If only scripts have changed, it goes on where it is. Otherwise its
+    /// stage starts again, with the `game` table that it began with.
+    pub fn reloaded(&self, bundle: &Bundle) -> Self {
+        let content = Content::of(&self.world);
+        let saved =
+            (self.ending.is_none() && differ_only_in_scripts(&content.bundle, bundle)).then(|| self.save().ok());
+        if let Some(Ok(mut resumed)) = saved.flatten().map(|bytes| Self::load(&bytes, bundle, self.setup())) {
+            resumed.start = self.start;
+            return resumed;
+        }
+        let Some(stage) = bundle.stages().iter().position(|stage| stage.name == content.stage().name) else {
+            return Self::new(bundle, 0, self.setup());
+        };
+        let mut restarted = Self::carrying(bundle, stage, self.setup(), self.carried.clone());
+        restarted.keep_view(self);
+        restarted
+    }
+
     /// Puts the camera where it has been steered to in `earlier`, unless the scene now starts it elsewhere.
-    pub fn keep_view(&mut self, earlier: &Self) -> Option<()> {
+    fn keep_view(&mut self, earlier: &Self) -> Option<()> {
         let (id, old) =
             steered_camera(&self.world).zip(steered_camera(&earlier.world)).filter(|_| self.start == earlier.start)?;
         let (world, look) = (&self.world, earlier.world.get::<&Heading>(old).ok()?.look);
@@ -50,11 +76,11 @@ impl Simulation {
         }
         world.run(hierarchy::follow);
         let pose = **world.get::<&Pose>(id).ok()?;
-        **world.get::<&mut Pivot>(id).ok()? = Pivot { now: pose.position, previous: pose.position };
+        world.write(id, |pivot: &mut Pivot| pivot.jump_to(pose.position));
         if let Ok(body) = world.get::<&Body>(id) {
             world.run(|mut physics: UniqueViewMut<Physics>| physics.place(&body, &pose));
         }
-        world.run(camera::aim);
+        camera::aim(world);
         world.run(remember_poses);
         Some(())
     }

@@ -2,24 +2,30 @@
 //! tick and 1 at the later.
 
 use crate::Simulation;
+use crate::access::Access;
 use crate::clock::Clock;
 use crate::components::{Appearance, Card, Data, Finish, Font, Name, Pose, PreviousPose, Shaded};
+use crate::entities::Origin;
+use crate::entities::visibility::{self, Unseen};
 use crate::machine::Machine;
+use crate::menus::{self, Menus};
 use crate::particles::{Emitter, VisibleParticle};
 use bloss_bundle::Bundle;
-use bloss_bundle::components::{ParticleSystem, Sprite, Text, Water};
+use bloss_bundle::components::{Align, Button, Panel, ParticleSystem, Sprite, Text, Water};
 use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::material::Overrides;
 use bloss_bundle::rig::Posture;
 use bloss_bundle::shader::{ShaderUse, padded};
-use glam::Affine3A;
-use shipyard::{EntityId, Get, IntoIter, UniqueView, View, ViewMut};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use shipyard::{EntityId, Get, IntoIter, Unique, UniqueView, View, ViewMut};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct VisibleModel {
     /// As a light's `owner` names it.
     pub entity: u64,
+    /// As its state has it.
+    pub serial: u64,
     pub model: u32,
     pub transform: Affine3A,
     /// The most that `transform` scales it only to give a shape its size.
@@ -28,6 +34,21 @@ pub struct VisibleModel {
     pub overrides: Option<Arc<[Overrides]>>,
     pub posture: Posture,
     pub shader: Option<ShaderUse>,
+}
+
+/// The share of its opacity that a disabled button keeps.
+const FAINT: f32 = 0.4;
+/// Buttons lie over panels.
+const BUTTON_LAYER: f32 = 1e9;
+
+/// What scripts have drawn: two ends, a colour, and the ticks that it still shows for.
+#[derive(Default, Unique)]
+pub struct DebugLines(pub Vec<([Vec3; 2], Vec3, u64)>);
+
+impl DebugLines {
+    pub fn age(&mut self) {
+        self.0.retain_mut(|(.., ticks)| ticks.checked_sub(1).inspect(|&fewer| *ticks = fewer).is_some());
+    }
 }
 
 pub fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: f32) -> Pose {
@@ -42,18 +63,40 @@ pub fn blended(id: EntityId, pose: &Pose, previous: &View<PreviousPose>, blend: 
 }
 
 impl Simulation {
+    /// Nothing lies between two ticks while the game stands still.
+    pub(crate) fn blend(&self, blend: f32) -> f32 {
+        if self.world.the::<Clock>().is_paused || self.ending.is_some() { 1.0 } else { blend }
+    }
+
+    pub(crate) fn unseen(&self) -> View<'_, Unseen> {
+        self.world.borrow::<View<Unseen>>().expect("nothing changes the world while it is looked at")
+    }
+
+    /// Those with a `T` that show on the canvas, from the back to the front.
+    fn on_canvas<T: crate::access::Stored>(&self) -> Vec<EntityId> {
+        let (unseen, covered) = (self.unseen(), menus::covered(&self.world));
+        let is_covered = |id| {
+            !covered.is_empty() && visibility::menu_of(&self.world, id).is_some_and(|menu| covered.contains(&menu))
+        };
+        self.world.all_with::<T>().into_iter().filter(|&id| !unseen.contains(id) && !is_covered(id)).collect()
+    }
+
     pub fn for_each_model(&self, blend: f32, mut visit: impl FnMut(VisibleModel)) {
+        let (blend, unseen) = (self.blend(blend), self.unseen());
         self.world.run(
             |shown: View<Appearance>,
              finishes: View<Finish>,
              shaders: View<Shaded>,
-             machines: View<Machine>,
+             (machines, origins): (View<Machine>, View<Origin>),
              poses: View<Pose>,
              previous: View<PreviousPose>| {
-                for (id, (appearance, pose)) in (&shown, &poses).iter().with_id() {
+                for (id, (appearance, pose)) in
+                    (&shown, &poses).iter().with_id().filter(|(id, _)| !unseen.contains(*id))
+                {
                     let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
                     visit(VisibleModel {
                         entity: id.index(),
+                        serial: origins[id].serial,
                         shader: shaders.get(id).ok().map(|shaded| shaded.0.clone()),
                         model: appearance.model,
                         shape_scale: appearance.scale.max_element(),
@@ -80,23 +123,67 @@ impl Simulation {
         blend: f32,
         mut visit: impl FnMut(&ParticleSystem, Option<u32>, &mut dyn Iterator<Item = VisibleParticle>),
     ) {
+        let (blend, unseen) = (self.blend(blend), self.unseen());
         self.world.run(|clock: UniqueView<Clock>, emitters: View<Emitter>| {
-            for emitter in emitters.iter() {
+            for (_, emitter) in emitters.iter().with_id().filter(|(id, _)| !unseen.contains(*id)) {
                 visit(&emitter.settings, emitter.texture, &mut emitter.visible(*clock, blend));
             }
         });
     }
 
-    /// Visits each text's baked font, and the text with its position and scale filled in.
-    pub fn for_each_text(&self, blend: f32, mut visit: impl FnMut(u32, Text)) {
+    /// Visits each text's baked font, the text with its position and scale filled in, and whether it is
+    /// centred on that position, as on a button.
+    pub fn for_each_text(&self, blend: f32, mut visit: impl FnMut(u32, Text, bool)) {
         self.world.run(
-            |texts: View<Data<Text>>, fonts: View<Font>, poses: View<Pose>, previous: View<PreviousPose>| {
-                for (id, (text, Font(font), pose)) in (&texts, &fonts, &poses).iter().with_id() {
-                    let pose = Some(blended(id, pose, &previous, blend)).filter(|_| text.position.is_none());
-                    let position = text.position.or(pose.map(|pose| pose.position.into()));
+            |texts: View<Data<Text>>,
+             fonts: View<Font>,
+             buttons: View<Data<Button>>,
+             poses: View<Pose>,
+             previous: View<PreviousPose>| {
+                for id in self.on_canvas::<Font>() {
+                    let (text, pose) = (&texts[id].0, blended(id, &poses[id], &previous, self.blend(blend)));
+                    let scale = text.scale.or(text.position.is_none().then_some(pose.scale.x));
+                    let mut text =
+                        Text { position: text.position.or(Some(pose.position.into())), scale, ..text.clone() };
+                    if let Ok(button) = buttons.get(id) {
+                        (text.position, text.align) =
+                            (Some(menus::center(button, &text, &pose).extend(0.0).into()), Some(Align::Center));
+                        text.alpha *= if button.enabled { 1.0 } else { FAINT };
+                    }
+                    visit(fonts[id].0, text, buttons.contains(id));
+                }
+            },
+        );
+    }
+
+    /// Visits each rectangle on the canvas, with its size filled in, and its centre as seen from its anchor.
+    pub fn for_each_panel(&self, blend: f32, mut visit: impl FnMut(Panel, Vec2)) {
+        self.world.run(
+            |panels: View<Data<Panel>>,
+             buttons: View<Data<Button>>,
+             texts: View<Data<Text>>,
+             poses: View<Pose>,
+             previous: View<PreviousPose>| {
+                let pose = |id| blended(id, &poses[id], &previous, self.blend(blend));
+                for id in self.on_canvas::<Data<Panel>>() {
+                    let (panel, pose) = (&panels[id].0, pose(id));
+                    let size = panel.size.map(|size| Vec2::from(size) * pose.scale.xy());
+                    let center = pose.position.xy()
+                        + size.unwrap_or_default() * (Vec2::splat(0.5) - Vec2::from(panel.anchor.place()));
+                    visit(Panel { size: size.map(Into::into), ..panel.clone() }, center);
+                }
+                let focus = self.world.the::<Menus>().focus;
+                for (id, text) in
+                    self.on_canvas::<Data<Button>>().into_iter().filter_map(|id| Some((id, texts.get(id).ok()?)))
+                {
+                    let Button { size, color, focus_color, alpha, enabled, .. } = buttons[id].0;
+                    let (color, alpha) = (
+                        if focus == Some(id) { focus_color } else { color },
+                        if enabled { alpha } else { alpha * FAINT },
+                    );
                     visit(
-                        *font,
-                        Text { position, scale: text.scale.or(pose.map(|pose| pose.scale.x)), ..text.0.clone() },
+                        Panel { size: Some(size), color, alpha, anchor: text.anchor, layer: BUTTON_LAYER },
+                        menus::center(&buttons[id], text, &pose(id)),
                     );
                 }
             },
@@ -104,8 +191,9 @@ impl Simulation {
     }
 
     pub fn for_each_water(&self, blend: f32, mut visit: impl FnMut(&Water, Placement)) {
+        let (blend, unseen) = (self.blend(blend), self.unseen());
         self.world.run(|waters: View<Data<Water>>, poses: View<Pose>, previous: View<PreviousPose>| {
-            for (id, (water, pose)) in (&waters, &poses).iter().with_id() {
+            for (id, (water, pose)) in (&waters, &poses).iter().with_id().filter(|(id, _)| !unseen.contains(*id)) {
                 visit(water, blended(id, pose, &previous, blend).placement());
             }
         });
@@ -113,16 +201,23 @@ impl Simulation {
 
     /// Visits each sprite's baked sheet, its settings and where it is.
     pub fn for_each_sprite(&self, blend: f32, mut visit: impl FnMut(u32, &Arc<Sprite>, Placement)) {
+        let blend = self.blend(blend);
         self.world.run(|cards: View<Card>, poses: View<Pose>, previous: View<PreviousPose>| {
-            for (id, (card, pose)) in (&cards, &poses).iter().with_id() {
-                visit(card.sheet, &card.settings, blended(id, pose, &previous, blend).placement());
+            for id in self.on_canvas::<Card>() {
+                visit(cards[id].sheet, &cards[id].settings, blended(id, &poses[id], &previous, blend).placement());
             }
         });
     }
 
-    /// The time since tick 0.
+    /// Visits the ends and the colour of each line that a script has drawn.
+    pub fn for_each_debug_line(&self, mut visit: impl FnMut([Vec3; 2], Vec3)) {
+        self.world.the::<DebugLines>().0.iter().for_each(|&(ends, color, _)| visit(ends, color));
+    }
+
+    /// The stage's time, which stands still during a pause.
     pub fn seconds_at(&self, blend: f32) -> f64 {
-        (self.seconds() - f64::from(1.0 - blend) * self.clock.timestep).max(0.0)
+        let clock = *self.world.the::<Clock>();
+        (clock.seconds() - f64::from(1.0 - self.blend(blend)) * clock.timestep).max(0.0)
     }
 
     /// Sets a parameter of the `shader` of every entity of the name. Returns whether any has it.
@@ -143,7 +238,6 @@ impl Simulation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::Vec3;
     use shipyard::World;
 
     #[test]

@@ -29,7 +29,7 @@ pub fn step(stage: &Stage, context: &Context) -> Option<(Result<EnvironmentStep,
         return Some((computed(EnvironmentSource::Night), name, span));
     }
     let light =
-        stage.entities.iter().find_map(|entity| Some((entity.get().unwrap_or_default(), entity.get::<DirLight>()?)));
+        stage.placed().iter().find_map(|entity| Some((entity.get().unwrap_or_default(), entity.get::<DirLight>()?)));
     // The player turns the whole sky, so the sun is turned back to stay with its light.
     let to_sun = light.as_ref().map_or(-orientation::DEFAULT_SUN_DIRECTION.normalize(), |(transform, light)| {
         glam::Quat::from_rotation_y(-config.rotation.to_radians()) * -orientation::light_direction(transform, light)

@@ -75,6 +75,7 @@ impl Plan {
                 let warnings = step.include(&text.unescaped()).into_iter();
                 diagnostics.extend(warnings.map(|warning| warning.within(name).at(record.span_of("text"))));
             }
+            step.include(&self.script_characters.iter().filter(|letter| !letter.is_ascii()).collect::<String>());
             let asset = Asset::Other(self.jobs.fonts.add(step, name, span) as u32);
             texts.iter().for_each(|(stage, record, _)| _ = self.stages[*stage].assets.insert(record.span, asset));
         }

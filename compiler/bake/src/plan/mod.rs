@@ -9,7 +9,9 @@ mod layers;
 mod links;
 mod media;
 mod models;
+mod navmeshes;
 mod requests;
+mod scripts;
 mod shaders;
 mod sprites;
 mod terrains;
@@ -22,11 +24,12 @@ use crate::project::Projects;
 use crate::{Options, Outline, Quality};
 use bloss_bundle::assets;
 use bloss_bundle::hierarchy::Link;
+use bloss_bundle::script::Script;
 use bloss_bundle::shader::Shader;
 use bloss_bundle::sheet::SpriteSheet;
-use bloss_bundle::stage::{CollisionBinding, Drawable};
+use bloss_bundle::stage::{CollisionBinding, Drawable, Reference};
 use bloss_scene::{Diagnostic, Sources, Span, Stage};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// Every index of an asset in a plan is an index into its jobs, or into `clip_sections`.
 #[derive(Default)]
@@ -34,6 +37,9 @@ pub struct Plan {
     pub jobs: Jobs,
     pub models: Vec<assets::Model>,
     pub shaders: Vec<Shader>,
+    pub scripts: Vec<Script>,
+    /// Those that scripts might put in a text.
+    script_characters: BTreeSet<char>,
     pub sprite_sheets: Vec<SpriteSheet>,
     pub clip_sections: Vec<Vec<u8>>,
     /// One for each model, if fingerprints are being taken.
@@ -46,7 +52,12 @@ pub struct StagePlan {
     pub drawables: Vec<Drawable>,
     pub collision_meshes: Vec<CollisionBinding>,
     pub links: Vec<Link>,
+    /// Those of scripts' parameters.
+    pub references: Vec<Reference>,
     pub environment: Option<u32>,
+    pub navmesh: Option<u32>,
+    /// A script of it uses `navigation`.
+    finds_paths: bool,
     /// The drawable and the node of the camera that a `model` asks for.
     pub model_camera: Option<(Drawable, usize)>,
     /// The asset that each component names, by where the component is written.
@@ -86,6 +97,10 @@ impl Plan {
         plan.add_attachments(stages, &models, diagnostics);
         plan.add_links(stages, &models, diagnostics);
         plan.add_clips(&context, &models, diagnostics);
+        plan.add_scripts(&context, sources, diagnostics);
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            plan.add_navmeshes(stages);
+        }
         plan.add_media(&context, diagnostics);
         plan.add_sprites(&context, diagnostics);
         plan.add_shaders(&context, sources, diagnostics);

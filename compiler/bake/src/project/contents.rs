@@ -3,6 +3,7 @@
 use super::rules::Rule;
 use crate::Quality;
 use crate::files::{Files, PROJECT_FILE, canonical};
+use bloss_bundle::schema::Custom;
 use bloss_scene::{Code, Diagnostic, FileId, Help, Sources, closest, list};
 use ron::error::{Position, SpannedError};
 use serde::Deserialize;
@@ -23,6 +24,7 @@ pub(super) struct Contents {
     pub profiles: BTreeMap<String, WrittenProfile>,
     pub default_profile: Option<String>,
     pub import: Vec<Rule>,
+    pub components: Vec<Custom>,
 }
 
 #[derive(Default, Deserialize)]

@@ -10,10 +10,11 @@ pub use patterns::has_match_beside;
 pub use rules::{ImageFile, ModelSettings};
 
 use crate::files::{Files, canonical};
-use bloss_scene::{Diagnostic, FileId, Input, Sources, Span};
+use bloss_bundle::schema::{Custom, Registry};
+use bloss_scene::{Code, Diagnostic, FileId, Input, Problem, Sources, Span, Stage, has_extension};
 use contents::Contents;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Project {
@@ -34,6 +35,11 @@ pub struct Projects {
 }
 
 impl Project {
+    /// `None` if there is no project file, so that the root is only where the command was run.
+    pub fn folder(&self) -> Option<&Path> {
+        self.file.map(|_| &*self.root)
+    }
+
     /// Where a text stands in the project file.
     fn span_of(&self, text: &str, sources: &Sources) -> Option<Span> {
         let (file, quoted) = (self.file?, format!("\"{text}\""));
@@ -78,6 +84,46 @@ impl Projects {
         }
     }
 
+    /// Adds the components of the project that is being built, and returns those that are sound.
+    pub fn declare(
+        &self,
+        registry: &mut Registry,
+        sources: &Sources,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Custom> {
+        let Some(project) = self.all.first() else { return Vec::new() };
+        let declared = project.contents.components.iter().filter(|custom| {
+            let help = "a component reads as in `(name: \"spin\", fields: [(name: \"speed\", default: 90)])`";
+            let refused = registry
+                .add_custom(custom)
+                .err()
+                .map(|cause| Problem::new(Code::Conflict, format!("the component `{}`: {cause}", custom.name), help));
+            diagnostics.extend(
+                refused.clone().zip(project.span_of(&custom.name, sources)).map(|(problem, span)| problem.at(span)),
+            );
+            refused.is_none()
+        });
+        declared.cloned().collect()
+    }
+
+    /// The scenes that the project lists, and that are not among these stages.
+    pub fn other_stages(&self, stages: &[Stage]) -> Vec<PathBuf> {
+        let Some(project) = self.all.first() else { return Vec::new() };
+        let listed = project.contents.stages.iter().map(|written| project.root.join(written.replace('\\', "/")));
+        let is_new =
+            |path: &PathBuf| stages.iter().all(|stage| path.file_stem().is_some_and(|stem| *stem != *stage.name));
+        listed.filter(|path| !has_extension(path, &["bcfg"])).filter(is_new).collect()
+    }
+
+    /// Of these stages, and of the project's others.
+    pub fn stage_names(&self, stages: &[Stage]) -> Vec<String> {
+        let others = self
+            .other_stages(stages)
+            .into_iter()
+            .filter_map(|path| Some(path.file_stem()?.to_string_lossy().into_owned()));
+        stages.iter().map(|stage| stage.name.clone()).chain(others).collect()
+    }
+
     /// The project of the file that a span lies in.
     pub fn of(&self, span: Span) -> &Project {
         self.of_input.get(&span.file).map_or(&self.none, |&index| &self.all[index])
@@ -93,4 +139,14 @@ impl Projects {
         }
         found
     }
+}
+
+/// The components that the project in a folder declares, and its file's errors as a terminal shows them.
+pub fn own_components(folder: Option<&Path>) -> (Vec<Custom>, Vec<String>) {
+    let (mut projects, mut sources, mut diagnostics) = (Projects::default(), Sources::default(), Vec::new());
+    folder.map(|folder| {
+        projects.open(folder.to_owned(), &Files::new(&Default::default()), &mut sources, &mut diagnostics)
+    });
+    let components = projects.declare(&mut bloss_scene::registry(), &sources, &mut diagnostics);
+    (components, diagnostics.iter().map(|each| each.render(&sources, true)).collect())
 }

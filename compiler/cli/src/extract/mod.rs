@@ -9,6 +9,7 @@ use crate::file_name::Unique;
 use crate::wav::Wav;
 use crate::{Failure, open_bundle, report};
 use bloss_bundle::sound::{Frames, Sound, to_16_bits};
+use bloss_bundle::stage::Stage;
 use bloss_bundle::{Bundle, write_atomically};
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -77,6 +78,13 @@ fn write_all(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
     }
     write_colliders(bundle, output)?;
     images::write_atlases(bundle, output)?;
+    let mut script_names = Unique::default();
+    for script in &bundle.manifest().scripts {
+        output.write(
+            format!("scripts/{}.luau", script_names.name(&short_name(&script.source))),
+            script.text.as_bytes(),
+        )?;
+    }
     write_sounds(bundle, output)
 }
 
@@ -91,18 +99,20 @@ fn write_sounds(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
     })
 }
 
-/// Each collision mesh is named for the first entity that has it.
+/// Each collision mesh is named for the first entity that has it, and a navmesh for its stage.
 fn write_colliders(bundle: &Bundle, output: &mut Output) -> Result<(), Failure> {
     let mut names = Unique::default();
     for (index, mesh) in (0..).zip(&bundle.manifest().collision_meshes) {
-        let owner = bundle.stages().iter().find_map(|stage| {
-            let binding = stage.collision_meshes.iter().find(|binding| binding.mesh == index)?;
-            Some(stage.entities[binding.entity as usize].as_str())
+        let owner = bundle.stages().iter().flat_map(Stage::with_prefabs).find_map(|stage| {
+            let binding = stage.collision_meshes.iter().find(|binding| binding.mesh == index);
+            let navmesh = (stage.navmesh == Some(index)).then(|| format!("{}-navmesh", stage.name));
+            binding.map(|binding| stage.entities[binding.entity as usize].clone()).or(navmesh)
         });
         let ((points, triangles), mut text) = (mesh.read(bundle.section(mesh.section)), String::new());
         points.iter().for_each(|[x, y, z]| _ = writeln!(text, "v {x} {y} {z}"));
         triangles.iter().for_each(|[a, b, c]| _ = writeln!(text, "f {} {} {}", a + 1, b + 1, c + 1));
-        output.write(format!("colliders/{}.obj", names.name(owner.unwrap_or("collider"))), text.as_bytes())?;
+        output
+            .write(format!("colliders/{}.obj", names.name(owner.as_deref().unwrap_or("collider"))), text.as_bytes())?;
     }
     Ok(())
 }

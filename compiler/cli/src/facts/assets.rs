@@ -1,4 +1,4 @@
-//! A bundle's models, textures, sprites, shaders, environments, fonts and sounds, as facts.
+//! A bundle's models, textures, sprites, shaders, scripts, environments, fonts and sounds, as facts.
 
 use super::Fact;
 use super::bundle::Detail;
@@ -18,7 +18,7 @@ struct Describer<'a> {
     detail: Detail<'a>,
 }
 
-pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 8] {
+pub fn of(bundle: &Bundle, detail: Detail) -> [(&'static str, Option<Fact>); 9] {
     Describer { bundle, manifest: bundle.manifest(), detail }.assets()
 }
 
@@ -88,7 +88,7 @@ impl Describer<'_> {
         [self.bytes_field(sections), ("data", self.if_baked(|| Fact::text(short_hash(data).unwrap_or_default())))]
     }
 
-    fn assets(&self) -> [(&'static str, Option<Fact>); 8] {
+    fn assets(&self) -> [(&'static str, Option<Fact>); 9] {
         let manifest = self.manifest;
         let models = |are_shapes: bool| {
             let chosen = manifest.models.iter().enumerate().filter(|(_, model)| model.is_shape == are_shapes);
@@ -121,7 +121,12 @@ impl Describer<'_> {
             let code = self.if_baked(|| Fact::text(short_hash([shader.code.as_bytes()]).unwrap_or_default()));
             (shader.source.as_str(), Fact::record([("parameters", Some(Fact::map(parameters))), ("data", code)]))
         });
+        let scripts = manifest.scripts.iter().map(|script| {
+            let text = self.if_baked(|| Fact::text(short_hash([script.text.as_bytes()]).unwrap_or_default()));
+            (script.source.as_str(), Fact::record([("data", text)]))
+        });
         [
+            ("scripts", Some(Fact::map(scripts))),
             ("models", Some(models(false))),
             ("shapes", self.if_baked(|| models(true))),
             ("textures", Some(Fact::map(textures))),

@@ -5,7 +5,7 @@ use super::compare::family;
 use super::{Difference, Fact, Rules, assets, differences, outline};
 use bloss_bake::Outline;
 use bloss_bundle::Bundle;
-use bloss_bundle::input::{Binding, Bindings};
+use bloss_bundle::input::{Binding, Bindings, names};
 use bloss_bundle::schema::{Declaration, Registry, Role, Value};
 use bloss_bundle::stage::{Stage, Table};
 use std::sync::LazyLock;
@@ -50,7 +50,7 @@ fn default(path: &[&str]) -> Option<Fact> {
     match path {
         ["stages", _, rest @ ..] => default(rest),
         ["configs", _] => Some(Fact::Record(Vec::new())),
-        ["configs", owner, field] | ["configs", _, owner, field] | ["entities", _, owner, field] => {
+        ["configs", owner, field] | ["configs", _, owner, field] | ["entities" | "prefabs", _, owner, field] => {
             declared_default(family(owner), field).and_then(value)
         }
         ["inputs", name] => Bindings::default().0.iter().find(|each| each.name == *name).map(binding),
@@ -105,10 +105,22 @@ fn binding(binding: &Binding) -> Fact {
     Fact::text(format!("{}: {}", if binding.is_axis { "axis" } else { "action" }, binding.sources.join(", ")))
 }
 
-fn stage(stage: &Stage) -> [(&'static str, Option<Fact>); 3] {
+fn stage(stage: &Stage) -> [(&'static str, Option<Fact>); 4] {
     let configs = stage.configs.iter().filter_map(|table| Some((table.name.as_str(), config(table)?)));
-    let built_in = Bindings::default();
-    let bindings = stage.bindings.0.iter().filter(|each| !built_in.0.contains(each));
+    let built_in = [Bindings::default(), Bindings::for_games(false), Bindings::for_games(true)];
+    let is_game = stage.bindings.get(names::CURSOR[0]).is_some();
+    let is_built_in =
+        |each: &Binding| built_in[..if is_game { 3 } else { 1 }].iter().any(|known| known.0.contains(each));
+    let bindings = stage.bindings.0.iter().filter(|each| !is_built_in(each));
+    [
+        ("configs", Some(Fact::map(configs.filter(|(_, fields)| fields.entries() != Some(&[]))))),
+        ("inputs", Some(Fact::map(bindings.map(|each| (each.name.as_str(), binding(each)))))),
+        ("entities", Some(Fact::map(entities(stage)))),
+        ("prefabs", Some(Fact::map(stage.prefabs.iter().flat_map(entities)))),
+    ]
+}
+
+fn entities(stage: &Stage) -> impl Iterator<Item = (&str, Fact)> {
     let mut components = vec![Vec::new(); stage.entities.len()];
     for table in &stage.components {
         for (&entity, values) in table.entities.iter().zip(&table.rows) {
@@ -117,11 +129,5 @@ fn stage(stage: &Stage) -> [(&'static str, Option<Fact>); 3] {
     }
     // Tables come in the order of their first use, which an edit to another entity can change.
     components.iter_mut().for_each(|each| each.sort_by(|a, b| a.0.cmp(b.0)));
-    let entities =
-        stage.entities.iter().map(String::as_str).zip(components.into_iter().map(numbered).map(Fact::Record));
-    [
-        ("configs", Some(Fact::map(configs.filter(|(_, fields)| fields.entries() != Some(&[]))))),
-        ("inputs", Some(Fact::map(bindings.map(|each| (each.name.as_str(), binding(each)))))),
-        ("entities", Some(Fact::map(entities))),
-    ]
+    stage.entities.iter().map(String::as_str).zip(components.into_iter().map(numbered).map(Fact::Record))
 }

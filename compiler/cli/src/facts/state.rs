@@ -1,7 +1,7 @@
 //! The simulation's state as facts.
 
 use super::{Difference, Fact, Rules, differences};
-use bloss_player::State;
+use bloss_player::{Datum, State};
 
 /// A tenth of a millimetre.
 const PLACES: i32 = 4;
@@ -25,8 +25,28 @@ fn number(value: f32) -> Fact {
     Fact::round(value.into(), PLACES)
 }
 
-/// The states of one run, in order.
-pub fn of(states: &[State]) -> Fact {
+fn datum(value: &Datum) -> Fact {
+    match value {
+        Datum::Bool(truth) => Fact::Bool(*truth),
+        Datum::Number(number) if number.abs() < 1e11 => Fact::round(*number, PLACES),
+        Datum::Vector(vector) if vector.iter().all(|part| part.is_finite()) => Fact::rounded(*vector, PLACES),
+        Datum::Table(entries) => {
+            Fact::Map(entries.iter().map(|(key, value)| (key.to_string(), datum(value))).collect())
+        }
+        other => Fact::text(other.to_string()),
+    }
+}
+
+fn table(value: &Datum) -> Option<Fact> {
+    (!value.is_empty()).then(|| datum(value))
+}
+
+fn flag(is_set: bool) -> Option<Fact> {
+    is_set.then_some(Fact::Bool(true))
+}
+
+/// The states of one run, in order, which starts in `first_stage`.
+pub fn of(states: &[State], first_stage: &str) -> Fact {
     let at_tick = |state: &State| {
         let entities = state.entities.iter().map(|entity| {
             let fields = [
@@ -47,10 +67,23 @@ pub fn of(states: &[State]) -> Fact {
                 ("weight", entity.animation.as_ref().map(|animation| number(animation.weight))),
                 ("particles", entity.particles.map(|count| Fact::Number(count.into()))),
                 ("playing", (!entity.sounds.is_empty()).then(|| Fact::text(entity.sounds.join(", ")))),
+                ("grounded", entity.grounded.map(Fact::Bool)),
+                ("hidden", flag(entity.hidden)),
+                ("text", entity.text.as_ref().map(Fact::text)),
+                ("self", table(&entity.data)),
+                ("components", table(&entity.components)),
             ];
             (entity.name.as_str(), Fact::record(fields.map(|(field, fact)| unless_default(field, fact))))
         });
-        (state.tick.to_string(), Fact::record([("entities", Some(Fact::map(entities)))]))
+        let fields = [
+            ("stage", (state.stage != first_stage).then(|| Fact::text(&state.stage))),
+            ("paused", flag(state.paused)),
+            ("ended", flag(state.ended)),
+            ("focus", state.focus.as_ref().map(Fact::text)),
+            ("game", table(&state.game)),
+            ("entities", Some(Fact::map(entities))),
+        ];
+        (state.tick.to_string(), Fact::record(fields))
     };
     Fact::record([
         unless_default("seed", states.first().map(|state| Fact::Number(state.seed as f64))),

@@ -58,6 +58,8 @@ pub struct Summary<'a> {
     pub shapes: Vec<Model<'a>>,
     pub textures: Vec<Texture<'a>>,
     pub meshes: Vec<Mesh>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scripts: Vec<Script<'a>>,
     pub fonts: Vec<Font<'a>>,
     pub sounds: Vec<Sound<'a>>,
     pub sprite_sheets: &'a [SpriteSheet],
@@ -72,6 +74,11 @@ pub struct Stage<'a> {
     pub shadows: Option<&'a ShadowPlan>,
     pub bindings: &'a Bindings,
     pub entities: Vec<Entity<'a>>,
+    /// The entities of what it can spawn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub prefabs: Vec<Entity<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub navmesh_triangles: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -145,6 +152,13 @@ pub struct Texture<'a> {
     pub faces: u32,
     pub mips: u32,
     pub bytes: usize,
+}
+
+#[derive(Serialize)]
+pub struct Script<'a> {
+    pub source: &'a str,
+    pub lines: usize,
+    pub parameters: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -223,16 +237,22 @@ impl<'a> Summary<'a> {
             is_pass: shader.is_pass,
             parameters: shader.parameters.iter().map(|each| (each.name.as_str(), &each.default[..])).collect(),
         });
+        let scripts = manifest.scripts.iter().map(|script| Script {
+            source: &script.source,
+            lines: script.text.lines().count(),
+            parameters: script.parameters.iter().map(|each| each.name.as_str()).collect(),
+        });
         let stages = bundle.stages().iter().zip(&manifest.stages);
         Self {
             format_version: FORMAT_VERSION,
             bytes: bundle.bytes().len(),
             bytes_by_kind: Object::from_iter(bytes_by_kind(bundle)),
-            stages: stages.map(|(stage, &section)| Stage::of(stage, bundle.section(section).len())).collect(),
+            stages: stages.map(|(stage, &section)| Stage::of(bundle, stage, bundle.section(section).len())).collect(),
             models: models(false),
             shapes: models(true),
             textures: textures.collect(),
             meshes: meshes.collect(),
+            scripts: scripts.collect(),
             fonts: fonts.collect(),
             sounds: sounds.collect(),
             sprite_sheets: &manifest.sprite_sheets,
@@ -261,7 +281,7 @@ fn fields<'a>(table: &'a Table, row: &'a [Value]) -> Fields<'a> {
 }
 
 impl<'a> Stage<'a> {
-    fn of(stage: &'a stage::Stage, bytes: usize) -> Self {
+    fn entities(stage: &'a stage::Stage) -> Vec<Entity<'a>> {
         let mut entities: Vec<Entity> =
             stage.entities.iter().map(|name| Entity { name, components: Object(Vec::new()) }).collect();
         let registry = Registry::built_in();
@@ -282,6 +302,10 @@ impl<'a> Stage<'a> {
                 }
             }
         }
+        entities
+    }
+
+    fn of(bundle: &Bundle, stage: &'a stage::Stage, bytes: usize) -> Self {
         let named = |table: &'a Table| Some((table.name.as_str(), fields(table, table.rows.first()?)));
         let configs = stage.configs.iter().filter_map(|table| {
             let statements = table.statements.iter().filter_map(named).map(|statement| Object::from_iter([statement]));
@@ -293,7 +317,11 @@ impl<'a> Stage<'a> {
             configs: configs.collect(),
             shadows: stage.shadows.as_ref(),
             bindings: &stage.bindings,
-            entities,
+            entities: Self::entities(stage),
+            prefabs: stage.prefabs.iter().flat_map(Self::entities).collect(),
+            navmesh_triangles: stage
+                .navmesh
+                .map(|mesh| bundle.manifest().collision_meshes[mesh as usize].triangle_count),
         }
     }
 }

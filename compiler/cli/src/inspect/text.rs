@@ -114,6 +114,10 @@ pub fn render(summary: &Summary) -> String {
         let names: Vec<&str> = shader.parameters.0.iter().map(|(name, _)| &**name).collect();
         [shader.source.to_owned(), if shader.is_pass { "pass" } else { "material" }.to_owned(), names.join(", ")]
     });
+    let scripts = summary
+        .scripts
+        .iter()
+        .map(|script| [script.source.to_owned(), script.lines.to_string(), script.parameters.join(", ")]);
     let parts = [
         Some(format!("bloss bundle, format version {}", summary.format_version)),
         table(["Part", "Bytes", "Share"], kinds),
@@ -126,6 +130,7 @@ pub fn render(summary: &Summary) -> String {
         table(["Clip", "Seconds", "Bytes"], clips),
         table(["Sprite", "Frame", "Page"], sheets),
         table(["Shader", "Kind", "Parameters"], shaders),
+        table(["Script", "Lines", "Parameters"], scripts),
         table(["Font", "Glyphs", "Bytes"], fonts),
         table(["Sound", "Format", "Seconds", "Bytes"], sounds),
     ];

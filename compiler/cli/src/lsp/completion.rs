@@ -37,7 +37,7 @@ impl Offer {
 
 pub fn complete(workspace: &mut Workspace, asked: CompletionParams) -> Option<Vec<CompletionItem>> {
     let (subject, offset) = workspace.subject_at(&asked.text_document_position)?;
-    let (cursor, registry) = (Cursor::after(&subject.document.text[..offset]), workspace.registry.clone());
+    let (cursor, registry) = (Cursor::after(&subject.document.text[..offset]), subject.registry(workspace));
     let (typed, mut choices) = (cursor.typed, Choices { workspace, subject: &subject, cursor: &cursor, offset });
     let declared = |suffix| {
         move |each: &std::sync::Arc<Declaration>| {

@@ -48,9 +48,10 @@ pub fn declaration_of<'r>(
 
 pub fn hover(workspace: &mut Workspace, asked: HoverParams) -> Option<Hover> {
     let (subject, offset) = workspace.subject_at(&asked.text_document_position_params)?;
+    let registry = subject.registry(workspace);
     let (bytes, text) = of_symbol(&subject, offset, workspace)
-        .or_else(|| of_word(&subject.document.tree().items, offset, None, &workspace.registry))
-        .or_else(|| of_unfinished_argument(&subject.document.text, offset, &workspace.registry))
+        .or_else(|| of_word(&subject.document.tree().items, offset, None, &registry))
+        .or_else(|| of_unfinished_argument(&subject.document.text, offset, &registry))
         .or_else(|| of_positional(&subject, offset))?;
     Some(Hover { contents: HoverContents::Markup(markdown(&text)), range: Some(subject.document.range(&bytes)) })
 }

@@ -36,6 +36,16 @@ pub struct Subject {
     pub analyses: Vec<(Rc<Analysis>, FileId)>,
 }
 
+impl Subject {
+    /// With the components that its project declares.
+    pub fn registry(&self, workspace: &Workspace) -> Registry {
+        let mut registry = workspace.registry.clone();
+        let own = self.analyses.iter().flat_map(|(analysis, _)| &analysis.compilation.components);
+        own.for_each(|custom| _ = registry.add_custom(custom));
+        registry
+    }
+}
+
 fn read_text(path: &Path) -> Option<String> {
     let is_text = is_scene_text(path) || path.ends_with(PROJECT_FILE);
     let bytes = std::fs::read(Some(path).filter(|path| is_text && path.is_file())?).ok()?;

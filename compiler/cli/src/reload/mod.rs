@@ -5,9 +5,9 @@ mod panel;
 use crate::arguments::Compile;
 use crate::{Failure, commands, report};
 use bloss_bake::{Compilation, Goal, Stamps};
-use bloss_player::Reload;
+use bloss_player::{Reload, Reloading};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -19,7 +19,8 @@ const REST_PER_LOOK: u32 = 20;
 const MOST_SHOWN: usize = 10;
 
 /// The thread lasts as long as the process.
-pub fn watch(arguments: Compile, mut stamps: Stamps, window: Sender<Reload>) {
+pub fn watch(arguments: Compile, mut stamps: Stamps) -> Reloading {
+    let (window, reloads) = mpsc::channel();
     thread::spawn(move || {
         let mut last_complaint = String::new();
         loop {
@@ -28,7 +29,7 @@ pub fn watch(arguments: Compile, mut stamps: Stamps, window: Sender<Reload>) {
             let built = catch_unwind(AssertUnwindSafe(|| commands::compile_quietly(&arguments.build, Goal::Bundle)));
             let Ok(Ok(mut compilation)) = built else {
                 stamps = settled;
-                _ = window.send(failed("error: bloss could not build this; the terminal says why".to_owned()));
+                _ = window.send(Reload::Failed("error: bloss could not build this; the terminal says why".to_owned()));
                 continue;
             };
             stamps = std::mem::take(&mut compilation.stamps);
@@ -53,12 +54,13 @@ pub fn watch(arguments: Compile, mut stamps: Stamps, window: Sender<Reload>) {
                 Ok(bundle) => Reload::Built(Box::new(bundle)),
                 Err(Failure::Message(message)) => {
                     report::error(&format!("{message}; the window keeps the last good scene"));
-                    failed(if complaint.is_empty() { format!("error: {message}") } else { complaint })
+                    Reload::Failed(if complaint.is_empty() { format!("error: {message}") } else { complaint })
                 }
-                Err(_) => failed(complaint),
+                Err(_) => Reload::Failed(complaint),
             });
         }
     });
+    Reloading { reloads, painter: panel::paint }
 }
 
 /// Returns the stamps once they have stopped changing.
@@ -80,8 +82,4 @@ fn complaint(Compilation { diagnostics, sources, .. }: &Compilation) -> String {
     let has_errors = diagnostics.iter().any(|each| each.is_error());
     let shown = diagnostics.iter().filter(|each| each.is_error() == has_errors).take(MOST_SHOWN);
     shown.map(|each| each.render(sources, false)).collect::<Vec<_>>().join("\n\n")
-}
-
-fn failed(text: String) -> Reload {
-    Reload::Failed(Box::new(move |width, height| panel::paint(&text, width, height)))
 }

@@ -8,7 +8,7 @@ use super::session::Built;
 use super::studio::Studio;
 use super::{budget, sound};
 use crate::facts::{self, bundle::Detail};
-use bloss_player::{Input, Mixdown, Replay, Switches};
+use bloss_player::{Ending, Input, Mixdown, Replay, Switches};
 use bloss_scene::Stage;
 use bloss_scene::testing::{SnapshotKind, Test, USUAL_TICKS};
 
@@ -81,7 +81,8 @@ impl Run<'_, '_> {
             ticks => ticks.iter().any(|&each| tick == u64::from(each)),
         };
         let shoot = Shoot::new(built, self.stage, test, replay.is_some() || !test.holds.is_empty());
-        let mut watches: Vec<Watch> = test.expectations.iter().map(|each| Watch::new(each, last)).collect();
+        let mut watches: Vec<Watch> =
+            test.expectations.iter().map(|each| Watch::new(each, &self.stage.name, last)).collect();
         let mut trace = Trace::new(test.settings.state_tolerance == 0.0);
         let (mut states, mut divergence) = (Vec::new(), None);
         let mut mixdown = test.compares(SnapshotKind::Sound).then(|| (Mixdown::new(self.studio.player()), Vec::new()));
@@ -95,6 +96,9 @@ impl Run<'_, '_> {
         for tick in 0..=last {
             let input = replay.map_or_else(|| self.scripted_input(tick), |replay| replay.input_at(tick).clone());
             let player = self.studio.player();
+            if let Some(Ending::Failed(failure)) = player.ending() {
+                return Err(failure.to_string());
+            }
             divergence = divergence.or_else(|| replay?.verify(player).err());
             let keeps_state = test.compares(SnapshotKind::State) && captures(tick);
             let state = (keeps_state || !watches.is_empty()).then(|| player.state());
@@ -125,7 +129,7 @@ impl Run<'_, '_> {
         }
         if test.compares(SnapshotKind::State) {
             let compare = |before: &_, after: &_| facts::state::compare(before, after, test.settings.state_tolerance);
-            self.judge.text(STATE_FILE, facts::state::of(&states), Some(trace), compare)?;
+            self.judge.text(STATE_FILE, facts::state::of(&states, &self.stage.name), Some(trace), compare)?;
         }
         if let Some((_, samples)) = mixdown {
             sound::compare(samples, test.settings.tolerance, self.judge)?;

@@ -5,6 +5,7 @@ use crate::expand::Context;
 use crate::suggest::{list, suggestion};
 use crate::testing::{self, Block};
 use crate::{Code, Diagnostic, Record, Span};
+use bloss_bundle::configs::Game;
 use bloss_bundle::schema::{Declaration, Declared, Role};
 use bloss_grammar::tree::{Item, Name, Statement};
 use std::sync::Arc;
@@ -16,7 +17,7 @@ impl<'a> Checker<'a> {
     pub(super) fn file(mut self) -> Contents {
         let body = self.body(&self.trees.get(self.context.file).items, &[]);
         let (drafts, mut contents) = (self.draft_entities(body.entities), Contents::default());
-        let unused = self.draft_unused_prefabs();
+        let mut spawnable = Vec::new();
         for (Statement { name, .. }, context) in body.statements {
             self.context = context;
             let message = format!("`{}` is outside any block", name.text);
@@ -28,9 +29,19 @@ impl<'a> Checker<'a> {
             if self.require_few_statements(count, self.span(&name.span)).is_err() {
                 break;
             }
+            let before = contents.configs.len();
             self.config_or_test(name, items, &mut contents);
+            if let Some(game) = contents.configs.get(before).filter(|config| config.name() == Game::NAME) {
+                for prefab in game.read::<Game>().prefabs {
+                    self.context = context;
+                    spawnable.extend(self.draft_spawnable(&prefab, game.span_of("prefabs")));
+                }
+            }
         }
+        let unused = self.draft_unused_prefabs();
         contents.entities = self.entities(drafts);
+        contents.spawnable =
+            spawnable.into_iter().map(|drafts| self.entities(drafts)).filter(|all| !all.is_empty()).collect();
         self.is_unused = true;
         let unused = self.entities(unused);
         self.index.iter_mut().for_each(|index| index.note_entities(&unused, |id| unused[id].outer));

@@ -6,14 +6,12 @@ use crate::{Code, Diagnostic, Entity, Record, Stage};
 use bloss_bundle::components::{ParticleSystem, Sound, Text};
 use bloss_bundle::configs::{Audio, Bus, Fog, MASTER_BUS};
 use bloss_bundle::schema::{Declared, Value};
-use std::path::Path;
 
 /// Fills in what follows from a component's other fields.
 pub(super) fn complete(record: &mut Record) {
     if record.name() == Sound::NAME {
-        let Sound { path, name, .. } = record.read();
-        let stem = || Path::new(&path.0).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        record.set("name", &name.unwrap_or_else(stem));
+        let sound: Sound = record.read();
+        record.set("name", &sound.name.clone().unwrap_or_else(|| sound.usual_name()));
     }
 }
 

@@ -5,7 +5,8 @@ use super::{Checker, Reported};
 use crate::suggest::{list, suggestion};
 use crate::values::{Atom, Scalar, to_display};
 use crate::{Code, Diagnostic, Extra, FileId, Help, Record, Span};
-use bloss_bundle::schema::{ColorSpace, Field, FieldType, Value};
+use bloss_bundle::components::Script;
+use bloss_bundle::schema::{ColorSpace, Declared, Field, FieldType, Value};
 use bloss_grammar::tree::Name;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -54,10 +55,22 @@ impl Checker<'_> {
         if let Some(earlier) = record.extras.iter().find(|earlier| earlier.name == name.text) {
             return self.fail(given_twice(&name.text, name_span, earlier.span));
         }
-        let field = Field::new(&name.text, "", &0.0_f32);
-        let numbers = atoms.iter().map(|atom| self.number(&field, atom).map(|number| number as f32));
-        let numbers = numbers.collect::<Result<Vec<f32>, _>>()?;
-        let value = if let [only] = numbers[..] { Value::Number(only) } else { Value::Vector(numbers) };
+        let (field, takes_words) = (Field::new(&name.text, "", &0.0_f32), record.name() == Script::NAME);
+        let value = match atoms {
+            [Atom { scalar: Scalar::Word(word), .. }] if takes_words && word.parse::<bool>().is_ok() => {
+                Value::Bool(word == "true")
+            }
+            _ if takes_words && atoms.iter().any(|atom| !matches!(atom.scalar, Scalar::Number(_))) => {
+                let mut texts: Vec<Value> =
+                    atoms.iter().map(|atom| Value::Text(self.text_of(atom).into_owned())).collect();
+                if texts.len() == 1 { texts.remove(0) } else { Value::List(texts) }
+            }
+            _ => {
+                let numbers = atoms.iter().map(|atom| self.number(&field, atom).map(|number| number as f32));
+                let numbers = numbers.collect::<Result<Vec<f32>, _>>()?;
+                if let [only] = numbers[..] { Value::Number(only) } else { Value::Vector(numbers) }
+            }
+        };
         record.extras.push(Extra { name: name.text.clone(), name_span, value, span });
         Ok(())
     }

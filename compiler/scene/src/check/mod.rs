@@ -9,6 +9,7 @@ mod commas;
 mod effects;
 mod entities;
 mod fields;
+mod gameplay;
 mod input;
 mod lighting;
 mod looks;
@@ -71,6 +72,8 @@ const MODEL_STAGE: &str = include_str!("model_stage.bloss");
 #[derive(Clone, Default)]
 struct Contents {
     entities: Vec<Entity>,
+    /// The entities of each prefab that `<game>` lists.
+    spawnable: Vec<Vec<Entity>>,
     configs: Vec<Record>,
     tests: Vec<Block>,
     /// An error has kept some entities out.
@@ -159,6 +162,7 @@ fn new_stage(input: Input, layers: Vec<Contents>, sources: &Sources, registry: &
         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         span,
         entities: Vec::new(),
+        placed_count: 0,
         links: Vec::new(),
         is_partial: layers.iter().any(|layer| layer.is_partial),
         configs: configs.map(|config| Record::new(config, span)).collect(),
@@ -169,11 +173,13 @@ fn new_stage(input: Input, layers: Vec<Contents>, sources: &Sources, registry: &
     if stage.is_bare_model {
         stage.entities.extend(model_entity(&stage.name, span, path, registry));
     }
-    let mut tests = Vec::new();
+    let (mut tests, mut spawnable) = (Vec::new(), Vec::<Vec<Entity>>::new());
     for contents in layers {
-        let first = stage.entities.len() as u32;
-        let renumbered = |entity: Entity| Entity { outer: entity.outer.map(|outer| outer + first), ..entity };
-        stage.entities.extend(contents.entities.into_iter().map(renumbered));
+        append(&mut stage, contents.entities);
+        for prefab in contents.spawnable {
+            spawnable.retain(|earlier| earlier[0].name != prefab[0].name);
+            spawnable.push(prefab);
+        }
         tests.extend(contents.tests);
         for block in &contents.configs {
             if let Some(config) = stage.configs.iter_mut().find(|config| config.name() == block.name()) {
@@ -181,10 +187,19 @@ fn new_stage(input: Input, layers: Vec<Contents>, sources: &Sources, registry: &
             }
         }
     }
+    stage.placed_count = stage.entities.len();
+    spawnable.into_iter().for_each(|prefab| append(&mut stage, prefab));
     if stage.is_bare_model {
         show_chosen_environment(&mut stage, file);
     }
     (stage, tests)
+}
+
+fn append(stage: &mut Stage, entities: Vec<Entity>) {
+    let first = stage.entities.len() as u32;
+    stage
+        .entities
+        .extend(entities.into_iter().map(|entity| Entity { outer: entity.outer.map(|outer| outer + first), ..entity }));
 }
 
 fn model_entity(name: &str, span: Span, path: &Path, registry: &Registry) -> Option<Entity> {

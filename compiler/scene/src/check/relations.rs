@@ -50,9 +50,18 @@ fn referents(stage: &Stage, found: &mut Vec<Diagnostic>) -> Vec<(usize, usize, u
 }
 
 fn parent(stage: &Stage, entity: usize, found: &mut Vec<Diagnostic>) -> Option<u32> {
-    let entity = &stage.entities[entity];
+    let (is_spawned, entity) = (entity >= stage.placed().len(), &stage.entities[entity]);
     let Some((record, Attach { node, to })) = entity.all().next() else { return entity.outer };
     let parent = if to.is_some() { Some(record.referent("to")?) } else { entity.outer };
+    if is_spawned && parent.is_some_and(|parent| (parent as usize) < stage.placed().len()) {
+        let outside = Diagnostic::new(
+            Code::BadReference,
+            record.span_of("to"),
+            "a prefab that is spawned can attach only to its own parts",
+        );
+        found.push(outside.help("attach it from a script, with `entity:add(\"attach\", { to = other })`"));
+        return entity.outer;
+    }
     match parent.map(|parent| &stage.entities[parent as usize]) {
         None => {
             let lone = Diagnostic::new(Code::MissingArgument, record.span, "there is nothing to attach this to");

@@ -1,10 +1,11 @@
 //! Rules that span several fields, components or entities.
 
-use super::{behaviour, bodies, effects, lighting, looks, scenery};
+use super::{behaviour, bodies, effects, gameplay, lighting, looks, scenery};
 use crate::suggest::list;
 use crate::{Code, Diagnostic, Entity, Help, Record, Stage};
 use bloss_bundle::components::{
-    Camera, Collider, DirLight, Model, PhysicsObject, Projection, Shape, StateMachine, Terrain, Transform,
+    Camera, Character, Collider, DirLight, Model, PhysicsObject, Projection, Script, Shape, StateMachine, Terrain,
+    Transform,
 };
 use bloss_bundle::configs::{Environment, Shadows, SkyKind};
 use bloss_bundle::schema::Declared;
@@ -36,6 +37,7 @@ pub(super) fn entity(entity: &Entity, is_complete: bool, has_parts: bool, found:
     bodies::check(entity, is_complete, found);
     behaviour::check(entity, is_complete, found);
     effects::check(entity, found);
+    gameplay::check(entity, is_complete, found);
     looks::check_materials(entity, found);
     scenery::check(entity, found);
     if let Some((record, Transform { scale, .. })) = reliable(entity)
@@ -55,7 +57,9 @@ fn companions(entity: &Entity, is_complete: bool, has_parts: bool, found: &mut V
         if is_complete && !needs.is_empty() && among(needs).is_none() && !is_made_of_parts {
             // One that needs nothing else can be added as it stands.
             let addition = match needs[0].as_str() {
+                Collider::NAME if name == Character::NAME => Some("collider: capsule;"),
                 Collider::NAME => Some("collider: box;"),
+                Character::NAME => Some("character: ;"),
                 Camera::NAME => Some("camera: ;"),
                 StateMachine::NAME => Some("state_machine: ;"),
                 _ => None,
@@ -104,6 +108,7 @@ fn camera(entity: &Entity, found: &mut Vec<Diagnostic>) {
 pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
     behaviour::check_parameters(stage, found);
     effects::check_buses(stage, found);
+    gameplay::check_stage(stage, found);
     shadow_splits(stage, found);
     lighting::check(stage, found);
     let has_model_camera = looks::check_model_cameras(stage, found);
@@ -111,25 +116,28 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
     let is_tested = |name: &str| {
         stage.tests.iter().flat_map(|test| &test.cameras).any(|used| used.position.is_none() && used.name == name)
     };
-    let mut cameras = stage.entities.iter().filter_map(|entity| Some((&entity.name, entity.record::<Camera>()?)));
+    // A script can choose another camera, or hide a sun.
+    let has_scripts = stage.uses::<Script>();
+    let mut cameras = stage.placed().iter().filter_map(|entity| Some((&entity.name, entity.record::<Camera>()?)));
     if let Some((_, first)) = cameras.next() {
-        found.extend(cameras.filter(|(name, _)| !is_tested(name)).map(|(_, camera)| {
+        found.extend(cameras.filter(|(name, _)| !has_scripts && !is_tested(name)).map(|(_, camera)| {
             Diagnostic::new(Code::NoEffect, camera.span, "this camera never renders")
                 .related(first.span, "this one does")
                 .help("a stage is seen through its first camera")
         }));
-    } else if let Some(visible) = stage
-        .entities
-        .iter()
-        .find(|entity| expects_camera && !has_model_camera && (is_visible(entity) || scenery::is_in_world(entity)))
-    {
+    } else if let Some(visible) = stage.placed().iter().find(|entity| {
+        expects_camera
+            && !stage.uses::<Camera>()
+            && !has_model_camera
+            && (is_visible(entity) || scenery::is_in_world(entity))
+    }) {
         let message = format!("stage `{}` has no camera, so it is framed from the +Z side", stage.name);
         let help = "add `[camera] { transform: (0, 2, 8); camera: look_at = (0, 0, 0); }`";
         found.push(Diagnostic::new(Code::Suspicious, visible.span, message).help(help));
     }
 
     let casts = |(_, light): &(&Record, DirLight)| light.shadows && stage.config::<Shadows>().enabled;
-    let mut suns = stage.entities.iter().filter_map(reliable::<DirLight>).filter(casts);
+    let mut suns = stage.placed().iter().filter(|_| !has_scripts).filter_map(reliable::<DirLight>).filter(casts);
     if let Some((first, _)) = suns.next() {
         found.extend(suns.map(|(sun, _)| {
             Diagnostic::new(Code::NoEffect, sun.span, "this light casts no shadows")

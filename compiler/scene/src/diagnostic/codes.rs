@@ -32,7 +32,7 @@ codes! {
     TooDeep = "E0103",
     /// A statement or block stands in the wrong place.
     Misplaced = "E0104",
-    /// Files include each other, prefabs hold each other, or entities are attached to each other.
+    /// Files include or require each other, prefabs hold each other, or entities are attached to each other.
     Cycle = "E0106",
     /// Loops, prefabs or includes expand past a [limit](composing.md#limits).
     TooLarge = "E0107",
@@ -66,6 +66,8 @@ codes! {
     BadInputs = "E0304",
     /// A WGSL file is not valid, or is not a [material or a pass](shaders.md).
     BadShader = "E0305",
+    /// A Luau file is not valid, or breaks a [rule of scripts](scripts.md#what-lasts).
+    BadScript = "E0306",
     /// A setting is accepted but changes nothing.
     NoEffect = "W0400",
     /// A later statement replaces an earlier one.

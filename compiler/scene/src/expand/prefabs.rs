@@ -5,7 +5,7 @@ use crate::check::Checker;
 use crate::index::SymbolKind;
 use crate::source::Cause;
 use crate::suggest::suggestion;
-use crate::{Code, Diagnostic, Help, Span, closest};
+use crate::{Code, Diagnostic, Help, Span, closest, is_name_letter};
 use bloss_bundle::declare;
 use bloss_bundle::schema::{Declared, Names};
 use bloss_grammar::tree::{Name, Statement};
@@ -84,6 +84,30 @@ impl<'a> Checker<'a> {
             self.draft(Child { name, blocks: vec![block] }, None, &mut drafts);
         }
         drafts
+    }
+
+    /// A prefab that is named in the list at `list`, as an entity of its own name.
+    pub(crate) fn draft_spawnable(&mut self, name: &str, list: Span) -> Option<Drafts<'a>> {
+        let text =
+            self.sources.get(list.file).text.as_deref().unwrap_or_default().get(list.range()).unwrap_or_default();
+        let is_whole = |&(at, _): &(usize, &str)| {
+            !text[..at].ends_with(is_name_letter) && !text[at + name.len()..].starts_with(is_name_letter)
+        };
+        let site = text.match_indices(name).find(is_whole).map_or(list, |(at, _)| Span {
+            start: list.start + at,
+            end: list.start + at + name.len(),
+            ..list
+        });
+        let Some(id) = self.find_prefab(name, site) else {
+            self.is_partial = true;
+            return None;
+        };
+        let (expansion, written) =
+            (self.begin_expansion(site, Cause::Prefab(id)).ok()?, self.prefabs[id as usize].block);
+        let (block, mut drafts) =
+            (Block { context: Context { expansion, ..written.context }, ..written }, Drafts::default());
+        self.draft(Child { name: name.to_owned(), blocks: vec![block] }, None, &mut drafts);
+        Some(drafts)
     }
 
     /// Expands the prefabs that nothing uses, so that their mistakes are found too.

@@ -49,7 +49,9 @@ impl Index {
         }
         for test in &stage.tests {
             for each in test.expectations.iter().filter(|each| !each.reference.starts_with('@')) {
-                self.note_reference(&each.reference, each.span, each.entity as u32, stage, sources);
+                each.entity
+                    .into_iter()
+                    .for_each(|entity| self.note_reference(&each.reference, each.span, entity as u32, stage, sources));
             }
             for (camera, &span) in test.cameras.iter().zip(&test.camera_names) {
                 if let (None, Ok(entity)) = (camera.position, directory.find(&camera.name, None)) {

@@ -45,7 +45,7 @@ declare! {
         /// How many pictures to take of each clip, at the middles of equal spans. Without it, 3
         /// if `clips` is given and else none.
         clip_samples: Option<u32> = None => .between(0, 100);
-        /// The run's seed, which particles are drawn from. Without it, the replay's, or 0.
+        /// The run's seed, which particles and scripts draw from. Without it, the replay's, or 0.
         seed: Option<u32> = None;
         /// A [replay](input.md#replays) to take the input from. The run must match its hashes.
         replay: Option<AssetPath> = None => .unread_by_builds().naming(&[Names::File(&["ron"])]);
@@ -99,6 +99,7 @@ declare! {
         /// An entity and its `position`, `rotation`, `velocity`, `angular_velocity`, `speed`,
         /// `contacts`, `hitpoints`, `timer` or `particles`, and perhaps an axis: `ball.position.y`.
         /// The second `ball` is `ball#2`, a child is `crate/lid`, and `@name` is every entity with that tag.
+        /// [A game has more](testing.md#games), such as `game.coins`.
         value: String = String::new() => .required().naming(&[Names::Subject]);
         /// The value is less than this.
         below: Option<f32> = None;
@@ -108,6 +109,10 @@ declare! {
         equals: Vec<f32> = Vec::new();
         /// How far each number may be from `equals`.
         within: f32 = 0.001 => .non_negative();
+        /// The value is this text, or `true`, `false` or `nil`.
+        is: Option<String> = None;
+        /// This stage is playing. The entity is then looked for there.
+        stage: Option<String> = None;
         /// Whether the entity has moved less than 1 cm/s and turned less than 3°/s for the last
         /// ten ticks.
         resting: Option<bool> = None;

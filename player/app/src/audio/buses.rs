@@ -8,7 +8,7 @@ use kira::effect::filter::{FilterBuilder, FilterMode};
 use kira::effect::reverb::ReverbBuilder;
 use kira::effect::volume_control::VolumeControlBuilder;
 use kira::track::{TrackBuilder, TrackHandle};
-use kira::{AudioManager, Decibels, Mix};
+use kira::{AudioManager, Decibels, Mix, Tween};
 use std::collections::HashMap;
 use std::f32::consts::SQRT_2;
 use std::time::Duration;
@@ -18,28 +18,38 @@ fn decibels(amplitude: f32) -> Decibels {
     Decibels((20.0 * amplitude.log10()).max(Decibels::SILENCE.0))
 }
 
+/// Each bus with its volume, in an order in which they can be made: `master` first.
+fn listed(configs: &Stage) -> Vec<Bus> {
+    let all = configs.statements::<Audio>().iter().filter_map(Table::first);
+    let (masters, others): (Vec<Bus>, Vec<Bus>) = all.partition(|bus: &Bus| bus.name == MASTER_BUS);
+    let volume = configs.config::<Audio>().volume * masters.first().map_or(1.0, |master| master.volume);
+    [Bus { name: MASTER_BUS.to_owned(), volume, ..Bus::default() }].into_iter().chain(others).collect()
+}
+
 /// Each bus by name, with room for `voices` sounds at once.
-pub fn build<B: Backend>(manager: &mut AudioManager<B>, stage: &Stage, voices: usize) -> HashMap<String, TrackHandle> {
-    let statements = stage.statements::<Audio>();
-    let (masters, others): (Vec<Bus>, Vec<Bus>) =
-        statements.iter().filter_map(Table::first).partition(|bus: &Bus| bus.name == MASTER_BUS);
-    let track = |name: &str, volume: f32| {
-        let plain = TrackBuilder::new()
-            .volume(decibels(volume))
-            .sound_capacity(voices)
-            .sub_track_capacity(voices + others.len());
-        statements.iter().fold(plain, |track, statement| with_effect(track, name, statement))
-    };
-    let volume = stage.config::<Audio>().volume * masters.first().map_or(1.0, |master| master.volume);
-    let master = manager.add_sub_track(track(MASTER_BUS, volume));
-    let mut buses: HashMap<String, TrackHandle> =
-        master.into_iter().map(|master| (MASTER_BUS.to_owned(), master)).collect();
-    for bus in &others {
-        let added =
-            buses.get_mut(&bus.output).and_then(|output| output.add_sub_track(track(&bus.name, bus.volume)).ok());
-        buses.extend(added.map(|added| (bus.name.clone(), added)));
+pub fn build<B: Backend>(
+    manager: &mut AudioManager<B>,
+    configs: &Stage,
+    voices: usize,
+) -> HashMap<String, TrackHandle> {
+    let (listed, mut buses) = (listed(configs), HashMap::<String, TrackHandle>::new());
+    for Bus { name, volume, output } in &listed {
+        let plain = TrackBuilder::new().volume(decibels(*volume)).sound_capacity(voices);
+        let plain = plain.sub_track_capacity(voices + listed.len());
+        let track = configs.statements::<Audio>().iter().fold(plain, |track, each| with_effect(track, name, each));
+        let added = match name.as_str() {
+            MASTER_BUS => manager.add_sub_track(track).ok(),
+            _ => buses.get_mut(output).and_then(|output| output.add_sub_track(track).ok()),
+        };
+        buses.extend(added.map(|added| (name.clone(), added)));
     }
     buses
+}
+
+pub fn set_volumes(buses: &mut HashMap<String, TrackHandle>, configs: &Stage, tween: Tween) {
+    for bus in listed(configs) {
+        buses.get_mut(&bus.name).into_iter().for_each(|track| track.set_volume(decibels(bus.volume), tween));
+    }
 }
 
 /// Adds the statement's effect, if it is one for this bus.

@@ -2,15 +2,14 @@
 
 use super::mixer::Mixer;
 use crate::Player;
-use bloss_bundle::components::Sound;
 use kira::{AudioManager, AudioManagerSettings, DefaultBackend};
 
 pub struct Speakers(Mixer<DefaultBackend>);
 
 impl Speakers {
-    /// `None` for a stage without sounds, and, with a note, for a machine without a device.
+    /// `None` for a bundle without sounds, and, with a note, for a machine without a device.
     pub fn open(player: &Player) -> Option<Self> {
-        player.stage().components::<Sound>().next()?;
+        player.bundle().manifest().sounds.first()?;
         // ALSA would print a page of its own about a missing device.
         #[cfg(target_os = "linux")]
         let _kept_quiet = alsa::Output::local_error_handler();

@@ -24,7 +24,7 @@ impl Backend for OnDemand {
     }
 }
 
-/// Renders the sound of one run of one stage. The same run always gives the same samples.
+/// Renders the sound of one run. The same run always gives the same samples.
 pub struct Mixdown {
     mixer: Mixer<OnDemand>,
     frames: u64,

@@ -25,6 +25,10 @@ impl Controls {
         self.rate.store(voice.rate.to_bits(), Relaxed);
     }
 
+    pub fn silence(&self) {
+        self.gain.store(0, Relaxed);
+    }
+
     /// Lets the sound end: at once if it is silent, and otherwise after its last frame.
     pub fn release(&self) {
         self.is_released.store(true, Relaxed);
@@ -89,6 +93,11 @@ impl Stream {
         stream.controls.follow(voice);
         (0..3).for_each(|_| stream.read_frame());
         stream
+    }
+
+    /// For a sound that was under way in a save.
+    pub fn skip(&mut self, frames: u64) {
+        (0..frames).for_each(|_| self.read_frame());
     }
 
     fn read_frame(&mut self) {

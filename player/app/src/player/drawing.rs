@@ -1,11 +1,14 @@
-//! A player's pictures: its graphics device, and the frames that it describes to the renderer.
+//! A player's pictures, and the frames that it describes to the renderer.
 
 use super::Player;
+use super::graphics::Graphics;
 use crate::Error;
+use bloss_bundle::Bounds;
+use bloss_bundle::rig::Posture;
 use bloss_bundle::switches::DebugView;
 use bloss_render::{
-    Camera, Emitter, Frame, FrameStats, Gpu, Instance, Label, LineEnd, Particle, Picture, PlacedSprite, PlacedWater,
-    Renderer, Settings,
+    Camera, Emitter, Frame, FrameStats, Gpu, Instance, Label, LineEnd, Particle, Picture, PlacedPanel, PlacedSprite,
+    PlacedWater, Renderer, Settings,
 };
 use bloss_sim::{ColliderState, Simulation, Viewpoint, VisibleModel, VisibleParticle};
 use std::sync::Arc;
@@ -22,7 +25,7 @@ impl Player {
         let frame = self.frame_from(view, 1.0);
         let attempt = |player: &mut Self| Ok(player.renderer()?.capture(&frame, width, height)?);
         match attempt(self) {
-            Err(_) if self.gpu.as_ref().is_some_and(Gpu::is_lost) => {
+            Err(_) if self.gpu().is_some_and(Gpu::is_lost) => {
                 self.drop_gpu();
                 attempt(self)
             }
@@ -37,47 +40,59 @@ impl Player {
     }
 
     pub(crate) fn load_pipelines_for(&mut self, format: TextureFormat) -> Result<(), Error> {
-        self.load_stage_pipelines(format)?;
-        for index in (0..self.bundle.stages().len()).filter(|&index| index != self.stage).collect::<Vec<_>>() {
-            let stage = &self.bundle.stages()[index];
-            let simulation = Simulation::new(&self.bundle, stage, 0);
-            let frame = describe(&simulation, Settings::of(stage), simulation.viewpoint(1.0), 1.0);
-            self.renderer()?.warm_up(frame, format)?;
+        let playing = self.simulation.stage();
+        for stage in (0..self.bundle.stages().len()).filter(|&stage| stage != playing) {
+            let frame = self.showcase(stage);
+            self.graphics.for_warm_up(&self.bundle, stage)?.warm_up(frame, format)?;
         }
-        Ok(())
+        self.load_stage_pipelines(format)
     }
 
     pub(crate) fn load_stage_pipelines(&mut self, format: TextureFormat) -> Result<(), Error> {
-        let frame = self.frame(1.0);
+        let frame = self.showcase(self.simulation.stage());
         Ok(self.renderer()?.warm_up(frame, format)?)
     }
 
+    /// A frame with one of everything that the stage can show.
+    fn showcase(&self, stage: usize) -> Frame {
+        let simulation = Simulation::showcase(&self.bundle, stage);
+        let settings = self.choices.settings(&self.bundle, &simulation);
+        describe(&simulation, settings, simulation.viewpoint(1.0), 1.0)
+    }
+
+    /// The size, as the bundle stores them, of the meshes and textures that the last picture had on the
+    /// graphics device: those of its stage.
+    pub fn asset_bytes(&self) -> usize {
+        self.graphics.asset_bytes()
+    }
+
+    /// The box around each model that shows, with the `serial` of its entity.
+    #[doc(hidden)]
+    pub fn drawn_boxes(&self) -> Vec<(u64, Bounds)> {
+        let mut boxes = Vec::new();
+        self.simulation.for_each_model(1.0, |VisibleModel { serial, model, transform, posture, .. }| {
+            let bounds = self.bundle.manifest().models[model as usize].bounds_as_drawn(matches!(posture, Posture::Raw));
+            boxes.push((serial, bounds.transformed(&transform)));
+        });
+        boxes
+    }
+
     pub(crate) fn gpu(&self) -> Option<&Gpu> {
-        self.gpu.as_ref()
+        self.graphics.gpu.as_ref()
     }
 
     /// Draws on this device from now on. Its type is internal, and so no promise.
     #[doc(hidden)]
     pub fn use_gpu(&mut self, gpu: Gpu) {
-        (self.renderer, self.gpu) = (None, Some(gpu));
+        self.graphics = Graphics::on(Some(gpu));
     }
 
     pub(crate) fn drop_gpu(&mut self) {
-        (self.renderer, self.gpu) = (None, None);
+        self.graphics = Graphics::on(None);
     }
 
     pub(crate) fn renderer(&mut self) -> Result<&mut Renderer, Error> {
-        let gpu = match &mut self.gpu {
-            Some(gpu) => gpu,
-            absent => absent.insert(Gpu::headless()?),
-        };
-        let renderer = match self.renderer.take() {
-            Some(mut renderer) if self.is_stale => renderer.swap_bundle(&self.bundle).map(|()| renderer)?,
-            Some(renderer) => renderer,
-            None => Renderer::new(gpu, &self.bundle)?,
-        };
-        self.is_stale = false;
-        Ok(self.renderer.insert(renderer))
+        self.graphics.renderer(&self.bundle, self.simulation.stage(), self.simulation.coming_stage())
     }
 
     /// Describes the moment `blend` of the way from the previous tick to the current one.
@@ -86,8 +101,7 @@ impl Player {
     }
 
     fn frame_from(&self, view: Viewpoint, blend: f32) -> Frame {
-        let mut frame =
-            describe(&self.simulation, Settings { switches: self.switches, ..self.settings.clone() }, view, blend);
+        let mut frame = describe(&self.simulation, self.choices.settings(&self.bundle, &self.simulation), view, blend);
         if let Some((model, pose)) = &self.held_pose {
             frame.instances.iter_mut().filter(|each| each.model == *model).for_each(|each| each.posture = pose.clone());
         }
@@ -101,7 +115,7 @@ fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend:
     (frame.seconds, frame.lights) = (simulation.seconds_at(blend), simulation.lights(blend));
     simulation.for_each_model(
         blend,
-        |VisibleModel { entity, model, transform, shape_scale, overrides, posture, shader }| {
+        |VisibleModel { entity, model, transform, shape_scale, overrides, posture, shader, .. }| {
             frame.instances.push(Instance {
                 entity,
                 model,
@@ -128,13 +142,18 @@ fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend:
         });
         frame.emitters.push(Emitter { settings: settings.clone(), texture, particles: particles.collect() });
     });
-    simulation.for_each_text(blend, |font, text| frame.labels.push(Label { font, text }));
+    simulation.for_each_panel(blend, |settings, center| frame.panels.push(PlacedPanel { settings, center }));
+    simulation.for_each_text(blend, |font, text, is_centred| frame.labels.push(Label { font, text, is_centred }));
+    simulation.for_each_debug_line(|ends, color| {
+        frame.lines.push(ends.map(|end| LineEnd { position: end.into(), color: color.into() }));
+    });
     if frame.settings.switches.shows(DebugView::Colliders) {
         simulation.for_each_collider_edge(blend, |edge, state| {
             let color = match state {
                 ColliderState::Free => [0.0, 1.0, 0.0],
                 ColliderState::Touching => [1.0, 0.0, 0.0],
                 ColliderState::Trigger => [1.0, 1.0, 0.0],
+                ColliderState::Navmesh => [0.0, 0.6, 1.0],
             };
             frame.lines.push(edge.map(|end| LineEnd { position: end.into(), color }));
         });

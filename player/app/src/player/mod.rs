@@ -1,96 +1,108 @@
 mod drawing;
+mod graphics;
+mod setup;
 mod switching;
+
+pub use setup::Setup;
 
 use crate::Error;
 use bloss_bundle::Bundle;
 use bloss_bundle::rig::{ClipMoment, Posture, Rig};
 use bloss_bundle::stage::Stage;
-use bloss_bundle::switches::Switches;
-use bloss_render::{Gpu, Renderer, Settings};
-use bloss_sim::{Input, Simulation, SoundCommand, State, Viewpoint, Voice};
+use bloss_sim::{Ending, Input, Simulation, SoundCommand, State, Viewpoint};
+use graphics::Graphics;
+use setup::stage_index;
+use switching::Choices;
 
-/// One stage of a bundle, being played. It needs a graphics driver only for pictures.
+/// A bundle, being played. It needs a graphics driver only for pictures.
 pub struct Player {
     bundle: Bundle,
-    stage: usize,
+    setup: Setup,
+    /// The one that a restart goes to.
+    first_stage: usize,
     simulation: Simulation,
-    settings: Settings,
-    switches: Switches,
+    choices: Choices,
     /// Shows a model in this pose, whatever the simulation says.
     held_pose: Option<(u32, Posture)>,
-    gpu: Option<Gpu>,
-    renderer: Option<Renderer>,
-    /// The renderer still holds the assets of an earlier bundle.
-    is_stale: bool,
-}
-
-fn stage_index(bundle: &Bundle, name: &str) -> Result<usize, Error> {
-    let names: Vec<&str> = bundle.stages().iter().map(|stage| stage.name.as_str()).collect();
-    names.iter().position(|&each| each == name).ok_or_else(|| Error::UnknownStage(name.to_owned(), names.join(", ")))
+    graphics: Graphics,
 }
 
 impl Player {
     /// Tick 0 of the bundle's first stage.
     pub fn new(bundle: Bundle, seed: u64) -> Self {
-        Self::at(bundle, 0, seed)
+        let setup = Setup::new().seed(seed);
+        Self::around(Simulation::new(&bundle, 0, setup.for_simulation()), bundle, setup)
     }
 
     /// Tick 0 of the named stage.
     pub fn with_stage(bundle: Bundle, name: &str, seed: u64) -> Result<Self, Error> {
-        let stage = stage_index(&bundle, name)?;
-        Ok(Self::at(bundle, stage, seed))
+        Self::start(bundle, Setup::new().stage(name).seed(seed))
     }
 
-    fn at(bundle: Bundle, stage: usize, seed: u64) -> Self {
-        let (simulation, settings) =
-            (Simulation::new(&bundle, &bundle.stages()[stage], seed), Settings::of(&bundle.stages()[stage]));
-        Self {
-            bundle,
-            stage,
-            simulation,
-            settings,
-            switches: Switches::default(),
-            held_pose: None,
-            gpu: None,
-            renderer: None,
-            is_stale: false,
-        }
+    /// Tick 0, as `setup` says.
+    pub fn start(bundle: Bundle, setup: Setup) -> Result<Self, Error> {
+        setup.game.check(&bundle).map_err(Error::UnfitBundle)?;
+        let stage = setup.stage.as_ref().map_or(Ok(0), |name| stage_index(&bundle, name))?;
+        Ok(Self::around(Simulation::new(&bundle, stage, setup.for_simulation()), bundle, setup))
     }
 
-    /// Goes to tick 0 of another stage of the bundle. Its assets are on the graphics device already.
+    /// Goes on from what [`save`](Self::save) returned, which has its own stage and seed.
+    pub fn load(bundle: Bundle, save: &[u8], setup: Setup) -> Result<Self, Error> {
+        setup.game.check(&bundle).map_err(Error::UnfitBundle)?;
+        Ok(Self::around(Simulation::load(save, &bundle, setup.for_simulation())?, bundle, setup))
+    }
+
+    fn around(simulation: Simulation, bundle: Bundle, setup: Setup) -> Self {
+        let (first_stage, (choices, held_pose, graphics)) = (simulation.stage(), Default::default());
+        let mut player = Self { bundle, setup, first_stage, simulation, choices, held_pose, graphics };
+        player.print();
+        player
+    }
+
+    /// What scripts print goes to standard error, which leaves standard output to results.
+    fn print(&mut self) {
+        self.simulation.take_printed().iter().for_each(|line| eprintln!("{line}"));
+    }
+
+    /// The whole state of the game. It fails after a script's error, and if a script keeps what is not plain data.
+    pub fn save(&self) -> Result<Vec<u8>, Error> {
+        let saved = match self.ending() {
+            Some(Ending::Failed(failure)) => Err(failure.clone()),
+            _ => self.simulation.save(),
+        };
+        saved.map_err(|failure| Error::Failed(Box::new(failure)))
+    }
+
+    /// Goes to tick 0 of another stage of the bundle, and keeps the scripts' `game` table.
     pub fn change_stage(&mut self, name: &str) -> Result<(), Error> {
-        self.stage = stage_index(&self.bundle, name)?;
-        self.settings = Settings::of(self.stage());
-        self.restart(self.seed());
+        self.first_stage = stage_index(&self.bundle, name)?;
+        self.simulation.restart_at(self.first_stage);
+        self.held_pose = None;
+        self.print();
         Ok(())
     }
 
     /// Starts another bundle from its tick 0, keeping the graphics device and its compiled shaders.
     pub fn swap_bundle(&mut self, bundle: Bundle, seed: u64) {
-        *self =
-            Self { gpu: self.gpu.take(), renderer: self.renderer.take(), is_stale: true, ..Self::new(bundle, seed) };
+        (self.bundle, self.first_stage, self.choices) = (bundle, 0, Choices::default());
+        self.graphics.forget_bundle();
+        self.restart(seed);
     }
 
-    /// Starts a new build of the same scenes, at the same stage if that is still there, and keeps the view.
+    /// Goes on in a new build of the same scenes, keeping what can be kept.
     pub(crate) fn reload(&mut self, bundle: Bundle) {
-        let stage = stage_index(&bundle, &self.stage().name).ok();
-        let mut new = Self::at(bundle, stage.unwrap_or(0), self.seed());
-        if stage.is_some() {
-            new.simulation.keep_view(&self.simulation);
-        }
-        *self = Self {
-            gpu: self.gpu.take(),
-            renderer: self.renderer.take(),
-            is_stale: true,
-            switches: self.switches,
-            ..new
-        };
+        self.simulation = self.simulation.reloaded(&bundle);
+        (self.bundle, self.first_stage) = (bundle, self.simulation.stage());
+        self.graphics.forget_bundle();
+        self.print();
     }
 
-    /// Goes back to tick 0 of the stage.
+    /// Starts a new run, at the stage where this one started or that [`change_stage`](Self::change_stage) chose.
     pub fn restart(&mut self, seed: u64) {
-        self.simulation = Simulation::new(&self.bundle, self.stage(), seed);
+        self.setup.seed = seed;
+        self.simulation = Simulation::new(&self.bundle, self.first_stage, self.setup.for_simulation());
         self.held_pose = None;
+        self.print();
     }
 
     pub fn bundle(&self) -> &Bundle {
@@ -101,10 +113,28 @@ impl Player {
         self.simulation.seed()
     }
 
+    /// Once the game has [ended](Self::ending), only the count of ticks goes on.
     pub fn step(&mut self, input: &Input) {
         self.simulation.step(input);
+        self.print();
     }
 
+    /// Why the game has stopped, if it has: it was quit, or a script or a system failed.
+    pub fn ending(&self) -> Option<&Ending> {
+        self.simulation.ending()
+    }
+
+    /// The name of the stage that is playing.
+    pub fn stage_name(&self) -> &str {
+        &self.stage().name
+    }
+
+    /// The entities, with the components that [`ecs`](crate::ecs) lists.
+    pub fn world(&self) -> &shipyard::World {
+        self.simulation.world()
+    }
+
+    /// It counts on through pauses and through the changes of stage that the game makes.
     pub fn tick(&self) -> u64 {
         self.simulation.tick()
     }
@@ -135,8 +165,8 @@ impl Player {
         self.simulation.command_sound(None, SoundCommand::Stop);
     }
 
-    pub(crate) fn voices(&self) -> Vec<Voice> {
-        self.simulation.voices()
+    pub(crate) fn simulation(&self) -> &Simulation {
+        &self.simulation
     }
 
     /// Draws a model of the bundle at a moment of one of its clips, until the next restart.
@@ -162,10 +192,10 @@ impl Player {
 
     /// The view from the first entity of this name that has a camera.
     pub fn viewpoint_of(&self, entity: &str) -> Option<Viewpoint> {
-        self.simulation.view_from(Some(entity), 1.0)
+        self.simulation.view_from(entity)
     }
 
     pub(crate) fn stage(&self) -> &Stage {
-        &self.bundle.stages()[self.stage]
+        &self.bundle.stages()[self.simulation.stage()]
     }
 }

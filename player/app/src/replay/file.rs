@@ -99,7 +99,8 @@ pub fn write(replay: &Replay) -> String {
     });
     // A recording has the hash of every tick.
     let hashes: Vec<&str> = replay.hashes.values().map(String::as_str).collect();
-    let lines = (0..).step_by(HASHES_PER_LINE).zip(hashes.chunks(HASHES_PER_LINE).map(|line| line.join(" ")));
+    let first = replay.hashes.keys().next().copied().unwrap_or(0);
+    let lines = (first..).step_by(HASHES_PER_LINE).zip(hashes.chunks(HASHES_PER_LINE).map(|line| line.join(" ")));
     let file = File {
         version: Some(FORMAT_VERSION),
         stage: replay.stage.clone(),

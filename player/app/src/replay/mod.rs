@@ -2,7 +2,8 @@
 
 mod file;
 
-use crate::{Error, Input, Player};
+use crate::{Error, Input, Player, output};
+use bloss_bundle::input::{self, names};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -38,13 +39,8 @@ pub struct Divergence {
 impl Replay {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        // Reading a pipe or a device might never end.
-        let bytes = match std::fs::metadata(path) {
-            Ok(found) if !found.is_file() => Err(std::io::Error::other("it is not a plain file")),
-            _ => std::fs::read(path),
-        };
         let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--record`");
-        bytes
+        output::read_file(path)
             .map_err(unreadable)
             .and_then(|bytes| file::parse(&bytes))
             .map_err(|reason| Error::Replay(path.to_owned(), reason))
@@ -80,18 +76,23 @@ impl Replay {
         Err(Divergence { tick: player.tick(), recorded: recorded.clone(), found })
     }
 
-    /// Fails if it was made for another stage or seed, or sets an input that the stage lacks.
+    /// Fails if it was made for another stage or seed, or sets an input that no stage has.
     /// `path` only names it in errors.
     pub fn check_fits(&self, path: &Path, player: &Player) -> Result<(), Error> {
         let stage = player.stage();
         let mut used = self.inputs.iter().flat_map(|(tick, input)| input.iter().map(move |(name, _)| (tick, name)));
         // A bundle's only stage may just have been renamed, and the hashes tell if it is another.
-        let has_choice = player.bundle().stages().len() > 1;
+        let has_choice = player.bundle().stages().len() > 1 && player.tick() == 0;
+        let declared = player.bundle().stages().iter().flat_map(|stage| stage.bindings.names());
+        let is_known = |name: &str| match name.strip_prefix(names::PRESSED) {
+            Some(source) => input::sources().any(|known| known == source),
+            None => declared.clone().any(|known| known == name),
+        };
         let reason = if let Some(name) = self.stage().filter(|name| has_choice && *name != stage.name) {
             format!("it is for stage `{name}`, not `{}`; play that stage, or change its `stage`", stage.name)
         } else if let Some(seed) = self.seed.filter(|seed| *seed != player.seed()) {
             format!("it has the seed {seed}, not {}; give no other seed, or change its `seed`", player.seed())
-        } else if let Some((tick, name)) = used.find(|(_, name)| stage.bindings.names().all(|known| known != *name)) {
+        } else if let Some((tick, name)) = used.find(|(_, name)| !is_known(name)) {
             let known = stage.bindings.names().collect::<Vec<_>>().join(", ");
             let name = name.escape_debug();
             format!("at tick {tick} it sets `{name}`, which `<input>` does not declare; the inputs are {known}")
@@ -101,14 +102,14 @@ impl Replay {
         Err(Error::Replay(path.to_owned(), reason))
     }
 
-    /// An empty recording of a player that is at tick 0.
+    /// An empty recording, from the player's tick on.
     pub(crate) fn starting(player: &Player) -> Self {
         Self {
             seed: Some(player.seed()),
             stage: Some(player.stage().name.clone()),
-            end: Some(0),
+            end: Some(player.tick()),
             inputs: BTreeMap::new(),
-            hashes: BTreeMap::from([(0, short_hash(player))]),
+            hashes: BTreeMap::from([(player.tick(), short_hash(player))]),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Keys, mouse and gamepads, gathered through the stage's bindings into one input for each tick.
 
-use bloss_bundle::input::{self, Bindings};
+use bloss_bundle::input::{self, Bindings, names};
 use bloss_sim::Input;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use winit::event::MouseButton;
@@ -41,13 +41,15 @@ pub struct Controls {
     moved: HashMap<&'static str, f32>,
     /// The raw position of each part of each gamepad.
     pads: BTreeMap<usize, HashMap<&'static str, f32>>,
+    /// The values of `names::CURSOR` and `names::VIEW`.
+    pub cursor_and_view: [[f32; 2]; 2],
+    /// All movement of a captured mouse counts as a drag.
+    pub is_captured: bool,
+    /// The game wants to be told which key is pressed, whatever it is bound to.
+    pub is_listening: bool,
 }
 
 impl Controls {
-    pub fn new(bindings: Bindings, dead_zone: f32) -> Self {
-        Self { bindings, dead_zone, ..Self::default() }
-    }
-
     /// What is held stays held.
     pub fn rebind(&mut self, bindings: Bindings, dead_zone: f32) {
         (self.bindings, self.dead_zone) = (bindings, dead_zone);
@@ -75,7 +77,7 @@ impl Controls {
     pub fn mouse_moved(&mut self, right: f32, up: f32) {
         let is_dragging = input::MOUSE_BUTTONS.split_whitespace().any(|button| self.held.contains(button));
         let motions = [("mouse_x", right), ("mouse_y", up), ("drag_x", right), ("drag_y", up)];
-        for &(source, pixels) in &motions[..if is_dragging { 4 } else { 2 }] {
+        for &(source, pixels) in &motions[..if is_dragging || self.is_captured { 4 } else { 2 }] {
             *self.moved.entry(source).or_default() += pixels;
         }
     }
@@ -135,6 +137,13 @@ impl Controls {
             };
             input.set(&binding.name, value);
         }
+        let of_window = [names::CURSOR, names::VIEW].into_iter().flatten().zip(self.cursor_and_view.as_flattened());
+        of_window
+            .filter(|(name, _)| self.bindings.get(name).is_some())
+            .for_each(|(name, &value)| input.set(name, value));
+        for source in self.tapped.iter().filter(|_| self.is_listening) {
+            input.set(&format!("{}{source}", names::PRESSED), 1.0);
+        }
         input
     }
 }
@@ -144,7 +153,7 @@ mod tests {
     use super::*;
 
     fn controls() -> Controls {
-        Controls::new(Bindings::default(), 0.2)
+        Controls { dead_zone: 0.2, ..Controls::default() }
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod clock;
 mod controls;
 mod gamepads;
 mod notice;
+mod pointer;
 mod screen;
 
 pub use controls::CONTROLS;
@@ -11,14 +12,15 @@ pub use controls::CONTROLS;
 use crate::audio::Speakers;
 use crate::output::Stats;
 use crate::tape::Tape;
-use crate::{DebugView, Error, Player};
-use bloss_bundle::input::names::QUIT;
+use crate::{DebugView, Ending, Error, Player};
+use bloss_bundle::input::names::{PAUSE, QUIT};
 use bloss_bundle::{Bundle, configs};
 use bloss_render::Frame;
 use clock::Clock;
 use controls::Controls;
 use gamepads::Gamepads;
 use notice::{Notice, Painter};
+use pointer::Pointer;
 use screen::Screen;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -40,8 +42,14 @@ const PIXELS_PER_NOTCH: f32 = 40.0;
 /// What came of building the scenes again.
 pub enum Reload {
     Built(Box<Bundle>),
-    /// The scene goes on, under a picture that says why.
-    Failed(Painter),
+    /// The scene goes on, under a picture of this text.
+    Failed(String),
+}
+
+/// The window's line to the compiler.
+pub struct Reloading {
+    pub reloads: Receiver<Reload>,
+    pub painter: Painter,
 }
 
 struct App<'a> {
@@ -49,11 +57,13 @@ struct App<'a> {
     tape: &'a mut Tape,
     settings: &'a configs::Window,
     size: (u32, u32),
-    last_tick: u64,
+    /// Of the whole run, through reloads.
+    most_ticks: u64,
     stats: &'a mut Stats,
     screen: Option<Screen>,
     controls: Controls,
     gamepads: Gamepads,
+    pointer: Pointer,
     speakers: Option<Speakers>,
     clock: Clock,
     /// `None` until the first frame after a load has been shown.
@@ -61,7 +71,9 @@ struct App<'a> {
     frame_time: Option<Duration>,
     reconnections: u32,
     failure: Option<Error>,
-    reloads: Receiver<Reload>,
+    reloading: Option<Reloading>,
+    /// A script's error has been shown.
+    has_failed: bool,
     notice: Option<Notice>,
 }
 
@@ -73,18 +85,19 @@ pub fn run(
     size: (u32, u32),
     ticks: Option<u64>,
     stats: &mut Stats,
-    reloads: Receiver<Reload>,
+    reloading: Option<Reloading>,
 ) -> Result<(u32, u32), Error> {
     let event_loop = event_loop()?;
     let mut app = App {
         clock: Clock::new(player.timestep()),
-        controls: Controls::new(player.stage().bindings.clone(), player.stage().config::<configs::Input>().dead_zone),
+        controls: Controls::default(),
+        pointer: Pointer::default(),
         gamepads: Gamepads::new(),
         player,
         tape,
         settings,
         size,
-        last_tick: ticks.unwrap_or(u64::MAX),
+        most_ticks: ticks.unwrap_or(u64::MAX),
         stats,
         screen: None,
         speakers: None,
@@ -92,7 +105,8 @@ pub fn run(
         frame_time: None,
         reconnections: 0,
         failure: None,
-        reloads,
+        reloading,
+        has_failed: false,
         notice: None,
     };
     event_loop.run_app(&mut app).map_err(|error| Error::Window(error.to_string()))?;
@@ -122,6 +136,7 @@ impl App<'_> {
 
     fn load(&mut self, screen: Screen) -> Result<(), Error> {
         self.player.use_gpu(screen.gpu.clone());
+        self.follow_game();
         self.player.load_pipelines_for(self.screen.insert(screen).format())
     }
 
@@ -156,19 +171,15 @@ impl App<'_> {
     }
 
     fn take_reloads(&mut self) -> Result<(), Error> {
-        while let Ok(reload) = self.reloads.try_recv() {
+        while let Some(Ok(reload)) = self.reloading.as_ref().map(|reloading| reloading.reloads.try_recv()) {
             match reload {
-                Reload::Failed(painter) => self.notice = Some(Notice::new(painter)),
+                Reload::Failed(text) => self.show_notice(text),
                 Reload::Built(bundle) => {
-                    // `--ticks` counts the whole run.
-                    self.last_tick -= self.player.tick();
                     self.player.reload(*bundle);
-                    let stage = self.player.stage();
-                    self.controls.rebind(stage.bindings.clone(), stage.config::<configs::Input>().dead_zone);
-                    self.clock = Clock::new(self.player.timestep());
-                    (self.notice, self.speakers, self.last_frame) = (None, None, None);
+                    (self.notice, self.speakers, self.last_frame, self.has_failed) = (None, None, None, false);
+                    self.enter_stage();
+                    self.follow_game();
                     if let Some(screen) = &self.screen {
-                        screen.window.set_title(&self.title());
                         self.player.load_stage_pipelines(screen.format())?;
                     }
                 }
@@ -177,16 +188,62 @@ impl App<'_> {
         Ok(())
     }
 
+    fn show_notice(&mut self, text: String) {
+        self.notice = self.reloading.as_ref().map(|reloading| Notice::new(text, reloading.painter));
+    }
+
+    fn enter_stage(&mut self) {
+        self.clock = Clock::new(self.player.timestep());
+        self.screen.iter().for_each(|screen| screen.window.set_title(&self.title()));
+    }
+
+    /// Takes over what the game wants of the keys and the mouse.
+    fn follow_game(&mut self) {
+        let (game, controls) = (self.player.simulation(), &mut self.controls);
+        controls.rebind(game.bindings(), self.player.stage().config::<configs::Input>().dead_zone);
+        let wants_mouse = game.wants_mouse() && self.notice.is_none();
+        controls.is_captured =
+            self.screen.as_ref().is_some_and(|screen| self.pointer.capture(&screen.window, wants_mouse));
+        controls.cursor_and_view = self.pointer.on_canvas(self.size, &game.configs().config());
+        controls.is_listening = game.is_listening();
+    }
+
+    /// Under `bloss run`, a script's error stays on screen until the script is mended.
+    fn is_over(&mut self) -> bool {
+        match self.player.ending() {
+            Some(Ending::Failed(_)) if self.has_failed => {}
+            Some(Ending::Failed(failure)) if self.reloading.is_some() => {
+                let text = format!("error: {failure}");
+                eprintln!("{text}");
+                self.has_failed = true;
+                self.show_notice(text);
+            }
+            Some(_) => return true,
+            None => {}
+        }
+        self.stats.ticks >= self.most_ticks
+    }
+
     fn advance(&mut self) {
         let started = Instant::now();
         let elapsed =
             self.last_frame.as_mut().map_or(Duration::ZERO, |last| started - std::mem::replace(last, started));
         let so_far = self.frame_time.filter(|time| !time.is_zero()).unwrap_or(elapsed);
         self.frame_time = Some(so_far.mul_f32(1.0 - NEWEST_SHARE) + elapsed.mul_f32(NEWEST_SHARE));
-        let due = u64::from(self.clock.advance(elapsed)).min(self.last_tick - self.player.tick());
+        let due = u64::from(self.clock.advance(elapsed)).min(self.most_ticks - self.stats.ticks);
+        let epoch = self.player.simulation().epoch();
         for ticks_left in (1..=due as u32).rev() {
+            self.follow_game();
             self.tape.step(self.player, &self.controls.next_input(ticks_left));
+            self.stats.ticks += 1;
             self.speakers.iter_mut().for_each(|speakers| speakers.follow(self.player));
+            if self.player.simulation().epoch() != epoch {
+                self.enter_stage();
+                break;
+            }
+            if self.player.ending().is_some() && !self.has_failed {
+                break;
+            }
         }
         self.stats.simulating += started.elapsed();
     }
@@ -256,10 +313,19 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::Occluded(is_occluded) => {
                 self.screen.iter_mut().for_each(|screen| screen.is_occluded = is_occluded)
             }
-            WindowEvent::Focused(false) => self.controls.release_buttons(),
+            WindowEvent::CursorMoved { position, .. } => self.pointer.place = Some(<[f32; 2]>::from(position).into()),
+            WindowEvent::CursorLeft { .. } => self.pointer.place = None,
+            WindowEvent::Focused(is_focused) => {
+                self.pointer.is_unfocused = !is_focused;
+                if !is_focused {
+                    self.controls.release_buttons();
+                }
+            }
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
                 self.gamepads.poll(&mut self.controls);
-                if self.controls.peek(1).is_held(QUIT) || self.tape.is_interrupted() {
+                // A game that has failed opens no menu, and would leave no key to quit with.
+                let input = self.controls.peek(1);
+                if input.is_held(QUIT) || self.has_failed && input.is_held(PAUSE) || self.tape.is_interrupted() {
                     return event_loop.exit();
                 }
                 let drawn = self.take_reloads().and_then(|()| {
@@ -267,7 +333,7 @@ impl ApplicationHandler for App<'_> {
                     self.draw()
                 });
                 self.stop_on_error(event_loop, drawn);
-                if self.player.tick() >= self.last_tick {
+                if self.is_over() {
                     event_loop.exit();
                 }
             }

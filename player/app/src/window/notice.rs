@@ -3,18 +3,19 @@
 use bloss_render::Gpu;
 use wgpu::util::{DeviceExt, TextureBlitter, TextureBlitterBuilder};
 
-/// Given a width and a height, returns that many sRGB pixels with their opacities, from the top left.
-pub type Painter = Box<dyn Fn(u32, u32) -> Vec<[u8; 4]> + Send>;
+/// Given a text, a width and a height, returns that many sRGB pixels with their opacities, from the top left.
+pub type Painter = fn(&str, u32, u32) -> Vec<[u8; 4]>;
 
 pub struct Notice {
+    text: String,
     painter: Painter,
     /// For the last size of the window.
     painted: Option<(wgpu::Texture, TextureBlitter)>,
 }
 
 impl Notice {
-    pub fn new(painter: Painter) -> Self {
-        Self { painter, painted: None }
+    pub fn new(text: String, painter: Painter) -> Self {
+        Self { text, painter, painted: None }
     }
 
     pub fn forget_device(&mut self) {
@@ -35,7 +36,7 @@ impl Notice {
                 usage: wgpu::TextureUsages::TEXTURE_BINDING,
                 view_formats: &[],
             };
-            let pixels = (self.painter)(target.width(), target.height());
+            let pixels = (self.painter)(&self.text, target.width(), target.height());
             (
                 device.create_texture_with_data(queue, &descriptor, Default::default(), pixels.as_flattened()),
                 TextureBlitterBuilder::new(device, target.format())

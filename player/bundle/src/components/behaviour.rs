@@ -76,7 +76,7 @@ declare! {
     .repeatable()
     .needs(&["state_machine"]);
 
-    /// A number that transitions and sounds can wait on, and that a program can set.
+    /// A number that transitions and sounds can wait on, and that a script can set.
     Component "parameter" as Parameter {
         /// What `when` calls it.
         name: String = String::new() => .required();
@@ -98,10 +98,12 @@ declare! {
     }
     .positional("count keys");
 
-    /// Health, which transitions, sounds and tests can read and a program can set.
+    /// Health, which [damage](behaviours.md#projectiles) takes away and transitions, sounds and tests can read.
     Component "hitpoints" as Hitpoints {
         /// At the start.
         value: f32 = 100.0;
+        /// Destroys the entity once damage has taken it to 0.
+        fatal: bool = false;
     }
     .positional("value");
 

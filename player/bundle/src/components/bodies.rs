@@ -91,6 +91,8 @@ declare! {
         /// Keeps a box, sphere or capsule square to the world however the entity is turned, and
         /// keeps any body from turning. Without it: true with a `camera`, else that of `<physics>`.
         upright: Option<bool> = None;
+        /// Whether it is part of the [navmesh](behaviours.md#navigation), if it is static. Without it, it is.
+        navigation: Option<bool> = None;
     }
     .variant("box", "kind half_extents offset immovable is_mask hits_mask")
     .variant("sphere", "kind radius offset immovable is_mask hits_mask")

@@ -28,6 +28,13 @@ impl Anchor {
     }
 }
 
+impl Sound {
+    /// Its name if it is given none.
+    pub fn usual_name(&self) -> String {
+        std::path::Path::new(&self.path.0).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
 impl Text {
     /// What is drawn, with `\n` as a line break and `\\` as a back slash.
     pub fn unescaped(&self) -> String {
@@ -162,6 +169,8 @@ declare! {
         near: f32 = 1.0 => .positive();
         /// It is silent beyond this many metres.
         far: f32 = 1000.0 => .positive();
+        /// Whether it goes on during a [pause](menus.md#pausing). Without it: only in a `menu`.
+        while_paused: Option<bool> = None;
     }
     .positional("path name volume play_now looping")
     .one_for_each("name");

@@ -41,7 +41,8 @@ declare! {
     }
     .positional("heights")
     .conflicts("model")
-    .conflicts("shape");
+    .conflicts("shape")
+    .fixed_but("shading");
 
     /// Paints a terrain where its height and slope allow. The first layer covers all of it, and
     /// each later one lies over those before.
@@ -71,7 +72,8 @@ declare! {
     }
     .positional("color")
     .repeatable()
-    .needs(&["terrain"]);
+    .needs(&["terrain"])
+    .fixed();
 
     /// Draws level [water](landscape.md#water), centred on the entity. It stops nothing.
     Component "water" as Water {

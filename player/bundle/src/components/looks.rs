@@ -44,7 +44,8 @@ declare! {
         /// a stage that has no `camera` component.
         camera: Option<String> = None;
     }
-    .positional("path flip_uvs");
+    .positional("path flip_uvs")
+    .fixed_but("light_shadows");
 
     /// Draws a built-in mesh, centred on the entity. Capsules and cylinders stand along Y, and a
     /// plane faces +Y.
@@ -65,7 +66,8 @@ declare! {
     .variant("plane", "kind half_size")
     .variant("capsule", "kind radius half_height")
     .variant("cylinder", "kind radius half_height")
-    .conflicts("model");
+    .conflicts("model")
+    .fixed();
 
     /// The first camera in a stage renders; a stage without one is framed from the +Z side.
     Component "camera" as Camera {

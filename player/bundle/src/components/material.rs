@@ -132,6 +132,7 @@ declare! {
     }
     .positional("color metallic roughness")
     .one_for_each("name")
+    .fixed_but("name color metallic roughness emissive alpha alpha_mode alpha_cutoff double_sided shading shininess shadows")
     .needs(&["shape", "model"]);
 
     /// Runs [your own WGSL](shaders.md) on the entity's surfaces. Other named arguments set the

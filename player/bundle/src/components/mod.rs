@@ -2,21 +2,27 @@
 
 mod behaviour;
 mod bodies;
+mod characters;
 mod effects;
+mod gameplay;
 mod landscape;
 mod lights;
 mod looks;
 mod material;
+mod menus;
 mod relations;
 mod sprite;
 
 pub use behaviour::*;
 pub use bodies::*;
+pub use characters::*;
 pub use effects::*;
+pub use gameplay::*;
 pub use landscape::*;
 pub use lights::*;
 pub use looks::*;
 pub use material::*;
+pub use menus::*;
 pub use relations::*;
 pub use sprite::*;
 
@@ -52,5 +58,18 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         ParticleSystem::declaration(),
         Text::declaration(),
         Sound::declaration(),
+        Script::declaration(),
+        Hidden::declaration(),
+        Character::declaration(),
+        FirstPerson::declaration(),
+        ThirdPerson::declaration(),
+        OrbitCamera::declaration(),
+        Seek::declaration(),
+        Wander::declaration(),
+        Projectile::declaration(),
+        Lifetime::declaration(),
+        Menu::declaration(),
+        Button::declaration(),
+        Panel::declaration(),
     ]
 }

@@ -14,7 +14,7 @@ declare! {
     }
     .positional("node to");
 
-    /// [Labels](composing.md#tags) that tests and programs find entities by. They add to those of a
+    /// [Labels](composing.md#tags) that tests and scripts find entities by. They add to those of a
     /// prefab.
     Component "tags" as Tags {
         /// Any words.

@@ -48,7 +48,8 @@ declare! {
         /// A sprite covers those of lower layers, however near they are.
         layer: f32 = 0.0;
     }
-    .positional("path kind");
+    .positional("path kind")
+    .baked("columns rows");
 }
 
 impl Sprite {

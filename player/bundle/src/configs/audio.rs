@@ -35,7 +35,8 @@ declare! {
         output: String = MASTER_BUS.to_owned();
     }
     .positional("name volume output")
-    .one_for_each("name");
+    .one_for_each("name")
+    .fixed_but("volume");
 
     /// Repeats a bus's sound, fainter each time.
     Statement "echo" as Echo {
@@ -46,7 +47,8 @@ declare! {
         /// Each repeat has this share of the amplitude of the one before.
         decay: f32 = 0.5 => .between(0, 0.99);
     }
-    .positional("bus delay decay");
+    .positional("bus delay decay")
+    .fixed();
 
     /// Puts a bus in a room.
     Statement "reverb" as Reverb {
@@ -59,7 +61,8 @@ declare! {
         /// 0 is the plain sound, and 1 is only the room.
         mix: f32 = 0.3 => .between(0, 1);
     }
-    .positional("bus room damping mix");
+    .positional("bus room damping mix")
+    .fixed();
 
     /// Takes frequencies out of a bus, at 12 dB for each octave.
     Statement "filter" as Filter {
@@ -72,5 +75,6 @@ declare! {
         /// Makes it ring at the cutoff.
         resonance: f32 = 0.0 => .between(0, 1);
     }
-    .positional("bus kind cutoff resonance");
+    .positional("bus kind cutoff resonance")
+    .fixed();
 }

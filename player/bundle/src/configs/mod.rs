@@ -1,9 +1,11 @@
 //! The built-in configs. Their doc comments are the text of docs/reference.md.
 
 mod audio;
+mod game;
 mod post;
 
 pub use audio::*;
+pub use game::*;
 pub use post::*;
 
 use crate::components::Shading;
@@ -26,6 +28,8 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         Import::declaration(),
         Window::declaration(),
         Input::declaration(),
+        Game::declaration(),
+        Navigation::declaration(),
     ]
 }
 
@@ -83,7 +87,8 @@ declare! {
         /// The colour of the land below the computed sky's horizon.
         ground: [f32; 3] = [0.25, 0.23, 0.2] => .between(0, 1).uniform().color();
     }
-    .exclusive("map sky color");
+    .exclusive("map sky color")
+    .baked("sky haze ground");
 
     /// What the numbers of lights mean, for scenes that were made in other units.
     Config "lights" as Lights {
@@ -96,7 +101,8 @@ declare! {
         /// Multiplies the light of the environment, but not the background, by the `color` of the
         /// first `dir_light`.
         tint_environment: bool = false;
-    };
+    }
+    .fixed();
 
     /// The sun's cascaded shadow maps, and the [maps of point and spot lights](lighting.md#shadows).
     Config "shadows" as Shadows {
@@ -119,7 +125,8 @@ declare! {
         /// The side of each of their maps, in texels.
         lamp_resolution: u32 = 512 => .between(16, 2048);
     }
-    .exclusive("cascades splits");
+    .exclusive("cascades splits")
+    .fixed_but("lamps lamp_resolution");
 
     /// [Darkens the environment's light](lighting.md#ambient-occlusion) in corners and creases.
     Config "ambient_occlusion" as AmbientOcclusion {
@@ -161,7 +168,8 @@ declare! {
         upright: bool = false;
         /// The greatest speed at which bodies that overlap are pushed apart, in metres per second.
         separation_speed: f32 = 3.0 => .positive();
-    };
+    }
+    .fixed_but("gravity");
 
     /// How much of a model file is used.
     Config "import" as Import {
@@ -171,7 +179,8 @@ declare! {
         /// Off, only a material's textures count. The rest is light grey, not metallic and half
         /// rough, with one side, and with holes where alpha is below 0.5.
         material_factors: bool = true;
-    };
+    }
+    .fixed();
 
     /// The player's window. Its size is also the default size of headless pictures.
     Config "window" as Window {
@@ -187,7 +196,8 @@ declare! {
         vsync: bool = true;
         /// Lets F1 to F6 switch the [debug views](debugging.md), where `<input>` does not bind them.
         debug_keys: bool = true;
-    };
+    }
+    .fixed();
 
     /// Binds keys, the mouse and gamepads to [named actions and axes](input.md). A binding
     /// replaces an earlier or built-in one of the same name.
@@ -195,6 +205,7 @@ declare! {
         /// How far a stick or trigger must move before it counts.
         dead_zone: f32 = 0.15 => .between(0, 0.95);
     }
+    .fixed()
     .statement(Action::declaration())
     .statement(Axis::declaration());
 

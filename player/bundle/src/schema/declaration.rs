@@ -59,7 +59,7 @@ pub struct Declaration {
     /// Fields of which only one can be set. A later config block unsets the others.
     pub exclusive_fields: Vec<usize>,
     pub repetition: Repetition,
-    /// It takes named numbers besides its fields, whose meaning the baker checks.
+    /// It takes named values besides its fields, whose meaning the baker checks.
     pub is_open: bool,
 }
 
@@ -167,6 +167,22 @@ impl Declaration {
         self
     }
 
+    pub fn baked(mut self, fields: &str) -> Self {
+        self.indices(fields).into_iter().for_each(|field| self.fields[field].is_baked = true);
+        self
+    }
+
+    /// Marks all other fields as baked.
+    pub fn fixed_but(mut self, fields: &str) -> Self {
+        let live = self.indices(fields);
+        self.fields.iter_mut().enumerate().for_each(|(index, field)| field.is_baked = !live.contains(&index));
+        self
+    }
+
+    pub fn fixed(self) -> Self {
+        self.fixed_but("")
+    }
+
     pub fn exclusive(self, fields: &str) -> Self {
         Self { exclusive_fields: self.indices(fields), ..self }
     }
@@ -175,9 +191,13 @@ impl Declaration {
 /// A Rust struct that mirrors a declaration. [`declare!`](crate::declare) makes both.
 pub trait Declared: Default + Send + Sync + 'static {
     const NAME: &'static str;
+    /// The names of its fields, in order.
+    const FIELDS: &'static [&'static str];
 
     fn declaration() -> Declaration;
 
     /// Builds the struct from the value at each field's index, using defaults where there is none.
     fn from_values<'a>(value_at: impl Fn(usize) -> Option<&'a Value>) -> Self;
+
+    fn to_values(&self) -> Vec<Value>;
 }

@@ -87,6 +87,8 @@ pub struct Field {
     pub is_direction: bool,
     /// A path that a build does not read, so that a missing file is only a warning.
     pub may_be_missing: bool,
+    /// The compiler acts on it, so that play cannot give it just any value.
+    pub is_baked: bool,
     /// If it is a colour.
     pub color: Option<ColorSpace>,
     pub names: &'static [Names],
@@ -102,6 +104,7 @@ impl Field {
         Self {
             name: name.to_owned(),
             doc: doc.trim().to_owned(),
+            is_baked: field_type == FieldType::Path,
             field_type,
             default: default.to_value(),
             limits: Limits { min, max, excludes_min: false },

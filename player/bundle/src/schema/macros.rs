@@ -27,6 +27,7 @@ macro_rules! declare {
 
         impl $crate::schema::Declared for $rust {
             const NAME: &'static str = $name;
+            const FIELDS: &'static [&'static str] = &[$(stringify!($field)),+];
 
             fn declaration() -> $crate::schema::Declaration {
                 let defaults = Self::default();
@@ -43,6 +44,10 @@ macro_rules! declare {
                 Self {$(
                     $field: values.next().flatten().and_then($crate::schema::FieldValue::from_value).unwrap_or($default),
                 )+}
+            }
+
+            fn to_values(&self) -> Vec<$crate::schema::Value> {
+                vec![$($crate::schema::FieldValue::to_value(&self.$field)),+]
             }
         }
     )+};

@@ -2,12 +2,14 @@
 //!
 //! The checker, the bundle's tables, `bloss inspect` and the reference page all read these.
 
+mod custom;
 mod declaration;
 mod field;
 mod macros;
 mod registry;
 mod value;
 
+pub use custom::{Custom, CustomField, CustomType};
 pub use declaration::{Declaration, Declared, Form, FormKind, Repetition, Role};
 pub use field::{ColorSpace, Field, Limits, Names};
 pub use registry::Registry;

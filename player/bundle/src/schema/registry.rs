@@ -1,4 +1,4 @@
-use super::{Declaration, Role};
+use super::{Custom, Declaration, Role};
 use crate::{components, configs};
 use std::sync::Arc;
 
@@ -22,6 +22,11 @@ impl Registry {
             self.declarations.push(Arc::new(declaration));
         }
         is_new
+    }
+
+    /// Adds a project's own component.
+    pub fn add_custom(&mut self, custom: &Custom) -> Result<(), String> {
+        if self.add(custom.declaration()?) { Ok(()) } else { Err("that name is taken".to_owned()) }
     }
 
     pub fn get(&self, name: &str) -> Option<&Arc<Declaration>> {

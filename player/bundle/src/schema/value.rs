@@ -106,6 +106,10 @@ impl<'de> Visitor<'de> for ValueVisitor {
         u32::try_from(value).map(Value::Integer).map_err(E::custom)
     }
 
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Value, E> {
+        Ok(u32::try_from(value).map_or(Value::Number(value as f32), Value::Integer))
+    }
+
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
         Ok(Value::Number(value as f32))
     }
@@ -138,7 +142,7 @@ pub trait FieldValue: Sized {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AssetPath(pub String);
 
-/// An entity as the scene names it. [`Stage::referent`](crate::stage::Stage::referent) says which it is.
+/// An entity as the scene names it. A stage's references say which it is.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EntityName(pub String);
 

@@ -1,10 +1,11 @@
-//! A bundle's assets, uploaded.
+//! A stage's assets, ready to draw.
 
 mod materials;
 mod meshes;
+mod resident;
 pub mod textures;
 
-use crate::{Gpu, RenderError, bindings};
+use crate::{Gpu, RenderError};
 use bloss_bundle::Bundle;
 use bloss_bundle::assets::{Environment, Material, Skin};
 use bloss_bundle::font::{Glyphs, Metrics};
@@ -14,9 +15,9 @@ use bloss_bundle::sheet::SpriteSheet;
 use materials::MaterialBinder;
 pub use materials::absorption;
 pub use meshes::{Indices, Mesh};
+pub use resident::Resident;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use wgpu::BufferUsages;
 
 /// Names a shader by its text, so that its pipelines outlast a change of bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,8 +54,8 @@ pub struct Font {
 }
 
 pub struct Assets {
-    pub meshes: Vec<Mesh>,
-    pub models: Vec<Model>,
+    pub resident: Resident,
+    pub models: Vec<Option<Model>>,
     pub fonts: Vec<Font>,
     pub sheets: Vec<SpriteSheet>,
     pub shaders: Vec<(LookId, Shader)>,
@@ -74,25 +75,13 @@ pub struct Assets {
 }
 
 impl Assets {
-    pub fn upload(gpu: &Gpu, bundle: &Bundle) -> Result<Self, RenderError> {
-        let manifest = bundle.manifest();
-        let textures: Vec<_> = manifest
-            .textures
-            .iter()
-            .map(|each| textures::upload(gpu, each.layout, bundle.section(each.section)))
-            .collect();
-        let deformation_layout = bindings::layout(&gpu.device, "deformation", &[bindings::VERTEX_STORAGE]);
-        let deformation = |words: &[u8]| {
-            let buffer = gpu.buffer_with("deformation", words, BufferUsages::STORAGE)?;
-            Ok(bindings::group(&gpu.device, &deformation_layout, [buffer.as_entire_binding()]))
-        };
-        let rigid = deformation(&[])?;
-        let meshes = manifest.meshes.iter().map(|mesh| {
-            let section = bundle.shared_section(mesh.section);
-            let words = &section.as_ref()[mesh.layout.streams().deformation];
-            let deformation = if words.is_empty() { rigid.clone() } else { deformation(words)? };
-            Mesh::upload(gpu, &mesh.layout, section, deformation)
+    /// A texture that is not resident is white.
+    pub fn bind(gpu: &Gpu, bundle: &Bundle, resident: Resident) -> Result<Self, RenderError> {
+        let (manifest, [white, white_cube]) = (bundle.manifest(), [1, 6].map(|faces| textures::white(gpu, faces)));
+        let textures = manifest.textures.iter().zip(&resident.textures).map(|(baked, uploaded)| {
+            uploaded.as_ref().unwrap_or(if baked.layout.faces == 6 { &white_cube } else { &white }).clone()
         });
+        let textures: Vec<_> = textures.collect();
         let fonts = manifest.fonts.iter().filter_map(|font| {
             let glyphs = Glyphs::read(&font.metrics, bundle.section(font.section))?;
             Some(Font { metrics: font.metrics, glyphs, atlas: textures[font.texture as usize].clone() })
@@ -112,13 +101,18 @@ impl Assets {
 
         let mut binder = MaterialBinder::new(gpu, &textures)?;
         let mut models = Vec::new();
-        for model in &manifest.models {
-            let maps: Vec<usize> =
-                model.materials.iter().map(|material| binder.bind(material)).collect::<Result<_, _>>()?;
+        for (model, &is_resident) in manifest.models.iter().zip(&resident.models) {
             let look_of = |Material { paints, .. }: &Material| {
                 if paints.is_empty() { LookId::PLAIN } else { add_look(bloss_shaders::terrain(paints)) }
             };
+            // The looks of every stage are listed, so that their pipelines are kept.
             let looks: Vec<LookId> = model.materials.iter().map(look_of).collect();
+            if !is_resident {
+                models.push(None);
+                continue;
+            }
+            let maps: Vec<usize> =
+                model.materials.iter().map(|material| binder.bind(material)).collect::<Result<_, _>>()?;
             let parts = model.nodes.iter().enumerate().flat_map(|(index, node)| {
                 let (maps, looks) = (&maps, &looks);
                 node.parts.iter().map(move |part| Part {
@@ -130,30 +124,35 @@ impl Assets {
                     look: looks[part.material as usize],
                 })
             });
-            models.push(Model {
+            models.push(Some(Model {
                 parts: parts.collect(),
                 materials: model.materials.clone(),
                 skins: model.skins.clone(),
                 at_rest: ModelPose::at_rest(model),
                 is_terrain: looks.iter().any(|&look| look != LookId::PLAIN),
-            });
+            }));
         }
         Ok(Self {
-            meshes: meshes.collect::<Result<_, RenderError>>()?,
+            resident,
             models,
             fonts: fonts.collect(),
             sheets: manifest.sprite_sheets.clone(),
             shaders,
             looks,
-            deformation_layout,
+            deformation_layout: resident::deformation_layout(gpu),
             map_layout: binder.layout,
             map_groups: binder.groups,
             environments: manifest.environments.clone(),
             brdf_table: textures[manifest.brdf_table as usize].clone(),
-            white_cube: textures::white(gpu, 6),
-            white: textures::white(gpu, 1),
+            white_cube,
+            white,
             textures,
         })
+    }
+
+    /// That of a part of one of the `models`.
+    pub fn mesh(&self, index: usize) -> &Mesh {
+        self.resident.meshes[index].as_ref().expect("a resident model's meshes are resident")
     }
 
     /// The sky, the specular cube and the irradiance of an environment.

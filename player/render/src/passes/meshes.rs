@@ -74,7 +74,7 @@ impl MeshPass {
     ) -> Result<(), RenderError> {
         pass.set_vertex_buffer(INSTANCE_SLOT, self.instances.slice(..));
         for Batch { drawing, instances } in batches {
-            let (mesh, look) = (&assets.meshes[drawing.mesh], drawing.variant.look);
+            let (mesh, look) = (assets.mesh(drawing.mesh), drawing.variant.look);
             pass.set_pipeline(self.pipelines.entry((drawing.variant, purpose)).or_insert_with(|| {
                 let shader =
                     self.shaders.entry(look).or_insert_with(|| gpu.shader("meshes", &assets.looks[&look])).clone();

@@ -1,7 +1,7 @@
-//! Draws sprites, with one call for each run of them that shares a page of the atlas.
+//! Draws sprites and panels, with one call for each run of them that shares a page of the atlas.
 
 use super::{PipelineState, Program, begin, depth_test, instances, strips};
-use crate::frame::PlacedSprite;
+use crate::frame::{PlacedPanel, PlacedSprite};
 use crate::frame_data::FrameData;
 use crate::lettering::canvas_zoom;
 use crate::phases::{Phase, Phases};
@@ -35,7 +35,8 @@ struct Entry {
     phase: Phase,
     layer: f32,
     nearness: f32,
-    page: u32,
+    /// A panel has none.
+    page: Option<u32>,
     quad: Quad,
 }
 
@@ -46,7 +47,7 @@ pub struct SpritePass {
     /// The overlay's has no format.
     pipelines: HashMap<Option<SceneFormat>, wgpu::RenderPipeline>,
     buffer: wgpu::Buffer,
-    batches: Vec<(Phase, u32, Range<u32>)>,
+    batches: Vec<(Phase, Option<u32>, Range<u32>)>,
 }
 
 /// Those of the overlay, or those of the world.
@@ -72,6 +73,22 @@ fn quad(sprite: &PlacedSprite, sheet: &SpriteSheet, origin: Vec3, axes: [Vec3; 2
         texels: [sheet.corner(settings.frame_at(seconds)), texels.into()],
         color: Vec3::from(settings.color).extend(settings.alpha).into(),
         style: [settings.pixelated, settings.additive].map(f32::from),
+    }
+}
+
+fn panel_quad(PlacedPanel { settings, center }: &PlacedPanel, to_clip: Vec2) -> Quad {
+    let (center, size) = settings.size.map_or((Vec2::ZERO, Vec2::splat(2.0)), |size| {
+        (Vec2::from(settings.anchor.place()) * 2.0 - 1.0 + *center * to_clip, Vec2::from(size) * to_clip)
+    });
+    // The shader encodes for the display what a panel gives as displayed.
+    let decoded = |part: f32| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) };
+    Quad {
+        corner: [center.x - size.x / 2.0, center.y + size.y / 2.0, 0.0],
+        right: [size.x, 0.0, 0.0],
+        down: [0.0, -size.y, 0.0],
+        texels: [[0.5; 2], [0.0; 2]],
+        color: Vec3::from(settings.color.map(decoded)).extend(settings.alpha).into(),
+        style: [0.0; 2],
     }
 }
 
@@ -108,7 +125,7 @@ impl SpritePass {
             let [right, down] = [quad.right, quad.down].map(|edge| Vec3::from(edge) / 2.0);
             let bounds = Bounds::centered(Vec3::from(quad.corner) + right + down, right.abs() + down.abs());
             let (phase, nearness) = (phases.of_blended(bounds.center()), -view.camera.depth_of(origin));
-            view.frustum.touches(&bounds).then_some(Entry { phase, layer, nearness, page: sheet.texture, quad })
+            view.frustum.touches(&bounds).then_some(Entry { phase, layer, nearness, page: Some(sheet.texture), quad })
         });
         self.upload(job.gpu, entries.collect())
     }
@@ -137,7 +154,8 @@ impl SpritePass {
     ) {
         for (_, page, quads) in self.batches.iter().filter(|(phase, ..)| *phase == wanted) {
             pass.set_pipeline(self.pipelines.entry(format).or_insert_with(|| pipeline(job.gpu, &self.program, format)));
-            pass.set_bind_group(1, &self.page.group(&job.gpu.device, &job.assets.textures[*page as usize]), &[]);
+            let texture = page.map_or(&job.assets.white, |page| &job.assets.textures[page as usize]);
+            pass.set_bind_group(1, &self.page.group(&job.gpu.device, texture), &[]);
             pass.set_vertex_buffer(0, self.buffer.slice(..));
             pass.draw(0..4, quads.clone());
             stats.add_draw(2 * quads.len());
@@ -159,9 +177,22 @@ impl SpritePass {
             let origin = Vec2::from(settings.anchor.place()) * 2.0 - 1.0 + position.xy() * to_clip;
             let axes = rolled([Vec3::X * to_clip.x, Vec3::Y * to_clip.y], sprite);
             let quad = quad(sprite, sheet, origin.extend(0.0), axes, job.frame.seconds);
-            Entry { phase: Phase::AfterGlass, layer: settings.layer, nearness: position.z, page: sheet.texture, quad }
+            Entry {
+                phase: Phase::AfterGlass,
+                layer: settings.layer,
+                nearness: position.z,
+                page: Some(sheet.texture),
+                quad,
+            }
         });
-        self.upload(job.gpu, entries.collect())?;
+        let panels = job.frame.panels.iter().map(|panel| Entry {
+            phase: Phase::AfterGlass,
+            layer: panel.settings.layer,
+            nearness: 0.0,
+            page: None,
+            quad: panel_quad(panel, to_clip),
+        });
+        self.upload(job.gpu, panels.chain(entries).collect())?;
         let mut pass = begin(encoder, "overlay", target, true);
         pass.set_bind_group(0, view_group, &[]);
         self.draw(job, &mut pass, None, Phase::AfterGlass, stats);

@@ -46,7 +46,7 @@ impl TextPass {
         for (index, font) in (0..).zip(&assets.fonts) {
             let first = glyphs.len() as u32;
             for label in frame.labels.iter().filter(|label| label.font == index) {
-                lettering::lay_out(&label.text, font, &frame.settings.canvas, picture, &mut glyphs);
+                lettering::lay_out(label, font, &frame.settings.canvas, picture, &mut glyphs);
             }
             batches.extend(Some((font, first..glyphs.len() as u32)).filter(|(_, run)| !run.is_empty()));
         }

@@ -2,34 +2,12 @@
 
 use super::perceptual::Change;
 use bloss_bundle::Bounds;
-use bloss_bundle::components::Transform;
 use bloss_player::{Player, Viewpoint};
 use bloss_scene::testing::entity_keys;
-use glam::{Affine3A, BVec3, Quat, Vec2, Vec3};
-use std::collections::HashMap;
-
-/// Each entity that draws something, with the box around it.
-fn boxes(player: &Player) -> Vec<(usize, Bounds)> {
-    let (bundle, state) = (player.bundle(), player.state());
-    let stage = &bundle.stages()[0];
-    let scales: HashMap<u32, Vec3> =
-        stage.components::<Transform>().map(|(entity, each)| (entity, each.scale.into())).collect();
-    let placed = stage.drawables.iter().map(|drawable| {
-        let entity = &state.entities[drawable.entity as usize];
-        let written = scales.get(&drawable.entity).copied().unwrap_or(Vec3::ONE);
-        let scale = entity.scale.map_or(written, Vec3::from) * Vec3::from(drawable.scale);
-        let transform =
-            Affine3A::from_scale_rotation_translation(scale, Quat::from_array(entity.rotation), entity.position.into());
-        (
-            drawable.entity as usize,
-            bundle.manifest().models[drawable.model as usize].bounds_as_drawn(drawable.is_raw).transformed(&transform),
-        )
-    });
-    placed.collect()
-}
+use glam::{BVec3, Vec2, Vec3};
 
 pub fn whole(player: &Player) -> Bounds {
-    boxes(player).into_iter().map(|(_, bounds)| bounds).reduce(Bounds::union).unwrap_or_default()
+    player.drawn_boxes().into_iter().map(|(_, bounds)| bounds).reduce(Bounds::union).unwrap_or_default()
 }
 
 /// The corners of the pixels that a box may cover. `None` if it is behind the camera.
@@ -57,11 +35,13 @@ pub fn entity_at(change: &Change, view: Viewpoint, (width, height): (u32, u32), 
     if (change.pixels.len() as f32) < area(region) * 0.15 {
         return None;
     }
-    let fits = boxes(player).into_iter().filter_map(|(entity, bounds)| {
+    let fits = player.drawn_boxes().into_iter().filter_map(|(entity, bounds)| {
         let outline = on_screen(bounds, view, Vec2::new(width as f32, height as f32))?;
         let shared = area([outline[0].max(region[0]), outline[1].min(region[1])]);
         (shared > area(region) / 4.0).then(|| (entity, shared / (area(outline) + area(region) - shared)))
     });
     let (entity, _) = fits.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    entity_keys(player.bundle().stages()[0].entities.iter().map(String::as_str)).into_iter().nth(entity)
+    let entities = player.state().entities;
+    let index = entities.iter().position(|each| each.serial == entity)?;
+    entity_keys(entities.iter().map(|each| each.name.as_str())).into_iter().nth(index)
 }

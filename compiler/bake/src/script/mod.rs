@@ -1,0 +1,104 @@
+//! Checks a Luau file, and finds the patches that make it run the same everywhere.
+
+mod names;
+mod parameters;
+mod walk;
+
+use bloss_bundle::script::{Parameter, Patch};
+use bloss_scene::{Code, Diagnostic, FileId};
+use full_moon::LuaVersion;
+use full_moon::node::Node;
+use full_moon::tokenizer::{TokenReference, TokenType};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// Luau lets syntax nest 1,000 deep, and each level takes the parser many kilobytes.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A string that is written out as the first argument of a function, such as `spawn` or `input.pressed`.
+pub struct Mention {
+    pub function: String,
+    pub text: String,
+    pub range: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Analysis {
+    pub patches: Vec<Patch>,
+    pub parameters: Vec<Parameter>,
+    /// Those whose defaults do not show their kinds.
+    pub vague_parameters: Vec<String>,
+    pub mentions: Vec<Mention>,
+    pub finds_paths: bool,
+    pub has_handlers: bool,
+    /// Those of its strings, which fonts may have to show.
+    pub characters: BTreeSet<char>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+fn range_of(node: &impl Node) -> Range<usize> {
+    let ranges =
+        || node.tokens().map(|token| (token.token().start_position().bytes(), token.token().end_position().bytes()));
+    ranges().map(|(start, _)| start).min().unwrap_or(0)..ranges().map(|(_, end)| end).max().unwrap_or(0)
+}
+
+fn word(token: &TokenReference) -> &str {
+    match token.token_type() {
+        TokenType::Identifier { identifier } => identifier,
+        TokenType::StringLiteral { literal, .. } => literal,
+        _ => "",
+    }
+}
+
+fn syntax_error(text: &str, file: FileId, (line, cause): (usize, String), seen_at: Option<Range<usize>>) -> Diagnostic {
+    let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let whole = text[start..].lines().next().unwrap_or_default();
+    let trimmed = start + whole.len() - whole.trim_start().len()
+        ..start + whole.trim_end().len().max(whole.len() - whole.trim_start().len());
+    let range = seen_at
+        .filter(|range| trimmed.start <= range.start && range.end <= trimmed.end && text.get(range.clone()).is_some());
+    let help = match () {
+        _ if whole.contains("!=") => "Luau writes `~=` for \"is not\"",
+        _ if whole.contains("&&") || whole.contains("||") => "Luau writes `and`, `or` and `not`",
+        _ if whole.trim_start().starts_with("//") => "a comment in Luau starts with `--`",
+        _ => "scripts are written in Luau; see https://luau.org/syntax",
+    };
+    let mut letters = cause.chars();
+    let cause: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+    Diagnostic::new(Code::BadScript, file.span(&range.unwrap_or(trimmed)), cause).help(help)
+}
+
+fn analyse_here(text: &str, file: FileId) -> Analysis {
+    let refused = |error| Analysis { diagnostics: vec![error], ..Analysis::default() };
+    let verdict = bloss_sim::script::check_syntax(text);
+    // Only Luau's own parser has a limit on depth.
+    if let Some(fault) = verdict.clone().err().filter(|(_, cause)| cause.contains("recursion")) {
+        return refused(syntax_error(text, file, fault, None));
+    }
+    let parsed = full_moon::parse_fallible(text, LuaVersion::luau()).into_result();
+    let first = parsed
+        .as_ref()
+        .err()
+        .and_then(|errors| errors.first())
+        .map(|error| (error.range(), error.error_message().into_owned()));
+    let seen_at = first.as_ref().map(|((start, end), _)| start.bytes()..end.bytes());
+    match (verdict, parsed, first) {
+        (Err(fault), ..) => refused(syntax_error(text, file, fault, seen_at)),
+        (Ok(()), Ok(tree), _) => walk::walk(&tree, text, file),
+        (Ok(()), Err(_), first) => {
+            let (line, cause) = first.map_or((1, String::new()), |((start, _), cause)| (start.line(), cause));
+            refused(syntax_error(text, file, (line, format!("bloss cannot read this part of Luau: {cause}")), seen_at))
+        }
+    }
+}
+
+pub fn analyse(text: &str, file: FileId) -> Analysis {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || analyse_here(text, file));
+        thread.map_or_else(
+            |_| analyse_here(text, file),
+            |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        )
+    })
+}

@@ -1,0 +1,99 @@
+//! Keeps the assets of the stage that plays on the graphics device, and sends the next stage's ahead.
+
+use crate::Error;
+use bloss_bundle::Bundle;
+use bloss_bundle::needs::Needs;
+use bloss_render::{Gpu, RenderError, Renderer, Resident};
+use std::thread::JoinHandle;
+
+#[derive(Default)]
+pub struct Graphics {
+    pub gpu: Option<Gpu>,
+    renderer: Option<Renderer>,
+    /// Those on the device, of this bundle.
+    resident: Resident,
+    /// The stage that the renderer can draw.
+    shown: Option<usize>,
+    coming: Option<(usize, JoinHandle<Result<Resident, RenderError>>)>,
+}
+
+fn needs(bundle: &Bundle, stage: usize) -> Needs {
+    Needs::of(&bundle.stages()[stage], bundle.manifest())
+}
+
+impl Graphics {
+    pub fn on(gpu: Option<Gpu>) -> Self {
+        let mut graphics = Self::default();
+        graphics.gpu = gpu;
+        graphics
+    }
+
+    pub fn forget_bundle(&mut self) {
+        self.finish_sending();
+        (self.resident, self.shown) = Default::default();
+    }
+
+    pub fn asset_bytes(&self) -> usize {
+        self.resident.bytes()
+    }
+
+    fn gpu(&mut self) -> Result<Gpu, Error> {
+        let gpu = self.gpu.take().map_or_else(Gpu::headless, Ok)?;
+        Ok(self.gpu.insert(gpu).clone())
+    }
+
+    fn bind(&mut self, bundle: &Bundle, resident: Resident) -> Result<&mut Renderer, Error> {
+        self.shown = None;
+        let renderer = match self.renderer.take() {
+            Some(mut renderer) => renderer.swap_assets(bundle, resident).map(|()| renderer)?,
+            None => Renderer::new(&self.gpu()?, bundle, resident)?,
+        };
+        Ok(self.renderer.insert(renderer))
+    }
+
+    /// One that draws the stage without its textures, which is enough to make its pipelines.
+    pub fn for_warm_up(&mut self, bundle: &Bundle, stage: usize) -> Result<&mut Renderer, Error> {
+        let gpu = self.gpu()?;
+        let meshes = self.resident.for_needs(&gpu, bundle, &needs(bundle, stage).without_textures())?;
+        self.bind(bundle, meshes)
+    }
+
+    /// It frees what only other stages need.
+    pub fn renderer(&mut self, bundle: &Bundle, stage: usize, coming: Option<usize>) -> Result<&mut Renderer, Error> {
+        if self.shown != Some(stage) {
+            let sent = self.coming.as_ref().is_some_and(|(sent, _)| *sent == stage).then(|| self.finish_sending());
+            let gpu = self.gpu()?;
+            self.resident = match sent.flatten() {
+                Some(sent) => sent?,
+                None => self.resident.for_needs(&gpu, bundle, &needs(bundle, stage))?,
+            };
+            self.bind(bundle, self.resident.clone())?;
+            self.shown = Some(stage);
+        }
+        let coming = coming.filter(|&coming| coming != stage);
+        let is_busy = self.coming.as_ref().is_some_and(|(_, thread)| !thread.is_finished());
+        if self.coming.as_ref().map(|(sent, _)| *sent) != coming && !is_busy {
+            self.coming = coming.and_then(|coming| self.send_ahead(bundle, coming));
+        }
+        Ok(self.renderer.as_mut().expect("a stage is shown"))
+    }
+
+    fn send_ahead(&self, bundle: &Bundle, stage: usize) -> Option<(usize, JoinHandle<Result<Resident, RenderError>>)> {
+        // OpenGL has one context, which a second thread would only keep from the first.
+        let gpu = self.gpu.clone().filter(|gpu| gpu.adapter.get_info().backend != wgpu::Backend::Gl)?;
+        let (bundle, resident) = (bundle.clone(), self.resident.clone());
+        let send = move || resident.for_needs(&gpu, &bundle, &needs(&bundle, stage));
+        Some((stage, std::thread::Builder::new().name("assets".to_owned()).spawn(send).ok()?))
+    }
+
+    fn finish_sending(&mut self) -> Option<Result<Resident, RenderError>> {
+        self.coming.take()?.1.join().ok()
+    }
+}
+
+/// Drivers do not survive a thread that is still at work as the process ends.
+impl Drop for Graphics {
+    fn drop(&mut self) {
+        self.finish_sending();
+    }
+}

@@ -1,0 +1,55 @@
+//! How a run starts.
+
+use crate::saves::SaveFolder;
+use crate::{Bundle, Error, Game};
+use bloss_sim::{Slots, SlotsInMemory};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// For [`Player::start`](crate::Player::start) and [`Player::load`](crate::Player::load).
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Setup {
+    pub(crate) stage: Option<String>,
+    pub(crate) seed: u64,
+    pub(crate) game: Game,
+    pub(crate) saves: Option<PathBuf>,
+}
+
+impl Setup {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Otherwise it is the bundle's first.
+    pub fn stage(self, name: &str) -> Self {
+        Self { stage: Some(name.to_owned()), ..self }
+    }
+
+    /// Otherwise it is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    pub fn game(self, game: Game) -> Self {
+        Self { game, ..self }
+    }
+
+    /// The folder for the saves of scripts. Otherwise they stay in memory, and go with the run.
+    pub fn saves(self, folder: impl Into<PathBuf>) -> Self {
+        Self { saves: Some(folder.into()), ..self }
+    }
+
+    pub(super) fn for_simulation(&self) -> bloss_sim::Setup {
+        let slots: Arc<dyn Slots> = match &self.saves {
+            Some(folder) => Arc::new(SaveFolder(folder.clone())),
+            None => Arc::new(SlotsInMemory::default()),
+        };
+        bloss_sim::Setup { seed: self.seed, game: self.game.clone(), slots }
+    }
+}
+
+pub fn stage_index(bundle: &Bundle, name: &str) -> Result<usize, Error> {
+    let names: Vec<&str> = bundle.stages().iter().map(|stage| stage.name.as_str()).collect();
+    names.iter().position(|&each| each == name).ok_or_else(|| Error::UnknownStage(name.to_owned(), names.join(", ")))
+}

@@ -1,0 +1,142 @@
+//! The whole state of a game between two ticks. docs/saves.md describes the file.
+
+mod file;
+mod slots;
+mod storages;
+
+pub use file::SaveError;
+pub use slots::{Slots, SlotsInMemory, check_slot_name};
+
+use crate::access::Access;
+use crate::content::Content;
+use crate::input::Inputs;
+use crate::script::{Kept, Memory, Scripts};
+use crate::simulation::Setup;
+use crate::{Datum, Failure, Simulation, loading};
+use bloss_bundle::Bundle;
+use bloss_bundle::configs::Physics;
+use bloss_bundle::schema::Declared;
+use bloss_bundle::stage::Stage;
+use serde::{Deserialize, Serialize};
+use shipyard::World;
+use storages::Storages;
+
+/// What can be read of a save whatever has become of its stage.
+#[derive(Serialize, Deserialize)]
+pub struct Summary {
+    pub stage: String,
+    pub tick: u64,
+    pub game: Datum,
+    seed: u64,
+    seconds: f64,
+    /// Of the stage as it is written.
+    layout: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Body {
+    world: Storages,
+    scripts: Option<Memory>,
+    carried: Kept,
+}
+
+/// Covers what a saved world depends on, and nothing that bake quality, scripts or other stages change.
+fn layout(stage: &Stage) -> String {
+    let mut bytes = Vec::new();
+    for part in stage.with_prefabs() {
+        let tables: Vec<_> =
+            part.components.iter().map(|table| (&table.name, &table.fields, &table.entities, &table.rows)).collect();
+        bytes.extend(file::encode(&(&part.entities, tables, &part.links, &part.references)));
+    }
+    bytes.extend(file::encode(&stage.config::<Physics>().to_values()));
+    blake3::hash(&bytes).to_hex()[..32].to_owned()
+}
+
+pub fn summary(bytes: &[u8]) -> Result<Summary, SaveError> {
+    file::read(bytes).map(|(summary, _)| summary)
+}
+
+/// The index of the stage that a save is of.
+pub fn fitting_stage(summary: &Summary, bundle: &Bundle) -> Result<usize, SaveError> {
+    let stage = bundle.stages().iter().position(|stage| stage.name == summary.stage);
+    let stage = stage.ok_or_else(|| SaveError::UnknownStage(summary.stage.clone()))?;
+    if layout(&bundle.stages()[stage]) == summary.layout {
+        Ok(stage)
+    } else {
+        Err(SaveError::Changed(summary.stage.clone()))
+    }
+}
+
+struct Restored {
+    summary: Summary,
+    world: World,
+    scripts: Option<Scripts>,
+    carried: Kept,
+}
+
+fn restore(bytes: &[u8], bundle: &Bundle, setup: &Setup) -> Result<Restored, SaveError> {
+    let (summary, packed) = file::read(bytes)?;
+    let content = Content::new(bundle.clone(), fitting_stage(&summary, bundle)?, summary.seed, &setup.game.components);
+    let Body { world: storages, scripts: memory, carried } = file::unpack(packed)?;
+    let mut world = loading::empty_world(content.clone());
+    storages.restore(&mut world, &content).map_err(SaveError::Damaged)?;
+    let mut scripts =
+        Scripts::new(&content, &carried, &setup.slots).map_err(|failure| SaveError::Script(failure.into()))?;
+    if let Some((scripts, memory)) = scripts.as_mut().zip(memory) {
+        scripts.recall(&world, &memory).map_err(|failure| SaveError::Script(failure.into()))?;
+    }
+    Ok(Restored { summary, world, scripts, carried })
+}
+
+impl Simulation {
+    /// Fails if a script keeps something that is not plain data.
+    pub fn save(&self) -> Result<Vec<u8>, Failure> {
+        let content = Content::of(&self.world);
+        let scripts = self.scripts.as_ref().map(|scripts| scripts.memorise(&self.world)).transpose();
+        let scripts = scripts.map_err(|failure| Failure { tick: self.tick, ..failure })?;
+        let summary = Summary {
+            stage: content.stage().name.clone(),
+            tick: self.tick,
+            game: self.game_table().map_entities(&|_| Datum::Nil),
+            seed: content.seed,
+            seconds: self.seconds(),
+            layout: layout(content.stage()),
+        };
+        Ok(file::write(
+            &summary,
+            &Body { world: Storages::of(&self.world, &content), scripts, carried: self.carried.clone() },
+        ))
+    }
+
+    /// Goes on from a save, at its tick and with its seed.
+    pub fn load(bytes: &[u8], bundle: &Bundle, setup: Setup) -> Result<Self, SaveError> {
+        let Restored { summary: Summary { tick, seconds, .. }, world, scripts, carried } =
+            restore(bytes, bundle, &setup)?;
+        let mut simulation = Self::around(world, setup);
+        (simulation.scripts, simulation.carried, simulation.tick, simulation.since) =
+            (scripts, carried, tick, (tick, seconds));
+        Ok(simulation)
+    }
+
+    /// A disk that is full does not end the game.
+    pub(crate) fn save_to(&mut self, slot: &str) -> Result<(), Failure> {
+        if let Err(reason) = self.slots.write(slot, &self.save()?) {
+            self.printed.push(format!("warning: the game was not saved: {reason}"));
+            let data = Datum::table([("slot", slot.into()), ("reason", reason.into())]);
+            let event = crate::Event::Custom { name: "save_failed".to_owned(), data, sender: None, receiver: None };
+            self.world.the_mut::<crate::Events>().push(event);
+        }
+        Ok(())
+    }
+
+    /// The run's count of ticks goes on, and what is held stays held.
+    pub(crate) fn load_during_play(&mut self, bytes: &[u8]) -> Result<(), Failure> {
+        let bundle = Content::of(&self.world).bundle.clone();
+        let restored = restore(bytes, &bundle, &self.setup())
+            .map_err(|error| Failure::new(format!("cannot load the save: {error}")))?;
+        restored.world.add_unique(self.world.the::<Inputs>().clone());
+        self.replace_world(restored.world);
+        (self.scripts, self.carried) = (restored.scripts, restored.carried);
+        Ok(())
+    }
+}

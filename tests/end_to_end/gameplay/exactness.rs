@@ -1,0 +1,86 @@
+//! Scripts give the same results in every run.
+
+use super::*;
+use crate::project::{PLAYER, assert_has, finish};
+use serde_json::json;
+
+#[test]
+fn tables_are_walked_in_order_of_key_however_they_were_filled() {
+    let script = r#"function start(self)
+        local keys = { 10, "b", true, find("c"), -1.5, "a", 2, find("b"), vector.one, "ab" }
+        for round = 1, 20 do
+            local set, left = {}, table.clone(keys)
+            while #left > 0 do set[table.remove(left, math.random(#left))] = true end
+            local plain, paired, stepped, key = {}, {}, {}, next(set)
+            for key in set do table.insert(plain, tostring(key)) end
+            for key in pairs(set) do table.insert(paired, tostring(key)) end
+            while key ~= nil do table.insert(stepped, tostring(key)) key = next(set, key) end
+            for _, walked in { plain, paired, stepped } do game[table.concat(walked, "|")] = true end
+            for key in set do set[key] = nil end
+            assert(next(set) == nil)
+        end
+    end"#;
+    let player = played("[a] { script: s.luau; } [b] {} [c] {}", script, 0);
+    assert_eq!(game(&player), json!({"-1.5|2|10|a|ab|b|true|1, 1, 1|b|c": true}));
+    assert_has(&error_of(SCRIPTED, "function tick(self) for _ in { [{}] = 1 } do end end"), &["no fixed order"]);
+}
+
+/// The system's library gives other last digits for some of these, so a fast call into it would show.
+#[test]
+fn maths_is_libm_s_in_every_form() {
+    let script = r#"
+        local sin = math.sin
+        function start(self)
+            game.folded = { math.sin(2.5), 1.37 ^ 2.9, math.exp(0.3) }
+            for i = 1, 400 do
+                local x, raised = i * 0.37, 1.37
+                raised ^= x
+                game[i] = { sin(x), math.cos(x), math.tan(x), math.exp(x), math.log(x), math.atan2(x, 3), math.sinh(x),
+                    1.37 ^ x, math.pow(1.37, x), raised, -x ^ 0.5, 2 ^ x ^ 0.1 }
+            end
+        end"#;
+    let state = played(SCRIPTED, script, 0).state();
+    let numbers =
+        |key: &str| state.game.get(key).as_list().unwrap().map(|each| each.as_number().unwrap()).collect::<Vec<_>>();
+    assert_eq!(numbers("folded"), [libm::sin(2.5), libm::pow(1.37, 2.9), libm::exp(0.3)]);
+    for index in 1..=400 {
+        use libm::*;
+        let x = f64::from(index) * 0.37;
+        let mut expected = vec![sin(x), cos(x), tan(x), exp(x), log(x), atan2(x, 3.0), sinh(x)];
+        expected.extend([pow(1.37, x), pow(1.37, x), pow(1.37, x), -pow(x, 0.5), pow(2.0, pow(x, 0.1))]);
+        assert_eq!(numbers(&index.to_string()), expected, "{x}");
+    }
+}
+
+#[test]
+fn no_text_shows_an_address() {
+    let script = "function start(self) game.texts = { tostring({ 1 }), `{print} {self}`, string.format('%*', {}) } end";
+    let texts = game(&played(SCRIPTED, script, 0)).to_string();
+    assert!(!texts.contains("0x"), "{texts}");
+}
+
+#[test]
+fn random_numbers_follow_the_seed_and_are_even() {
+    let script = "function start(self) for _ = 1, 6000 do local face = math.random(6); game[face] = (game[face] or 0) + 1 end end";
+    let project = built(SCRIPTED, script);
+    let [first, again, other] = [1, 1, 2].map(|seed| game(&Player::new(project.bundle(), seed)));
+    assert!(first == again && first != other);
+    let counts: Vec<f32> = serde_json::from_value(first).unwrap();
+    // The 99.9th percentile of χ² with five degrees of freedom.
+    assert!(counts.len() == 6 && counts.iter().map(|count| (count - 1000.0).powi(2) / 1000.0).sum::<f32>() < 20.5);
+}
+
+#[test]
+fn a_recording_of_a_game_replays_in_other_processes_and_hashes_cover_script_data() {
+    let project = saves::busy_game();
+    project
+        .write("in.ron", r#"(ticks: 400, input: {0: {"move_forward": 1}, 90: {"jump": 1}, 200: {"move_right": -1}})"#);
+    project.play("--replay in.ron --record run.ron");
+    for threads in ["1", "3"] {
+        finish(project.command(PLAYER, "out.bpak --headless --replay run.ron").env("RAYON_NUM_THREADS", threads), 0);
+    }
+    let hash = |value: &str| played(SCRIPTED, &format!("function start(self) {value} end"), 0).hash();
+    let hashes =
+        ["game.a = 1", "game.a = 2", "self.a = 1", "math.random()", "self.entity:start_timer('a', 1)", ""].map(hash);
+    assert_eq!(std::collections::BTreeSet::from(hashes).len(), 6);
+}

@@ -1,0 +1,116 @@
+//! Changing stage.
+
+use super::*;
+use crate::project::{PLAYER, assert_has, capture, text};
+use bloss_player::Mixdown;
+use serde_json::json;
+
+/// `line` runs at tick 5 of the stage `one`.
+fn two_stages(line: &str) -> Project {
+    let project = Project::with_assets(&["crate.glb", "barrel.glb", "robot.glb", "hum.mp3"]);
+    project.write("bloss.ron", r#"(stages: ["one.bloss", "two.bloss"], output: "out.bpak")"#);
+    let common =
+        "[view] { transform: (0, 1, 5); camera: look_at = (0, 0, 0); script: s.luau; } [both] { model: robot.glb; }";
+    project.write(
+        "one.bloss",
+        format!("{common} [own] {{ model: crate.glb; transform: (2, 0, 0); sound: hum.mp3, looping = true; }}"),
+    );
+    project.write(
+        "two.bloss",
+        format!(
+            "{common} <physics> {{ timestep: 0.02; }} <environment> {{ color: (0, 0, 1); }} <input> {{ action: wave, v; }}
+            [own] {{ model: barrel.glb; collider: convex; physics_object: ; transform: (-2, 0, 0); }}"
+        ),
+    );
+    let script = format!(
+        "function start(self) game[stage.name()] = (game[stage.name()] or 0) + 1; game.had = game.friend ~= nil; game.friend = self.entity end
+        function tick(self) if stage.name() == 'one' and time.tick() == 5 then {line} end end"
+    );
+    project.write("s.luau", script);
+    project.bloss("build");
+    project
+}
+
+#[test]
+fn a_change_comes_at_its_tick_and_is_the_same_however_the_stage_was_loaded() {
+    let ends = [
+        ("stage.change('two')", 5),
+        ("stage.change('two', 0.2)", 25),
+        ("stage.preload('two') stage.change('two', 0.5) stage.change('two', 0.01)", 6),
+    ]
+    .map(|(line, due)| {
+        let mut player = two_stages(line).player();
+        run(&mut player, due - 1, &[]);
+        assert_eq!(player.stage_name(), "one");
+        run(&mut player, 1, &[]);
+        assert_eq!((player.stage_name(), player.tick(), player.timestep()), ("two", due.into(), 0.02));
+        assert_eq!(game(&player), json!({"one": 1, "two": 1, "had": false, "friend": "view"}));
+        run(&mut player, 30, &[]);
+        assert!((player.seconds() - f64::from(due) * 0.01 - 0.6).abs() < 1e-9);
+        player.hash()
+    });
+    assert!(ends[0] == ends[1] && ends[1] == ends[2]);
+}
+
+#[test]
+fn the_device_holds_only_what_the_stage_needs_and_the_old_sound_stops() {
+    let project = two_stages("stage.change('two', 0.1)");
+    let mut fresh = Player::with_stage(project.bundle(), "two", 0).unwrap();
+    let expected = capture(&mut fresh, 96, 64);
+    let mut player = project.player();
+    let mut mixdown = Mixdown::new(&player);
+    player.load_pipelines().unwrap();
+    for _ in 0..15 {
+        capture(&mut player, 16, 16);
+        run(&mut player, 1, &[]);
+        assert!(mixdown.follow(&player).iter().any(|&sample| sample != 0));
+    }
+    let first = player.asset_bytes();
+    let (picture, stats) = player.capture(96, 64).unwrap();
+    assert!(picture.rgb == *expected && stats.new_pipelines == 0);
+    assert!(player.asset_bytes() == fresh.asset_bytes() && player.asset_bytes() != first);
+    let summary = project.inspect();
+    let crate_textures = summary["textures"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|each| each["source"].as_str().unwrap().contains("crate"));
+    let freed: u64 = crate_textures.map(|each| each["bytes"].as_u64().unwrap()).sum();
+    let all: u64 = ["textures", "meshes"]
+        .iter()
+        .flat_map(|kind| summary[kind].as_array().unwrap())
+        .map(|each| each["bytes"].as_u64().unwrap())
+        .sum();
+    assert!(freed > 0 && player.asset_bytes() as u64 <= all - freed);
+    run(&mut player, 1, &[]);
+    mixdown.follow(&player);
+    run(&mut player, 1, &[]);
+    assert!(mixdown.follow(&player).iter().all(|&sample| sample == 0));
+}
+
+#[test]
+fn replays_saves_and_tests_go_through_a_change() {
+    let project = two_stages("stage.change('two', 0.2)");
+    project.write("in.ron", r#"(ticks: 60, input: {40: {"wave": 1}})"#);
+    project.play("--replay in.ron --record run.ron");
+    for tick in [10, 25, 40] {
+        project.play(&format!("--replay run.ron --ticks {tick} --save s.bsav"));
+        project.play("--replay run.ron --load s.bsav");
+    }
+    let tests = "<test good> { replay: run.ron; expect: stage, is = two, from = 25, until = 60; expect: own.position.x, stage = two, equals = -2, at = 25; }
+        <test bad> { expect: own.position.x, equals = -2, at = 50; }";
+    project.write("one.bloss", project.text("one.bloss") + tests);
+    assert_has(&project.test("one.bloss", 1), &["1 passed", "1 failed", "`two`"]);
+}
+
+#[test]
+fn a_restart_keeps_the_game_table_and_a_missing_stage_is_an_error() {
+    let mut player = two_stages("stage.restart()").player();
+    run(&mut player, 22, &[]);
+    assert_eq!(game(&player)["one"], 5);
+    player.restart(0);
+    assert_eq!((game(&player)["one"].as_u64(), player.tick()), (Some(1), 0));
+    let said =
+        two_stages("stage.change('tw' .. 'oo')").expect_status(PLAYER, "out.bpak --headless --ticks 9", 1).stderr;
+    assert_has(&text(&said), &["s.luau:2", "did you mean `two`"]);
+}
