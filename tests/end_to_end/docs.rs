@@ -98,7 +98,7 @@ fn the_tutorial_for_games_leads_to_one_that_its_test_wins() {
         file_of(block, "// ").or(file_of(block, "-- ")).into_iter().for_each(|file| project.write(file, block));
     }
     assert_has(&project.test("--deny-warnings --filter won", 0), &["1 passed"]);
-    project.bloss("run --headless --ticks 40 --screenshot shown.png");
+    project.bloss("run --headless --ticks 95 --screenshot shown.png");
     assert_is_shown(&project.image("shown.png"), "making-a-game.jpg");
 }
 

@@ -116,7 +116,7 @@ fn it_takes_stairs_up_to_its_step_height_at_any_speed() {
 #[test]
 fn it_crosses_the_seams_of_tiles_and_of_a_terrain_without_a_hitch() {
     let tiles = "for $i in 0..20 { [tile] { transform: (0, -0.5, -$i); collider: box, (2, 0.5, 0.5); } }";
-    for scene in [tiles, "[land] { terrain: size = 60, height = 0.001; collider: mesh; }"] {
+    for scene in [tiles, "[land] { terrain: half_size = 30, height = 0.001; collider: mesh; }"] {
         let mut player = hero_in(scene, "", "");
         run(&mut player, 30, FORWARD);
         for tick in 0..250 {

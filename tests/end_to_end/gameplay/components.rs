@@ -12,7 +12,7 @@ const ASSETS: [&str; 6] = ["robot.glb", "crate.glb", "coin.png", "chime.wav", "h
 const EVERYTHING: &str = r#"
     [a] { model: robot.glb; material: color = 1; shader: hologram.wgsl; state_machine: Idle; state: Walk; parameter: go;
         transition: Idle, Walk, when = go; collider: capsule; character: ; third_person: ; hitpoints: 9; timer: 0; tags: t;
-        [hat] { attach: head; shape: box; point_light: ; sound: chime.wav; particle_system: ; hidden: ; lifetime: 9; } }
+        [hat] { attach: head; shape: box; point_light: ; sound: chime.wav; particle_system: sphere; hidden: ; lifetime: 9; } }
     [b] { camera: ; orbit_camera: a; } [c] { camera: ; camera_controller: ; spot_light: ; }
     [d] { camera: ; collider: capsule; character: ; first_person: ; transform: (4, 0, 0); }
     [e] { dir_light: ; } [f] { water: ; } [g] { terrain: ; } [h] { sprite: coin.png; projectile: ; transform: (0, 50, 0); }
@@ -69,7 +69,7 @@ fn every_field_of_every_component_is_read_and_set_and_every_component_comes_and_
 fn a_change_by_a_script_looks_as_if_the_scene_had_written_it() {
     let scene = |changes: &str| {
         format!(
-            r#"<environment> {{ color: 0.3; }} <post_processing> {{ fog: ; }}
+            r#"<environment> {{ color: 0.3; }} <post_processing> {{ fog_pass: ; }}
             [c] {{ transform: (0, 1, 4); camera: look_at = (0, 0, 0); }} [other] {{ transform: (3, 3, 3); camera: look_at = (0, 0, 0); }}
             prefab thing {{ shape: box; material: color = 0.8; script: s.luau; text: "one", position = (99, 99), scale = 6; }}
             [spare] {{ model: crate.glb; transform: (0, -99, 0); }} [sun] {{ dir_light: direction = (0, -1, -1); }}
@@ -108,7 +108,7 @@ fn a_change_by_a_script_looks_as_if_the_scene_had_written_it() {
         "render.switch('dir_lights', false)",
         "render.use_camera(find('other'))",
         "find('sun').dir_light.color = 9",
-        "config('post_processing', 'fog').max = 5",
+        "config('post_processing', 'fog_pass').max = 5",
     ] {
         assert!(mean_difference(&plain, &picture("[a : thing] {}", line)) > 0.5, "{line}");
     }
@@ -183,7 +183,7 @@ fn a_project_s_own_component_is_checked_scripted_and_dumped() {
     let project = Project::new();
     let page = include_str!("../../../docs/projects.md");
     project.write("bloss.ron", page.split("```ron\n").nth(2).unwrap().split("```").next().unwrap());
-    assert_has(&project.check("[a] { loot: -1, rair; }", 1), &["at least 0", "did you mean `rare`"]);
+    assert_has(&project.check("[a] { loot: -1, rair; }", 1), &["at least 0", "`common` or `rare`"]);
     let script = "function start(self) self.entity.loot.gold += 1; game.guard = self.entity.loot.guard.position.x; find('b'):add('loot') end";
     let scene = "[a] { loot: 20, rare, b; script: s.luau; } [b] { transform: (3, 0, 0); }";
     let state = built_in(project, scene, script).state(0);

@@ -72,7 +72,7 @@ fn a_pause_freezes_the_game_and_its_sound_while_the_menu_runs() {
     let scene = format!(
         "{GROUND} [view] {{ transform: (0, 2, 6); camera: look_at = (0, 1, 0); }}
         [m] {{ menu: toggle = pause; script: s.luau; }}
-        [robot] {{ model: robot.glb; state_machine: Walk; script: s.luau; sound: tune.ogg; particle_system: ; lifetime: 9; }}
+        [robot] {{ model: robot.glb; state_machine: Walk; script: s.luau; sound: tune.ogg; particle_system: sphere; lifetime: 9; }}
         [ball] {{ shape: sphere; transform: (1, 2, 0); collider: sphere, bounce = 0.8; physics_object: spin = (0, 0, 90); }}
         [lift] {{ shape: box; transform_animation: 1, (-3, 3, 0), (0, 90, 0), (1, 1, 1), 2; }}"
     );

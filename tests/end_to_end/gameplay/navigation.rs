@@ -39,7 +39,7 @@ fn gaps_roofs_steps_and_slopes_count_by_the_size_of_the_walker() {
     let step = |height: f32| format!("[step] {{ collider: box, (4, {height}, 2); }}");
     let ridge = |degrees: f32| {
         format!(
-            "for $i in 0..2 {{ [side] {{ transform: (0, 2, 0), ({degrees}, $i * 180, 0); [face] {{ transform: (0, -0.05, 3); collider: box, (4, 0.05, 3); }} }} }}"
+            "for $i in 0..2 {{ [side] {{ transform: (0, 2, 0), ({degrees} * (1 - 2 * $i), 0, 0); [face] {{ transform: (0, -0.05, 3 - 6 * $i); collider: box, (4, 0.05, 3); }} }} }}"
         )
     };
     for (obstacle, is_open) in [
@@ -104,7 +104,7 @@ fn every_kind_of_seeker_arrives_and_only_a_flier_crosses_the_wall() {
 
 #[test]
 fn a_seeker_crosses_a_hilly_terrain_and_stops_at_the_edge_of_its_platform() {
-    let scene = "[land] { terrain: size = 60, height = 5; collider: mesh; } [bone] { transform: (20, 3, 20); }
+    let scene = "[land] { terrain: half_size = 30, height = 5; collider: mesh; } [bone] { transform: (20, 3, 20); }
         [dog] { transform: (-20, 6, -20); collider: capsule, 0.4, 0.4; character: ; seek: bone; }";
     let end = place(&played(scene, "", 1800), "dog");
     assert!(end.with_y(0.0).distance(Vec3::new(20.0, 0.0, 20.0)) < 1.0, "{end}");
@@ -147,6 +147,6 @@ fn a_navmesh_is_the_same_at_any_quality_and_thread_count_and_an_empty_one_is_rep
         project.read("x/colliders/scene-navmesh.obj")
     });
     assert_eq!(meshes[0], meshes[1]);
-    project.write("scene.bloss", "[c] { camera: ; seek: c; } [ledge] { collider: box, (0.3, 0.3, 0.3); }");
+    project.write("scene.bloss", "[c] { camera: ; seek: ledge; } [ledge] { collider: box, (0.3, 0.3, 0.3); }");
     assert_has(&crate::project::text(&project.bloss("build scene.bloss -o out.bpak").stderr), &["warning", "radius"]);
 }

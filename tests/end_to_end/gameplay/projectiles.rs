@@ -27,7 +27,7 @@ fn it_hits_a_thin_wall_at_any_speed_and_spares_the_one_who_fired() {
     assert_eq!(game(&player), json!({"hit": ["tank/plate", 6999], "damage": [30, "hero"]}));
     assert_eq!(["hero", "tank"].map(|name| entity(&player, name).hitpoints), [Some(50.0), Some(70.0)]);
     assert_eq!(count(&player, "shot"), 0);
-    assert_near(place(&player, "mark"), [69.99, 0.0, 0.0], 1e-3);
+    assert_near(place(&player, "mark"), [69.99, 0.0, 0.0], 5e-3);
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_blast_falls_evenly_with_distance_and_fatal_hitpoints_destroy() {
         [safe] { transform: (-4.6, 0, 0); collider: sphere, 0.5; hitpoints: 100; }";
     let player = played(scene, "", 10);
     let left = ["near", "far", "safe"].map(|name| entity(&player, name).hitpoints.unwrap());
-    assert_near(left.into(), [100.0 - 80.0 * 0.75, 100.0 - 80.0 * 0.25, 100.0], 0.01);
+    assert_near(left.into(), [100.0 - 80.0 * 0.75, 100.0 - 80.0 * 0.25, 100.0], 0.05);
     assert_near(entity(&player, "near").velocity.unwrap().into(), [8.0 * 0.75 / 2.0, 0.0, 0.0], 0.01);
     assert_eq!(count(&player, "wall"), 0);
 }

@@ -13,7 +13,7 @@ pub fn busy_game() -> Project {
         prefab shot {{ shape: sphere, 0.1; projectile: damage = 2, blast_radius = 2, blast_impulse = 4, gravity_scale = 0.2; lifetime: 1; }}
         [hero] {{ model: robot.glb; collider: capsule; character: speed = 2; third_person: ; state_machine: Idle; state: Walk;
             transition: Idle, Walk, when = speed, above = 1; transition: Walk, Idle, when = speed, below = 1; script: s.luau, is_boss = true;
-            [hat] {{ attach: head; particle_system: ; sound: tune.ogg, looping = true; }} }}
+            [hat] {{ attach: head; particle_system: sphere; sound: tune.ogg, looping = true; }} }}
         [view] {{ camera: ; orbit_camera: hero; }} [sun] {{ dir_light: ; }}
         [dog] {{ transform: (5, 1, 0); shape: sphere; collider: sphere; character: speed = 1; seek: hero, range = 5; wander: ; }}
         [lift] {{ shape: box; collider: box; transform: (-4, 0, -3); transform_animation: 1, (4, 0, -3), (0, 90, 0), (1, 1, 1), 3; }}

@@ -59,7 +59,7 @@ fn misuse_of_the_api_says_what_is_wrong() {
         ("self.entity.position = 3", "`position` must be a vector"),
         ("self.entity.position = vector.create(0 / 0, 0, 0)", "finite"),
         ("self.entity:apply_impulse(vector.one)", "`a`: "),
-        ("self.entity.rotate(5)", "`:`"),
+        ("self.entity.rotate(5)", "with a colon"),
         ("self.entity:play_sound()", "has no `sound`"),
         ("local name = 'jumpp'; input.held(name)", "did you mean `jump`"),
         ("local name = 'ghost'; spawn(name)", "prefabs: ghost"),

@@ -7,7 +7,7 @@ use serde_json::json;
 
 /// `line` runs at tick 5 of the stage `one`.
 fn two_stages(line: &str) -> Project {
-    let project = Project::with_assets(&["crate.glb", "barrel.glb", "robot.glb", "hum.mp3"]);
+    let project = Project::with_assets(&["crate.glb", "well.obj", "well.mtl", "well.jpg", "robot.glb", "hum.mp3"]);
     project.write("bloss.ron", r#"(stages: ["one.bloss", "two.bloss"], output: "out.bpak")"#);
     let common =
         "[view] { transform: (0, 1, 5); camera: look_at = (0, 0, 0); script: s.luau; } [both] { model: robot.glb; }";
@@ -19,7 +19,7 @@ fn two_stages(line: &str) -> Project {
         "two.bloss",
         format!(
             "{common} <physics> {{ timestep: 0.02; }} <environment> {{ color: (0, 0, 1); }} <input> {{ action: wave, v; }}
-            [own] {{ model: barrel.glb; collider: convex; physics_object: ; transform: (-2, 0, 0); }}"
+            [own] {{ model: well.obj; collider: convex; physics_object: ; transform: (-2, 0, 0); }}"
         ),
     );
     let script = format!(
@@ -98,7 +98,7 @@ fn replays_saves_and_tests_go_through_a_change() {
         project.play("--replay run.ron --load s.bsav");
     }
     let tests = "<test good> { replay: run.ron; expect: stage, is = two, from = 25, until = 60; expect: own.position.x, stage = two, equals = -2, at = 25; }
-        <test bad> { expect: own.position.x, equals = -2, at = 50; }";
+        <test bad> { expect: own.position.x, stage = one, equals = -2, at = 50; }";
     project.write("one.bloss", project.text("one.bloss") + tests);
     assert_has(&project.test("one.bloss", 1), &["1 passed", "1 failed", "`two`"]);
 }

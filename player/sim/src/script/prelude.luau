@@ -64,6 +64,20 @@ local function text(value: any): string
 	return if type(value) == "function" or type(value) == "buffer" then type(value) else raw_tostring(value)
 end
 
+-- `%*` would write an address.
+local raw_format = string.format
+local function format(pattern: string, ...: any): string
+	local values = table.pack(...)
+	for index = 1, values.n do
+		local kind = type(values[index])
+		if kind == "table" or kind == "function" or kind == "buffer" then
+			values[index] = text(values[index])
+		end
+	end
+	return raw_format(pattern, table.unpack(values, 1, values.n))
+end
+rawset(string :: any, "format", format)
+
 -- When memory runs out depends on the collector, so a script must not carry on from it.
 local function unless_out_of_memory(succeeded: boolean, ...: any): (boolean, ...any)
 	if not succeeded and (...) == "not enough memory" then
