@@ -138,6 +138,14 @@ check_textmate_grammar() {
     NODE_PATH=$target/node/node_modules node --test tests/editors/textmate.cjs
 }
 
+check_luau_types() {
+    local manifest=tests/luau_types/Cargo.toml
+    cargo fmt --manifest-path "$manifest" --check
+    "$target/release/bloss" types -o "$target/bloss.d.luau"
+    cargo run --quiet --locked --manifest-path "$manifest" --target-dir "$target/luau" -- \
+        "$target/bloss.d.luau" scenes/scripts/*.luau examples/*/*.luau player/sim/src/script/*.luau
+}
+
 command=${1:-}
 shift || true
 case $command in
@@ -165,6 +173,7 @@ test)
     # Without a desktop, Mesa's device chooser prints errors about Wayland among the results.
     [[ -n ${XDG_RUNTIME_DIR:-} ]] || export NODEVICE_SELECT=1
     cargo test --release --locked --workspace "$@"
+    check_luau_types
     check_neovim
     ;;
 snapshots)

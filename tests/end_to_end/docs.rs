@@ -97,7 +97,7 @@ fn the_tutorial_for_games_leads_to_one_that_its_test_wins() {
     for (_, block) in blocks(include_str!("../../docs/making-a-game.md")) {
         file_of(block, "// ").or(file_of(block, "-- ")).into_iter().for_each(|file| project.write(file, block));
     }
-    assert_has(&project.test("--deny-warnings --filter won", 0), &["1 passed"]);
+    assert_has(&project.test("--deny-warnings --update", 0), &["1 passed, 1 updated"]);
     project.bloss("run --headless --ticks 95 --screenshot shown.png");
     assert_is_shown(&project.image("shown.png"), "making-a-game.jpg");
 }
@@ -107,7 +107,7 @@ fn the_script_error_in_the_manual_is_a_real_one() {
     let (project, page) = (Project::new(), include_str!("../../docs/scripts.md"));
     let first = |wanted| blocks(page).find(|&(language, _)| language == wanted).unwrap().1;
     project.write("door.luau", first("luau"));
-    let hero = "[hero] { transform: (0, 0, 1.5); collider: sphere; physics_object: ; tags: hero; }";
+    let hero = "[hero] { transform: (0, 0, 1.5); collider: sphere; physics_object: ; }";
     project.build(&(first("bloss").replace(", lamp = light", "") + hero));
     assert_has(&text(&project.expect_status(PLAYER, "out.bpak --headless --ticks 9", 1).stderr), &[first("")]);
 }

@@ -32,8 +32,6 @@ const SCENES: [(&str, &str, &str); 19] = [
 ];
 /// The first has nothing to see, and the second has a table of its own.
 const OTHER_SCENES: [&str; 2] = ["sound", "debug"];
-/// What the default test of the scene `animation` presses, as a replay.
-const JUMP: &str = r#"(input: {60: {"jump": true}, 62: {"jump": false}})"#;
 const SIZE: &str = "960x540";
 /// That of their baselines, since lines and letters do not grow with the picture.
 const DEBUG_SIZE: &str = "384x216";
@@ -79,8 +77,7 @@ fn difference(picture: &str, (scene, test): (&str, &str), options: &str) -> f32 
     let tick = stems(&baselines).filter_map(|stem| stem.strip_prefix("tick-")?.parse::<u32>().ok()).max().unwrap();
     if is_updating() {
         let project = Project::new();
-        project.write("input.ron", if scene == "animation" { JUMP } else { "()" });
-        let arguments = format!("run --headless --replay input.ron --ticks {tick} --screenshot out.png {options}");
+        let arguments = format!("run --headless --test {test} --ticks {tick} --screenshot out.png {options}");
         finish(project.command(BLOSS, &arguments).arg(in_checkout(format!("scenes/{scene}.bloss"))), 0);
         let mut bytes = Vec::new();
         project.image("out.png").write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 88)).unwrap();

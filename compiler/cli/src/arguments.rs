@@ -51,6 +51,9 @@ pub enum Command {
         /// Keep playing the scenes as they were at the start
         #[arg(long)]
         no_watch: bool,
+        /// Play with the stage, input, seed and length of this test; the one without a name is `default`
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["replay", "load"])]
+        test: Option<String>,
     },
     /// Write the type definitions of scripts, for Luau's checker and for editors
     Types {

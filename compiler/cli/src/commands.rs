@@ -2,10 +2,10 @@
 
 use crate::arguments::{Build, Compile, ProfileName};
 use crate::progress::Bar;
-use crate::{Failure, depfile, reload, report};
+use crate::{Failure, depfile, reload, report, testing};
 use bloss_bake::{Compilation, Goal};
 use bloss_bundle::{Bundle, write_atomically};
-use bloss_player::PlayOptions;
+use bloss_player::{Game, Host, PlayOptions};
 use bloss_scene::testing::normalised;
 use indicatif::HumanBytes;
 use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
@@ -90,17 +90,18 @@ pub fn fresh_bundle(input: PathBuf, profile: ProfileName) -> Result<Bundle, Fail
     in_memory(&mut compile(&arguments, Goal::Bundle)?, "Built", started)
 }
 
-pub fn run(arguments: &Compile, play: &PlayOptions, may_watch: bool) -> Result<(), Failure> {
+pub fn run(arguments: &Compile, mut play: PlayOptions, may_watch: bool, test: Option<&str>) -> Result<(), Failure> {
     let started = Instant::now();
     let mut compilation = compile(arguments, Goal::Bundle)?;
     let bundle = in_memory(&mut compilation, "Built", started)?;
+    let mut host = Host::default();
+    test.map(|name| testing::rehearse(name, &compilation.stages, &mut play, &mut host)).transpose()?;
     // What is recorded or replayed belongs to one build.
     let is_taped = play.record.is_some() || play.replay.is_some() || play.audio_out.is_some();
-    let watches = may_watch && !play.headless && !is_taped;
-    let reloading = watches.then(|| reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps)));
+    let watches = may_watch && !play.headless && !is_taped && test.is_none();
+    host.reloading = watches.then(|| reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps)));
     drop(compilation);
-    bloss_player::play_reloading(bundle, bloss_player::Game::new(), play, reloading)
-        .map_err(|error| Failure::Message(error.to_string()))
+    bloss_player::play_hosted(bundle, Game::new(), &play, host).map_err(|error| Failure::Message(error.to_string()))
 }
 
 fn summary(Compilation { baked, cached, .. }: &Compilation, bytes: usize, started: Instant) -> String {

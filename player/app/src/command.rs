@@ -1,7 +1,7 @@
 //! The `bloss-player` command, whose options `bloss run` shares.
 
 use crate::output::{self, Stats};
-use crate::tape::Tape;
+use crate::tape::{Pilot, Tape};
 use crate::{DebugView, Effect, Ending, Error, Game, Player, Reloading, RenderPath, Replay, Setup, Switches};
 use crate::{saves, window};
 use bloss_bundle::Bundle;
@@ -69,6 +69,9 @@ pub struct PlayOptions {
     /// Save the state at the last tick
     #[arg(long, value_name = "F.json|F.ron", value_parser = |text: &str| path_ending_in(text, &["json", "ron"]))]
     pub dump_state: Option<PathBuf>,
+    /// Print these parts of the state whenever they change, such as hero.position or game.coins
+    #[arg(long, value_name = "PATH,…", value_delimiter = ',')]
+    pub trace: Vec<String>,
     /// Print times, draw calls and triangles at the end
     #[arg(long)]
     pub stats: bool,
@@ -141,24 +144,26 @@ pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
 
 /// [`play`], with a program's own systems and components.
 pub fn play_with(bundle: Bundle, game: Game, options: &PlayOptions) -> Result<(), Error> {
-    play_reloading(bundle, game, options, None)
+    play_hosted(bundle, game, options, Host::default())
 }
 
-/// [`play_with`], with a window that takes what `bloss run` sends it.
-pub fn play_reloading(
-    bundle: Bundle,
-    game: Game,
-    options: &PlayOptions,
-    reloading: Option<Reloading>,
-) -> Result<(), Error> {
+/// What `bloss run` adds to the player.
+#[derive(Default)]
+pub struct Host {
+    pub reloading: Option<Reloading>,
+    /// Gives each tick's input, in place of the keys.
+    pub pilot: Option<Pilot>,
+}
+
+pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host) -> Result<(), Error> {
     let replay = options.replay.as_ref().map(Replay::open).transpose()?;
     let started = Instant::now();
-    let mut player = start(bundle, game, options, replay.as_ref())?;
+    let mut player = start(bundle, game, options, replay.as_ref(), host.pilot.is_some())?;
     let mut stats = Stats { loading: started.elapsed(), ..Stats::default() };
     let config: Window = player.stage().config();
     let size = options.size.unwrap_or((config.width, config.height));
     let ticks = options.ticks.or(replay.as_ref().map(|replay| replay.ticks().saturating_sub(player.tick())));
-    let mut tape = Tape::new(&player, replay, options)?;
+    let mut tape = Tape::new(&player, replay, host.pilot, options)?;
 
     let played = if options.headless {
         let started = Instant::now();
@@ -169,7 +174,7 @@ pub fn play_reloading(
         stats.simulating = started.elapsed();
         Ok(size)
     } else {
-        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, reloading)
+        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, host.reloading)
     };
     // What was played before a failure is worth keeping.
     if played.is_ok() || stats.ticks > 0 {
@@ -203,10 +208,16 @@ fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, s
     Ok(())
 }
 
-fn start(bundle: Bundle, game: Game, options: &PlayOptions, replay: Option<&Replay>) -> Result<Player, Error> {
+fn start(
+    bundle: Bundle,
+    game: Game,
+    options: &PlayOptions,
+    replay: Option<&Replay>,
+    has_pilot: bool,
+) -> Result<Player, Error> {
     let exists = |name: &&str| bundle.stages().iter().any(|stage| stage.name == *name);
     // A run that is to be repeated must not depend on what earlier ones have saved.
-    let is_live = !options.headless && options.record.is_none() && replay.is_none();
+    let is_live = !options.headless && options.record.is_none() && replay.is_none() && !has_pilot;
     let setup = Setup {
         stage: options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)).map(str::to_owned),
         seed: options.seed.or(replay.and_then(Replay::seed)).unwrap_or(0),

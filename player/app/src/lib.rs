@@ -12,6 +12,7 @@ mod player;
 mod replay;
 mod saves;
 mod tape;
+mod trace;
 mod window;
 
 pub use audio::Mixdown;
@@ -25,7 +26,7 @@ pub use bloss_sim::{
     Viewpoint,
 };
 #[doc(hidden)]
-pub use command::play_reloading;
+pub use command::{Host, play_hosted};
 pub use command::{PlayOptions, main, main_with, play, play_with, quiet_graphics_drivers};
 pub use error::Error;
 pub use player::{Player, Setup};

@@ -1,6 +1,7 @@
-//! What goes into a run tick by tick, and what comes out: `--replay`, `--record` and `--audio-out`.
+//! What goes into a run tick by tick, and what comes out: `--replay`, `--record`, `--trace` and `--audio-out`.
 
 use crate::audio::WavRecording;
+use crate::trace::Trace;
 use crate::{Divergence, Error, Input, PlayOptions, Player, Replay, output};
 use bloss_bundle::check_writable;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -10,7 +11,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub type Pilot = Box<dyn Fn(&Player) -> Input>;
+
 pub struct Tape {
+    pilot: Option<Pilot>,
+    trace: Trace,
     replay: Option<(PathBuf, Replay)>,
     recording: Option<(PathBuf, Replay)>,
     sound: Option<WavRecording>,
@@ -29,7 +34,12 @@ fn refusal(path: &Path, reason: &str) -> Error {
 
 impl Tape {
     /// Fails now, rather than at the end, if the recording could not be kept or would destroy one.
-    pub fn new(player: &Player, replay: Option<Replay>, options: &PlayOptions) -> Result<Self, Error> {
+    pub fn new(
+        player: &Player,
+        replay: Option<Replay>,
+        pilot: Option<Pilot>,
+        options: &PlayOptions,
+    ) -> Result<Self, Error> {
         let mut tapes = options.replay.iter().chain(&options.record);
         if let Some(state) = options.dump_state.as_ref().filter(|state| tapes.any(|tape| is_same_file(tape, state))) {
             return Err(refusal(state, "it is named as a replay too"));
@@ -54,7 +64,11 @@ impl Tape {
                 _ = flag::register(signal, Arc::clone(&is_interrupted));
             }
         }
+        let mut trace = Trace::new(&options.trace);
+        trace.follow(player);
         Ok(Self {
+            pilot,
+            trace,
             divergence: replay.as_ref().and_then(|replay| replay.verify(player).err()),
             replay: options.replay.clone().zip(replay),
             recording: options.record.clone().map(|path| (path, Replay::starting(player))),
@@ -67,10 +81,13 @@ impl Tape {
         self.is_interrupted.load(Ordering::Relaxed)
     }
 
-    /// Steps with the replay's input, or if there is none with `live`.
+    /// Steps with the replay's input, or else the pilot's, or else with `live`.
     pub fn step(&mut self, player: &mut Player, live: &Input) {
+        let piloted = self.pilot.as_ref().map(|pilot| pilot(player));
+        let live = piloted.as_ref().unwrap_or(live);
         let input = self.replay.as_ref().map_or(live, |(_, replay)| replay.input_at(player.tick()));
         player.step(input);
+        self.trace.follow(player);
         self.sound.iter_mut().for_each(|sound| sound.follow(player));
         if let Some((_, recording)) = &mut self.recording {
             recording.record(input, player);
@@ -81,6 +98,7 @@ impl Tape {
     }
 
     pub fn save(&mut self) -> Result<(), Error> {
+        self.trace.finish();
         self.save_input().and(self.sound.take().map_or(Ok(()), WavRecording::save))
     }
 

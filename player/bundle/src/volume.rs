@@ -21,6 +21,24 @@ pub enum Volume {
 }
 
 impl Collider {
+    /// As a `character` has it. A capsule leaves out arms that are spread, and without an `offset` the
+    /// collider stands on the entity's axis, at the lowest point of the model.
+    pub fn for_character(&self, (bounds, scale): (Bounds, Vec3)) -> Self {
+        let (center, half) = (bounds.center() * scale, (bounds.half_extents() * scale).abs());
+        let slim = (self.kind == ColliderKind::Capsule).then_some(half.min_element().max(THINNEST));
+        let mut fitted = Self { radius: self.radius.or(slim), ..self.clone() };
+        if self.offset == [0.0; 3] && !matches!(self.kind, ColliderKind::Convex | ColliderKind::Mesh) {
+            let (volume, own_center) = fitted.volume(Some((bounds, scale)));
+            let reach = match volume {
+                Volume::Box(half) => half.y,
+                Volume::Sphere(radius) => radius,
+                Volume::Capsule { half_height, radius } => half_height + radius,
+            };
+            fitted.offset = (Vec3::Y * (center.y - half.y + reach) - own_center).into();
+        }
+        fitted
+    }
+
     /// The volume and its centre, before `offset`. `model` has the bounds and the scale of what the entity draws.
     pub fn volume(&self, model: Option<(Bounds, Vec3)>) -> (Volume, Vec3) {
         let (center, half) = model.map_or((Vec3::ZERO, Vec3::splat(DEFAULT_HALF_SIZE)), |(bounds, scale)| {

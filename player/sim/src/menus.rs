@@ -2,7 +2,6 @@
 
 use crate::access::Access;
 use crate::components::{Data, Pose};
-use crate::content::Content;
 use crate::entities::visibility::{self, Unseen};
 use crate::events::{Event, Events};
 use crate::input::Inputs;
@@ -127,7 +126,7 @@ fn press(world: &mut World, id: EntityId) -> Result<(), String> {
         Some(Deed::Close) => {
             visibility::menu_of(world, id).into_iter().for_each(|menu| set_open(world, menu, false, true))
         }
-        Some(Deed::Restart) => run::change_stage(world, &Content::of(world).stage().name, 0)?,
+        Some(Deed::Restart) => run::restart_stage(world, 0, true),
         Some(Deed::Quit) => world.the_mut::<Requests>().quits = true,
         None => {}
     }

@@ -37,6 +37,8 @@ pub fn bindings(world: &World) -> Bindings {
 pub struct Requests {
     /// With the ticks that are still to pass.
     pub next_stage: Option<(String, u64)>,
+    /// That change puts the `game` table back as this stage began with it.
+    pub rewinds_game: bool,
     /// To load in the background.
     pub wanted_stage: Option<String>,
     pub is_paused: bool,
@@ -69,12 +71,20 @@ pub fn preload(world: &World, name: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// Of several changes, the soonest holds, and of equally soon ones the first.
 pub fn change_stage(world: &World, name: &str, ticks: u64) -> Result<(), String> {
     stage_index(&Content::of(world), name)?;
+    ask_for_stage(world, name, ticks, false);
+    Ok(())
+}
+
+pub fn restart_stage(world: &World, ticks: u64, rewinds_game: bool) {
+    ask_for_stage(world, &Content::of(world).stage().name, ticks, rewinds_game);
+}
+
+/// Of several changes, the soonest holds, and of equally soon ones the first.
+fn ask_for_stage(world: &World, name: &str, ticks: u64, rewinds_game: bool) {
     let mut requests = world.the_mut::<Requests>();
     if requests.next_stage.as_ref().is_none_or(|(_, left)| ticks < *left) {
-        requests.next_stage = Some((name.to_owned(), ticks));
+        (requests.next_stage, requests.rewinds_game) = (Some((name.to_owned(), ticks)), rewinds_game);
     }
-    Ok(())
 }

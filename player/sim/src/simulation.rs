@@ -135,7 +135,9 @@ impl Simulation {
         drop(requests);
         // A save that is made as the stage changes is of the new one.
         if let Some((name, _)) = due.filter(|_| !quits) {
-            self.enter_stage(run::stage_index(&Content::of(&self.world), &name).map_err(Failure::new)?)?;
+            let stage = run::stage_index(&Content::of(&self.world), &name).map_err(Failure::new)?;
+            let rewinds_game = self.world.the::<Requests>().rewinds_game;
+            self.enter_stage(stage, rewinds_game)?;
         }
         saves.iter().try_for_each(|slot| self.save_to(slot))?;
         if quits {
@@ -157,13 +159,13 @@ impl Simulation {
         self.world = world;
     }
 
-    fn enter_stage(&mut self, stage: usize) -> Result<(), Failure> {
+    fn enter_stage(&mut self, stage: usize, rewinds_game: bool) -> Result<(), Failure> {
         let content = Content::of(&self.world);
         let loaded = self.loading.take().filter(|loading| loading.stage == stage).map(Loading::wait);
         let world = loaded.unwrap_or_else(|| loading::world(&content.bundle, stage, content.seed, &self.game));
         world.add_unique(self.world.the::<Run>().clone());
         world.add_unique(self.world.the::<Inputs>().clone());
-        if let Some(scripts) = &self.scripts {
+        if let Some(scripts) = self.scripts.as_ref().filter(|_| !rewinds_game) {
             self.carried = scripts.carry_game()?;
         }
         self.start = Start::of(&world);
@@ -174,7 +176,7 @@ impl Simulation {
     /// Goes to tick 0 of a stage, and keeps what outlives stages.
     pub fn restart_at(&mut self, stage: usize) {
         (self.tick, self.since, self.ending) = (0, (0, 0.0), None);
-        let entered = self.enter_stage(stage);
+        let entered = self.enter_stage(stage, false);
         self.settle(entered);
     }
 
@@ -192,6 +194,11 @@ impl Simulation {
     /// Counts on through pauses, changes of stage and loads.
     pub fn tick(&self) -> u64 {
         self.tick
+    }
+
+    /// The ticks since the stage began, or since a save was loaded.
+    pub fn ticks_in_stage(&self) -> u64 {
+        self.tick - self.since.0
     }
 
     /// It changes when a stage is entered or a save is loaded.

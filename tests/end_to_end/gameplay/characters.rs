@@ -68,6 +68,26 @@ fn a_jump_follows_its_parabola_also_against_a_wall_and_a_ceiling_stops_it() {
 }
 
 #[test]
+fn it_stays_on_the_ground_and_keeps_sliding_while_it_pushes_against_things() {
+    let wall = "[wall] { transform: (0, 0, -1.5); shape: box, (30, 9, 0.5); collider: box; }";
+    let side = "[side] { transform: (1.5, 0, 0), (0, 20, 0); collider: box, (0.5, 9, 9); }";
+    let steep = ramp(60.0).replace("(3, ", "(30, ");
+    for (scene, slides) in
+        [(wall, true), (&wall.replace("r: box", "r: mesh"), true), (&steep, true), (&(wall.to_owned() + side), false)]
+    {
+        for collider in ["", "collider: box, (0.4, 0.9, 0.4);"] {
+            let mut player = hero_in(&format!("{GROUND} {scene}"), collider, "");
+            for tick in 0..600 {
+                run(&mut player, 1, &[("move_forward", 0.8), ("move_right", if tick < 200 { 0.0 } else { 0.6 })]);
+                let state = entity(&player, "hero");
+                let keeps_speed = !slides || tick < 220 || (state.velocity.unwrap()[0] - 3.0).abs() < 0.3;
+                assert!(state.grounded == Some(true) && keeps_speed, "{scene} {collider} {tick} {state:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn only_air_jumps_work_in_the_air() {
     for (more, height) in [("", 1.2), ("character: air_jumps = 1;", 2.4)] {
         let mut player = hero_in(GROUND, more, "");
@@ -221,4 +241,30 @@ fn the_orbit_camera_circles_zooms_and_stays_in_front_of_walls() {
     assert!(player.viewpoint().eye.length() < 4.0);
     run(&mut player, 300, &[]);
     assert_near(player.viewpoint().eye, [0.0, 0.0, -9.0], 0.01);
+}
+
+#[test]
+fn its_collider_stands_at_the_model_s_feet_and_a_tap_turns_it_all_the_way() {
+    for collider in ["capsule", "capsule, 0.2, 0.1", "sphere", "box, (0.3, 0.9, 0.3)"] {
+        let scene = format!(
+            "{GROUND} [hero] {{ transform: (0, 1, 0); shape: box, (0.9, 0.4, 0.3); collider: {collider}; character: ; third_person: ; }}"
+        );
+        let mut player = played(&scene, "", 100);
+        tap(&mut player, "move_right");
+        run(&mut player, 30, &[]);
+        assert!((place(&player, "hero").y - 0.41).abs() < 0.01, "{collider}");
+        let side = player.viewpoint().forward.cross(Vec3::Y).normalize();
+        assert_near(glam::Quat::from_array(entity(&player, "hero").rotation) * Vec3::Z, side.into(), 0.02);
+    }
+}
+
+#[test]
+fn the_platform_that_the_manual_s_script_moves_carries_it() {
+    let page = include_str!("../../../docs/behaviours.md");
+    let script = page.split("```luau\n").nth(1).unwrap().split("```").next().unwrap();
+    let lift = "[lift] { transform: (0, -0.5, 0); collider: box, (2, 0.5, 2); script: s.luau, travel = (8, 3, 0), seconds = 3; }";
+    let mut player = hero_in(lift, "", script);
+    let offset = place(&player, "hero") - place(&player, "lift");
+    run(&mut player, 270, &[]);
+    assert_near(place(&player, "hero") - offset, [8.0, 2.5, 0.0], 0.02);
 }

@@ -92,3 +92,21 @@ fn the_generated_pages_of_scripts_are_current() {
     }
     assert!(std::fs::read_to_string(path).unwrap() == generated, "it is out of date: run `./x docs`");
 }
+
+#[test]
+fn what_could_never_happen_gets_a_warning() {
+    let script = "function trigger_enter(self, other) print(other:has_tag('heor'), find('lid')) end";
+    let scene =
+        "[a] { script: s.luau; tags: hero; [lid] {} } <test> { expect: stage, is = sceen; hold: jump, stage = cave; }";
+    let expected = [
+        "did you mean `hero`",
+        "no stage has an entity `lid`",
+        "a `collider`",
+        "did you mean `scene`",
+        "no stage `cave`",
+    ];
+    assert_has(&check(scene, script, 0), &expected);
+    assert_has(&check(&scene.replace("{}", "{ collider: box; }"), script, 0), &["`trigger = true`"]);
+    let mended = "[a] { script: s.luau; tags: heor; [zone] { collider: box, trigger = true; } } [lid] {}";
+    assert!(!check(mended, script, 0).contains("warning"));
+}

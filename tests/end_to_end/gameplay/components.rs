@@ -15,7 +15,7 @@ const EVERYTHING: &str = r#"
         [hat] { attach: head; shape: box; point_light: ; sound: chime.wav; particle_system: sphere; hidden: ; lifetime: 9; } }
     [b] { camera: ; orbit_camera: a; } [c] { camera: ; camera_controller: ; spot_light: ; }
     [d] { camera: ; collider: capsule; character: ; first_person: ; transform: (4, 0, 0); }
-    [e] { dir_light: ; } [f] { water: ; } [g] { terrain: ; } [h] { sprite: coin.png; projectile: ; transform: (0, 50, 0); }
+    [e] { dir_light: ; } [f] { water: ; } [g] { terrain: ; terrain_layer: ; } [h] { sprite: coin.png; projectile: ; transform: (0, 50, 0); }
     [i] { menu: ; panel: ; [j] { text: "x"; button: ; } } [k] { seek: a, flies = true; wander: flies = true; }
     [l] { collider: box; physics_object: ; transform: (9, 0, 0); }
     [m] { transform_animation: 1, (0, 3, 0), (0, 0, 0), (1, 1, 1), 2; }
@@ -41,6 +41,7 @@ fn every_field_of_every_component_is_read_and_set_and_every_component_comes_and_
                         if is_live then part[field] = part[field] end
                         assert(tostring(part[field]) == tostring(values[field]), `{kind}.{field}`)
                     end
+                    if kind == "attach" then values.to = entity.parent end
                     local is_gone, reason = pcall(entity.remove, entity, kind)
                     if is_gone and name ~= "z" then
                         assert(not entity:has(kind), kind)
@@ -69,7 +70,7 @@ fn every_field_of_every_component_is_read_and_set_and_every_component_comes_and_
 fn a_change_by_a_script_looks_as_if_the_scene_had_written_it() {
     let scene = |changes: &str| {
         format!(
-            r#"<environment> {{ color: 0.3; }} <post_processing> {{ fog_pass: ; }}
+            r#"<environment> {{ color: 0.3; }} <post_processing> {{ fog_pass: color = 0; }}
             [c] {{ transform: (0, 1, 4); camera: look_at = (0, 0, 0); }} [other] {{ transform: (3, 3, 3); camera: look_at = (0, 0, 0); }}
             prefab thing {{ shape: box; material: color = 0.8; script: s.luau; text: "one", position = (99, 99), scale = 6; }}
             [spare] {{ model: crate.glb; transform: (0, -99, 0); }} [sun] {{ dir_light: direction = (0, -1, -1); }}

@@ -148,5 +148,8 @@ fn a_navmesh_is_the_same_at_any_quality_and_thread_count_and_an_empty_one_is_rep
     });
     assert_eq!(meshes[0], meshes[1]);
     project.write("scene.bloss", "[c] { camera: ; seek: ledge; } [ledge] { collider: box, (0.3, 0.3, 0.3); }");
-    assert_has(&crate::project::text(&project.bloss("build scene.bloss -o out.bpak").stderr), &["warning", "radius"]);
+    assert_has(
+        &crate::project::text(&project.bloss("build scene.bloss -o out.bpak").stderr),
+        &["warning", "it is empty"],
+    );
 }

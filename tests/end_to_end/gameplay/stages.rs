@@ -114,3 +114,29 @@ fn a_restart_keeps_the_game_table_and_a_missing_stage_is_an_error() {
         two_stages("stage.change('tw' .. 'oo')").expect_status(PLAYER, "out.bpak --headless --ticks 9", 1).stderr;
     assert_has(&text(&said), &["s.luau:2", "did you mean `two`"]);
 }
+
+#[test]
+fn a_test_holds_inputs_by_stage_says_how_it_went_and_can_be_run_and_traced() {
+    let project = two_stages("stage.change('two', 0.2)");
+    let test = "<test wave> { hold: wave, 3, 5, stage = two; expect: game.two, equals = 2, at = 40; }";
+    project.write("one.bloss", project.text("one.bloss") + test);
+    assert_has(&project.test("one.bloss", 1), &["entered `two` at tick 25", "one = 1", "bloss run --test \"wave\""]);
+    let output = project.bloss("run --headless --test wave --trace input.wave,both.position.x,stage,game.tow");
+    let line = |tick: u32, wave: &str, stage: &str| {
+        format!("tick {tick}:  input.wave = {wave}  both.position.x = 0  stage = \"{stage}\"  game.tow = nil\n")
+    };
+    let expected = [line(0, "nil", "one"), line(25, "nil", "two"), line(29, "1", "two"), line(31, "nil", "two")];
+    assert_eq!(text(&output.stdout), expected.concat());
+    assert_has(&text(&output.stderr), &["`game.tow` never had a value"]);
+}
+
+#[test]
+fn a_restart_can_rewind_the_game_table_and_a_button_s_does() {
+    let mut player = two_stages("stage.restart(0, true)").player();
+    run(&mut player, 22, &[]);
+    assert_eq!(game(&player)["one"], 1);
+    let scene = "[m] { menu: toggle = pause; [b] { text: \"x\"; button: restart; } } [a] { script: s.luau; }";
+    let mut player = played(scene, "function tick(self) game.coins = (game.coins or 0) + 1 end", 50);
+    ["pause", "menu_accept"].into_iter().for_each(|input| tap(&mut player, input));
+    assert_eq!(game(&player)["coins"], 1);
+}

@@ -37,13 +37,14 @@ fn the_mouse_is_captured_in_play_and_presses_buttons_in_the_menu() {
             [a] {{ text: " ", anchor = left; button: close, size = 20, color = (1, 0, 0), focus_color = (0, 1, 0); }}
             [b] {{ text: " ", anchor = right; button: quit, size = 20, color = (1, 0, 0), focus_color = (0, 1, 0); }} }}"#
     );
-    let script = "function tick(self) if input.value('look_right') > 0 then print('looked') end end";
+    let script = "function tick(self) if input.value('look_right') > 0 then print('looked') end game.up = (game.up or 0) + input.value('look_up') end";
     let display = Display::start(built(&scene.replace("size = 20", "size = (20, 20)"), script));
     let mut player = open(&display, PLAYER, "out.bpak --record run.ron");
     assert!(wait(|| {
         display.xdotool("mousemove_relative 40 0");
         display.project.text("logs/said").contains("looked")
     }));
+    display.xdotool("mousemove_relative 0 30");
     display.xdotool("mousemove 600 400");
     assert!(!display.xdotool("getmouselocation").contains("x:600"));
     display.xdotool("key Escape");
@@ -54,6 +55,7 @@ fn the_mouse_is_captured_in_play_and_presses_buttons_in_the_menu() {
     assert_ends_well(&mut player);
     display.project.play("--replay run.ron --dump-state s.json");
     assert_eq!(display.project.json("s.json")["ended"], true);
+    assert!((display.project.json("s.json")["game"]["up"].as_f64().unwrap() + 30.0).abs() < 0.1);
 }
 
 #[test]

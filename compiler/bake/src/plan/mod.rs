@@ -8,6 +8,7 @@ mod environment;
 mod layers;
 mod links;
 mod media;
+mod mentions;
 mod models;
 mod navmeshes;
 mod requests;

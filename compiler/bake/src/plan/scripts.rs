@@ -1,14 +1,15 @@
 //! The Luau files that stages use, those that they require, and the parameters that stages give them.
 
-use super::{Asset, Context, Plan};
+use super::{Asset, Context, Plan, mentions};
 use crate::files::canonical;
 use crate::script::{self, Analysis, Mention};
-use bloss_bundle::components::{self, Button};
+use bloss_bundle::components::{self, Collider};
 use bloss_bundle::schema::{Declared, Value};
 use bloss_bundle::script::{Kind, Parameter, Script};
 use bloss_bundle::stage::Reference;
 use bloss_scene::{Assets, Code, Diagnostic, Directory, Extra, FileId, Help, Record, Sources, Span, closest, list};
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const EXTENSION: &str = "luau";
@@ -175,7 +176,7 @@ fn check_arguments<'r>(
             Some(_) => {}
         }
     }
-    if !analysis.has_handlers && script.parameters.is_empty() && analysis.vague_parameters.is_empty() {
+    if analysis.handlers.is_empty() && script.parameters.is_empty() && analysis.vague_parameters.is_empty() {
         let idle =
             Diagnostic::new(Code::NoEffect, record.span_of("path"), format!("`{}` has no handler", script.source));
         found.push(idle.help("handlers are global functions, as in `function tick(self, dt) … end`"));
@@ -183,55 +184,16 @@ fn check_arguments<'r>(
     referents
 }
 
-/// A file may serve stages that are not in this build, so these are only warnings.
-fn check_mention(Mention { function, text, range }: &Mention, file: FileId, context: &Context) -> Option<Diagnostic> {
-    let (stages, all_stages) = (context.stages, context.projects.stage_names(context.stages));
-    let is_whole_game = all_stages.len() == stages.len();
-    let (known, message, cure): (Vec<String>, _, _) = match function.as_str() {
-        "spawn" if is_whole_game => (
-            stages.iter().flat_map(|stage| stage.prefab_names()).map(str::to_owned).collect(),
-            format!("no stage can spawn `{text}`"),
-            format!("list it in `<game> {{ prefabs: {text}; }}`"),
-        ),
-        "input.value" | "input.held" | "input.pressed" | "input.released" | "input.sources" | "input.bind"
-            if is_whole_game =>
-        {
-            (
-                stages.iter().flat_map(|stage| stage.bindings().0).map(|binding| binding.name).collect(),
-                format!("there is no input `{text}`"),
-                format!("declare it, as in `<input> {{ action: {text}, e; }}`"),
-            )
-        }
-        "stage.change" | "stage.preload" => (all_stages, format!("there is no stage `{text}`"), STAGE_CURE.to_owned()),
-        _ => return None,
-    };
-    let help =
-        closest(text, known.iter().map(String::as_str)).map_or(cure.into(), |meant| Help::did_you_mean(text, meant));
-    (!known.contains(text)).then(|| Diagnostic::new(Code::Suspicious, file.span(range), message).help(help))
-}
-
-const STAGE_CURE: &str = "list the game's `stages` in bloss.ron, or build its scenes together";
-
-fn check_buttons(context: &Context, diagnostics: &mut Vec<Diagnostic>) {
-    for (_, record, Button { stage, .. }) in super::media::uses(context.stages) {
-        let known = context.projects.stage_names(context.stages);
-        if let Some(name) = stage.filter(|name| !known.contains(name)) {
-            let help = closest(&name, known.iter().map(String::as_str))
-                .map_or(STAGE_CURE.into(), |meant| Help::did_you_mean(&name, meant));
-            diagnostics.push(
-                Diagnostic::new(Code::Suspicious, record.span_of("stage"), format!("there is no stage `{name}`"))
-                    .help(help),
-            );
-        }
-    }
-}
-
 impl Plan {
     pub(super) fn add_scripts(&mut self, context: &Context, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) {
-        check_buttons(context, diagnostics);
+        mentions::check_stage_names(context, diagnostics);
         let (known, open, scripts, analyses) = Default::default();
         let mut reader = Reader { context, sources, diagnostics, known, open, scripts, analyses };
+        let mut can_touch = HashMap::<u32, bool>::new();
         for (stage, planned) in context.stages.iter().zip(&mut self.stages) {
+            let solids = (0..).zip(&stage.entities).filter(|(_, each)| each.record::<Collider>().is_some());
+            let outwards = |(id, _)| std::iter::successors(Some(id), |&id: &u32| stage.entities[id as usize].outer);
+            let around_solids = LazyCell::new(|| solids.flat_map(outwards).collect::<HashSet<u32>>());
             let (directory, mut indices) = (Directory::new(stage), HashMap::new());
             for (entity, record, components::Script { path, .. }) in (0..)
                 .zip(&stage.entities)
@@ -241,6 +203,7 @@ impl Plan {
                 let Some(index) = *indices.entry(file).or_insert_with(|| reader.read(file, &path.0, span, span)) else {
                     continue;
                 };
+                *can_touch.entry(index).or_default() |= around_solids.contains(&entity);
                 planned.assets.insert(record.span, Asset::Other(index));
                 let script = (&reader.scripts[index as usize], &reader.analyses[index as usize].1);
                 for (field, referent) in check_arguments(record, script, (&directory, entity), reader.diagnostics) {
@@ -262,11 +225,10 @@ impl Plan {
                 reached.sort_unstable();
             }
         }
-        for (file, analysis) in &reader.analyses {
-            reader
-                .diagnostics
-                .extend(analysis.mentions.iter().filter_map(|mention| check_mention(mention, *file, context)));
-            self.script_characters.extend(&analysis.characters);
+        self.script_characters.extend(reader.analyses.iter().flat_map(|(_, analysis)| &analysis.characters));
+        let known = mentions::Known::of(context, &reader.scripts);
+        for (index, (file, analysis)) in (0..).zip(&reader.analyses) {
+            reader.diagnostics.extend(known.check(analysis, *file, can_touch.get(&index).copied()));
         }
         self.scripts = reader.scripts;
     }

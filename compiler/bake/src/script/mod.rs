@@ -15,7 +15,7 @@ use std::ops::Range;
 /// Luau lets syntax nest 1,000 deep, and each level takes the parser many kilobytes.
 const STACK_BYTES: usize = 256 << 20;
 
-/// A string that is written out as the first argument of a function, such as `spawn` or `input.pressed`.
+/// A string that is written out as the first argument of a function, such as `spawn`, `input.pressed` or `:has_tag`.
 pub struct Mention {
     pub function: String,
     pub text: String,
@@ -30,7 +30,7 @@ pub struct Analysis {
     pub vague_parameters: Vec<String>,
     pub mentions: Vec<Mention>,
     pub finds_paths: bool,
-    pub has_handlers: bool,
+    pub handlers: Vec<(String, Range<usize>)>,
     /// Those of its strings, which fonts may have to show.
     pub characters: BTreeSet<char>,
     pub diagnostics: Vec<Diagnostic>,

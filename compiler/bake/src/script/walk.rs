@@ -57,10 +57,23 @@ pub fn walk(tree: &Ast, text: &str, file: FileId) -> Analysis {
     found.diagnostics.extend(names::check(&uses, &definitions, &locals, file));
     let is_global = |each: &&Use| each.binding == Binding::Global;
     found.finds_paths = uses.iter().filter(is_global).any(|each| each.name == "navigation");
-    found.has_handlers =
-        uses.iter().filter(is_global).any(|each| each.is_write && handler_names().any(|name| name == each.name));
+    let handlers =
+        uses.iter().filter(is_global).filter(|each| each.is_write && handler_names().any(|name| name == each.name));
+    found.handlers = handlers.map(|each| (each.name.clone(), each.range.clone())).collect();
     found.patches.sort_by_key(|patch| (patch.start, patch.end));
     found
+}
+
+/// The first argument, if it is a string that is written out.
+fn first_text(arguments: &FunctionArgs) -> Option<&TokenReference> {
+    match arguments {
+        FunctionArgs::String(text) => Some(text),
+        FunctionArgs::Parentheses { arguments, .. } => match arguments.iter().next()? {
+            Expression::String(text) => Some(text),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 impl Walker<'_> {
@@ -120,15 +133,7 @@ impl Walker<'_> {
             return;
         };
         let function = member.map_or(word(first).to_owned(), |member| format!("{}.{}", word(first), word(member)));
-        let literal = match &**arguments {
-            FunctionArgs::String(text) => Some(text),
-            FunctionArgs::Parentheses { arguments, .. } => arguments
-                .iter()
-                .next()
-                .and_then(|first| if let Expression::String(text) = first { Some(text) } else { None }),
-            _ => None,
-        };
-        match literal {
+        match first_text(arguments) {
             Some(text) => {
                 self.found.mentions.push(Mention { function, text: word(text).to_owned(), range: range_of(&text) })
             }
@@ -303,6 +308,14 @@ impl Visitor for Walker<'_> {
 
     fn visit_function_call(&mut self, call: &FunctionCall) {
         self.note_chain(call.prefix(), call.suffixes());
+    }
+
+    fn visit_method_call(&mut self, call: &MethodCall) {
+        self.found.mentions.extend(first_text(call.args()).map(|text| Mention {
+            function: format!(":{}", word(call.name())),
+            text: word(text).to_owned(),
+            range: range_of(&text),
+        }));
     }
 
     fn visit_expression(&mut self, expression: &Expression) {

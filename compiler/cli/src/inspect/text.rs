@@ -73,11 +73,15 @@ pub fn render(summary: &Summary) -> String {
             meshes().map(|mesh| mesh.lods.len()).fold(0, usize::max).to_string(),
             model.clips.len().to_string(),
             format!("{x:.2} × {y:.2} × {z:.2}"),
+            format!("{:.2}", model.bounds.min()).replace('[', "(").replace(']', ")"),
             meshes().map(|mesh| mesh.bytes).sum::<usize>().to_string(),
         ]
     };
     let models = |title, models: &[Model]| {
-        table([title, "Triangles", "Meshes", "LODs", "Clips", "Size", "Bytes"], models.iter().map(model))
+        table(
+            [title, "Triangles", "Meshes", "LODs", "Clips", "Size", "Lowest corner", "Bytes"],
+            models.iter().map(model),
+        )
     };
     let clips = summary.models.iter().flat_map(|model| {
         model.clips.iter().map(|clip| {

@@ -6,6 +6,7 @@ mod budget;
 mod cases;
 mod discover;
 mod expectations;
+mod holds;
 mod judge;
 mod outcome;
 mod passes;
@@ -17,6 +18,7 @@ mod sound;
 mod studio;
 mod unused;
 
+pub use holds::rehearse;
 pub use report::merge;
 
 use crate::arguments::Test as Arguments;

@@ -6,11 +6,14 @@ use super::judge::{Judge, Trace};
 use super::pictures::Shoot;
 use super::session::Built;
 use super::studio::Studio;
-use super::{budget, sound};
+use super::{budget, holds, sound};
 use crate::facts::{self, bundle::Detail};
-use bloss_player::{Ending, Input, Mixdown, Replay, Switches};
+use bloss_player::{Ending, Mixdown, Replay, Switches};
 use bloss_scene::Stage;
-use bloss_scene::testing::{SnapshotKind, Test, USUAL_TICKS};
+use bloss_scene::testing::{SnapshotKind, Test};
+
+/// Of stage, that a failure lists.
+const MOST_CHANGES: usize = 20;
 
 pub struct Run<'a, 'j> {
     pub built: &'a Built,
@@ -59,23 +62,25 @@ impl Run<'_, '_> {
         Ok(replay)
     }
 
-    fn last_tick(&self, replay: Option<&Replay>) -> u64 {
-        let usual = replay.map_or(if self.stage.is_bare_model { 0 } else { USUAL_TICKS.into() }, Replay::ticks);
-        self.test.settings.ticks.map_or(usual.max(self.test.needed_ticks.unwrap_or(0).into()), u64::from)
-    }
-
-    fn scripted_input(&self, tick: u64) -> Input {
-        let held = self
-            .test
-            .holds
-            .iter()
-            .filter(|hold| tick >= hold.from.into() && hold.until.is_none_or(|until| tick < until.into()));
-        held.fold(Input::default(), |input, hold| input.with(&hold.input, hold.value))
+    /// Says how a game went, beside an expectation that it has missed.
+    fn explain_game(&mut self, changes: &[String]) {
+        if !self.stage.can_lead_on() {
+            return;
+        }
+        if !changes.is_empty() {
+            self.judge.note(format!("it entered {}", changes.join(", ")));
+        }
+        let game = self.studio.player().state().game;
+        if !game.is_empty() {
+            self.judge.note(format!("at the end, `game` was {:.400}", game.to_string()));
+        }
+        let name = if self.test.name.is_empty() { "default" } else { &self.test.name };
+        self.judge.note(format!("`bloss run --test {name:?}` plays it, and `--trace` there follows any value"));
     }
 
     fn play(&mut self, replay: Option<&Replay>) -> Result<(), String> {
         let (built, test) = (self.built, self.test);
-        let last = self.last_tick(replay);
+        let last = holds::last_tick(test, self.stage, replay);
         let captures = |tick: u64| match &test.settings.capture[..] {
             [] => tick == last,
             ticks => ticks.iter().any(|&each| tick == u64::from(each)),
@@ -84,7 +89,7 @@ impl Run<'_, '_> {
         let mut watches: Vec<Watch> =
             test.expectations.iter().map(|each| Watch::new(each, &self.stage.name, last)).collect();
         let mut trace = Trace::new(test.settings.state_tolerance == 0.0);
-        let (mut states, mut divergence) = (Vec::new(), None);
+        let (mut states, mut changes, mut divergence) = (Vec::new(), Vec::new(), None);
         let mut mixdown = test.compares(SnapshotKind::Sound).then(|| (Mixdown::new(self.studio.player()), Vec::new()));
         if mixdown.is_some() && last as f64 * f64::from(self.studio.player().timestep()) > sound::LONGEST_SECONDS {
             let most = sound::LONGEST_SECONDS;
@@ -94,8 +99,12 @@ impl Run<'_, '_> {
         }
 
         for tick in 0..=last {
-            let input = replay.map_or_else(|| self.scripted_input(tick), |replay| replay.input_at(tick).clone());
             let player = self.studio.player();
+            let input =
+                replay.map_or_else(|| holds::input(&test.holds, player), |replay| replay.input_at(tick).clone());
+            if tick > 0 && player.ticks_in_stage() == 0 && changes.len() < MOST_CHANGES {
+                changes.push(format!("`{}` at tick {tick}", player.stage_name()));
+            }
             if let Some(Ending::Failed(failure)) = player.ending() {
                 return Err(failure.to_string());
             }
@@ -121,11 +130,10 @@ impl Run<'_, '_> {
         if let Some((divergence, name)) = divergence.zip(test.settings.replay.as_ref()) {
             self.judge.fail(format!("the replay `{}` does not match this run: {divergence}", name.0));
         }
-        for (expectation, watch) in test.expectations.iter().zip(watches) {
-            watch
-                .failure()
-                .into_iter()
-                .for_each(|failure| self.judge.fail(format!("{}: {failure}", built.place(expectation.span))));
+        let misses = test.expectations.iter().zip(watches).filter_map(|(each, watch)| Some((each, watch.failure()?)));
+        for (expectation, miss) in misses {
+            self.judge.fail(format!("{}: {miss}", built.place(expectation.span)));
+            self.explain_game(&changes);
         }
         if test.compares(SnapshotKind::State) {
             let compare = |before: &_, after: &_| facts::state::compare(before, after, test.settings.state_tolerance);

@@ -155,6 +155,7 @@ impl Checker<'_> {
                     Some(help) => help.into(),
                     None if self.has_variable(text) => Help::did_you_mean(text, &format!("${text}")),
                     None if repaired.parse().is_ok_and(f64::is_finite) => Help::did_you_mean(text, &repaired),
+                    None if field.name == "equals" => format!("a text is compared with `is = {text}`").into(),
                     None => "numbers look like `2`, `-0.5` or `1e3`, with no unit".into(),
                 };
                 return self.wrong_type(field, atom, "a number", help);
@@ -173,6 +174,7 @@ impl Checker<'_> {
                 "colours run from 0 to 1, not to 255".to_owned()
             }
             (_, Value::Unset | Value::List(_)) => "change it, or leave it out".to_owned(),
+            _ if field.is_required => "change it; the reference gives the order of the arguments".to_owned(),
             (_, default) => format!("change it, or leave it out to get {default}"),
         };
         self.fail(atom.explain(Diagnostic::new(Code::OutOfRange, atom.span, message).help(help)))

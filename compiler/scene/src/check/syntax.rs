@@ -48,8 +48,13 @@ pub(crate) fn explain(error: &SyntaxError, file: FileId, text: &str) -> Diagnost
             "separate values with commas, and quote text that has spaces, colons or parentheses",
         ),
         SyntaxErrorKind::Stray => {
-            let help = usage(written).unwrap_or("write `name: values;`, `[entity] { … }` or `<config> { … }`");
-            unexpected("a statement or a block", help)
+            let word = written.trim_end_matches([';', ' ']);
+            let is_bare =
+                written.ends_with(';') && word.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_');
+            let with_colon = format!("a statement with no values still has its colon, as in `{word}: ;`");
+            let usual =
+                if is_bare { &with_colon } else { "write `name: values;`, `[entity] { … }` or `<config> { … }`" };
+            unexpected("a statement or a block", usage(written).unwrap_or(usual))
         }
         SyntaxErrorKind::StrayClose => Diagnostic::new(Code::Unexpected, span, "this `}` closes nothing")
             .help("remove it, or add the `{` that it belongs to"),

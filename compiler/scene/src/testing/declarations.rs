@@ -90,6 +90,8 @@ declare! {
         until: Option<u32> = None => .between(0, LAST_TICK);
         /// Of an axis.
         value: f32 = 1.0 => .between(-1e6, 1e6);
+        /// It is held only in this stage, and its ticks count from each start of that.
+        stage: Option<String> = None;
     }
     .positional("input from until value");
 

@@ -213,6 +213,10 @@ pub(super) fn check(record: &Record, directory: &Directory) -> Result<Vec<Expect
     let is_elsewhere = rule.stage.as_ref().is_some_and(|name| *name != directory.stage.name);
     let followed = match (Follower { directory, is_elsewhere }).follow(&rule.value) {
         Err(_) if directory.stage.is_partial => return Ok(Vec::new()),
+        Err(unknown) if directory.stage.can_lead_on() && unknown.help.to_string().starts_with("name an") => {
+            let help = "name an `[entity]` of this stage, or add `stage = NAME` for one of another".into();
+            return Err(Box::new(Problem { help, ..unknown }.at(span)));
+        }
         followed => followed.map_err(|problem| problem.at(span))?,
     };
     let Followed { reference, quantity, axis, .. } = followed;

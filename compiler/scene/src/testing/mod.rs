@@ -41,6 +41,8 @@ pub struct Test {
     pub(crate) camera_names: Vec<Span>,
     pub holds: Vec<Hold>,
     pub expectations: Vec<Expectation>,
+    /// Each stage that its statements name. Only the project can tell if there is such a one.
+    pub stage_names: Vec<(Span, String)>,
     pub pixels: Vec<(Span, Pixel)>,
     /// Every `budget`, merged. The record knows where each limit is written.
     pub budget: Option<Record>,

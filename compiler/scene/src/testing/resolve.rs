@@ -88,6 +88,7 @@ impl Resolver<'_, '_> {
             camera_names: record.statements_of::<Camera>().map(|camera| camera.span_of("name")).collect(),
             holds: record.statements_of::<Hold>().map(|hold| self.hold(hold)).collect(),
             expectations: self.expectations(),
+            stage_names: stage_names(record),
             pixels: record.statements_of::<Pixel>().map(|pixel| (pixel.span, pixel.read())).collect(),
             budget: record.statements_of::<Budget>().cloned().reduce(|mut merged, later| {
                 merged.override_with(&later);
@@ -198,7 +199,8 @@ impl Resolver<'_, '_> {
 
     fn hold(&mut self, record: &Record) -> Hold {
         let (hold, bindings): (Hold, _) = (record.read(), self.stage.bindings());
-        if bindings.names().all(|name| name != hold.input) {
+        let is_elsewhere = hold.stage.as_ref().is_some_and(|name| *name != self.stage.name);
+        if !is_elsewhere && bindings.names().all(|name| name != hold.input) {
             let (message, help) =
                 (format!("there is no input `{}`", hold.input), suggestion(&hold.input, "inputs", bindings.names()));
             self.error(Code::BadReference, record.span_of("input"), message, help);
@@ -217,6 +219,17 @@ impl Resolver<'_, '_> {
         }
         hold
     }
+}
+
+fn stage_names(test: &Record) -> Vec<(Span, String)> {
+    let of_holds =
+        test.statements_of::<Hold>().filter_map(|each| Some((each.span_of("stage"), each.read::<Hold>().stage?)));
+    let of_expectations = test.statements_of::<Expect>().flat_map(|each| {
+        let Expect { value, stage, is, .. } = each.read();
+        [("stage", stage), ("is", is.filter(|_| value == "stage"))]
+            .map(|(field, name)| Some((each.span_of(field), name?)))
+    });
+    of_holds.chain(of_expectations.flatten()).collect()
 }
 
 /// `own` is the test without the defaults of `<test *>`, which need not all apply to it.

@@ -129,6 +129,11 @@ impl Player {
         &self.stage().name
     }
 
+    /// The ticks since that stage began, or since a save was loaded.
+    pub fn ticks_in_stage(&self) -> u64 {
+        self.simulation.ticks_in_stage()
+    }
+
     /// The entities, with the components that [`ecs`](crate::ecs) lists.
     pub fn world(&self) -> &shipyard::World {
         self.simulation.world()

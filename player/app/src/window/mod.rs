@@ -342,7 +342,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta: (right, down) } = event {
+        if let DeviceEvent::MouseMotion { delta: (right, down) } = event
+            && !self.screen.as_ref().is_some_and(|screen| self.pointer.is_echo(&screen.window, (right, down)))
+        {
             self.controls.mouse_moved(right as f32, -down as f32);
         }
     }

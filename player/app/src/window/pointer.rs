@@ -2,6 +2,7 @@
 
 use bloss_bundle::configs::Canvas;
 use glam::{UVec2, Vec2};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Window};
 
 #[derive(Default)]
@@ -10,6 +11,8 @@ pub struct Pointer {
     pub place: Option<Vec2>,
     pub is_unfocused: bool,
     is_captured: bool,
+    /// The motion that is still to be reported a second time.
+    echo: Option<(f64, f64)>,
 }
 
 impl Pointer {
@@ -24,6 +27,14 @@ impl Pointer {
             window.set_cursor_visible(!self.is_captured);
         }
         self.is_captured
+    }
+
+    /// X11 reports each motion of a captured mouse twice: for the grab, and for the root window.
+    pub fn is_echo(&mut self, window: &Window, motion: (f64, f64)) -> bool {
+        let is_x11 = window.window_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Xlib(_)));
+        let is_echo = self.echo == Some(motion);
+        self.echo = Some(motion).filter(|_| is_x11 && self.is_captured && !is_echo);
+        is_echo
     }
 
     /// The cursor's place and the window's size, as inputs give them.

@@ -73,7 +73,7 @@ declare! {
         radius: Option<f32> = None => .positive();
         /// Half the length of a capsule's straight part, along Y.
         half_height: Option<f32> = None => .positive();
-        /// From the entity to the collider, in world units. It turns with the entity unless `upright`.
+        /// From the entity to the collider, in world units. One that fits its model starts from the middle of that. It turns with the entity unless `upright`.
         offset: [f32; 3] = [0.0; 3];
         /// Keeps the entity still even with a `physics_object`.
         immovable: bool = false;

@@ -22,7 +22,7 @@ declare! {
 
     /// Puts the entity's `text` on a [button](menus.md#buttons), which the mouse, keys and gamepads can press.
     Component "button" as Button {
-        /// `close` shuts its menu, and `restart` starts the stage again.
+        /// `close` shuts its menu, and `restart` starts the stage again, with the `game` table that it began with.
         does: Option<Deed> = None;
         /// A stage to change to.
         stage: Option<String> = None;

@@ -1,5 +1,5 @@
-//! `character`. Rapier slides its collider along what is in the way. Steps, the ground and lifts are handled here,
-//! because rapier's own handling counts any contact as ground and cancels a jump beside a kinematic wall.
+//! `character`, on rapier's shape casts. Rapier's own controller counts any contact as ground, cancels a jump beside
+//! a kinematic wall, and now and then stops dead on level ground, so it only frees a character that is inside something.
 
 use crate::access::Access;
 use crate::clock::Clock;
@@ -8,7 +8,7 @@ use crate::physics::Physics;
 use crate::physics::touches::Meeting;
 use bloss_bundle::components::Character;
 use glam::{Quat, Vec3};
-use rapier3d::control::{CharacterCollision, CharacterLength, KinematicCharacterController};
+use rapier3d::control::{CharacterLength, KinematicCharacterController};
 use rapier3d::math::Pose as Isometry;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{ShapeCastHit, ShapeCastOptions, contact};
@@ -20,8 +20,14 @@ use shipyard::{Component, EntityId, World};
 
 /// The gap that it keeps to everything, in metres.
 const SKIN: f32 = 0.01;
+/// How far it backs off from what it bumps into, so that the next cast does not meet that at once.
+const NUDGE: f32 = 2e-4;
+const VEER: f32 = 2e-4;
+const MOST_SLIDES: usize = 10;
 /// For this many seconds after it has left the ground, and before it lands, a jump still counts.
 const GRACE: f64 = 0.1;
+/// That it can lean on at once, as in a corner.
+const MOST_WALLS: usize = 3;
 const FASTEST_FALL: f32 = 60.0;
 
 #[derive(Clone, Default, Component, Serialize, Deserialize)]
@@ -32,6 +38,8 @@ pub struct Walker {
     intent: Vec3,
     /// What came of that.
     moved: Vec3,
+    /// The way that it has yet to turn to.
+    facing: Vec3,
     /// The level velocity of what it last stood on, which it keeps in the air.
     drift: Vec3,
     ground: Option<ColliderHandle>,
@@ -51,7 +59,7 @@ impl Walker {
     }
 
     pub fn stop(&mut self) {
-        (self.intent, self.moved, self.drift, self.ground) = Default::default();
+        (self.intent, self.moved, self.facing, self.drift, self.ground) = Default::default();
     }
 
     pub fn launch(&mut self, velocity: Vec3) {
@@ -114,6 +122,12 @@ pub fn turned(rotation: Quat, way: Vec3, degrees: f32) -> Quat {
     (Quat::from_rotation_y(angle.clamp(-degrees.to_radians(), degrees.to_radians())) * rotation).normalize()
 }
 
+struct Bump {
+    handle: ColliderHandle,
+    /// Out of that collider.
+    normal: Vec3,
+}
+
 /// One character's collider among the others.
 struct Mover<'a> {
     queries: QueryPipeline<'a>,
@@ -123,19 +137,51 @@ struct Mover<'a> {
 }
 
 impl Mover<'_> {
-    fn slide(&self, from: Vec3, way: Vec3, hits: &mut Vec<CharacterCollision>) -> Vec3 {
-        let slope = self.settings.max_slope.to_radians();
-        let controller = KinematicCharacterController {
-            offset: CharacterLength::Absolute(SKIN),
-            max_slope_climb_angle: slope,
-            min_slope_slide_angle: slope,
-            snap_to_ground: None,
-            ..KinematicCharacterController::default()
-        };
+    /// Out of whatever has moved into it.
+    fn free(&self, from: Vec3) -> Vec3 {
+        let offset = CharacterLength::Absolute(SKIN);
+        let controller = KinematicCharacterController { offset, snap_to_ground: None, ..Default::default() };
         let start = Isometry::from_translation(from);
-        from + controller
-            .move_shape(self.timestep, &self.queries, self.shape, &start, way, |hit| hits.push(hit))
-            .translation
+        from + controller.move_shape(self.timestep, &self.queries, self.shape, &start, Vec3::ZERO, drop).translation
+    }
+
+    /// What is left of a way that runs into a surface.
+    fn along(&self, way: Vec3, normal: Vec3) -> Vec3 {
+        let cut = |way: Vec3, normal: Vec3| way - normal * way.dot(normal).min(0.0);
+        let level = way.with_y(0.0);
+        if self.is_walkable(normal) {
+            // It keeps its heading and its speed, and its weight does not pull it downhill.
+            level.with_y(-level.dot(normal) / normal.y).normalize_or_zero() * level.length()
+        } else if normal.y > 0.0 {
+            // Pushing against a steep face must not lift it.
+            cut(cut(way, normal.with_y(0.0).normalize_or_zero()), normal)
+        } else {
+            cut(way, normal)
+        }
+    }
+
+    fn slide(&self, mut place: Vec3, mut way: Vec3, hits: &mut Vec<Bump>) -> Vec3 {
+        let mut earlier: Option<Vec3> = None;
+        for round in 0..MOST_SLIDES {
+            let Some((direction, length)) = Some(way.normalize_and_length()).filter(|(_, length)| *length > 1e-6)
+            else {
+                break;
+            };
+            let Some((handle, hit)) = self.cast(place, direction, length) else { return place + way };
+            let (normal, left) = (hit.normal1, direction * (length - hit.time_of_impact));
+            place += direction * hit.time_of_impact + normal * NUDGE;
+            hits.push(Bump { handle, normal });
+            way = self.along(left, normal);
+            // Between two faces, only the line that they share is open.
+            let crease = earlier.filter(|earlier| way.dot(*earlier) < 0.0).map(|earlier| earlier.cross(normal));
+            if let Some(crease) = crease.filter(|crease| crease.length() > 0.1) {
+                way = way.project_onto(crease);
+            }
+            // Rounding could otherwise make a way along the face count as one into it, again and again.
+            way += normal * way.length() * VEER * (1 << round) as f32;
+            earlier = Some(normal);
+        }
+        place
     }
 
     fn cast(&self, from: Vec3, direction: Vec3, distance: f32) -> Option<(ColliderHandle, ShapeCastHit)> {
@@ -157,17 +203,24 @@ impl Mover<'_> {
     }
 
     /// What it would stand on within `reach` below, how far down that is, and the height that it touches it at.
-    fn footing(&self, center: Vec3, reach: f32) -> Option<(ColliderHandle, f32, f32)> {
-        let (handle, hit) = self.cast(center, Vec3::NEG_Y, reach)?;
-        // A round foot meets an edge at a slant, so there the surface just past the edge decides.
-        let is_on_edge = || {
-            let past = hit.witness1 - hit.normal1.with_y(0.0).normalize_or_zero() * SKIN + Vec3::Y * 4.0 * SKIN;
-            let surface = self.queries.cast_ray_and_get_normal(&Ray::new(past, Vec3::NEG_Y), 8.0 * SKIN, true);
-            hit.witness1.y - (self.feet(center) - hit.time_of_impact) <= self.settings.step_height + 2.0 * SKIN
-                && surface
-                    .is_some_and(|(_, surface)| surface.time_of_impact > 0.0 && self.is_walkable(surface.normal.abs()))
-        };
-        (self.is_walkable(hit.normal1) || is_on_edge()).then_some((handle, hit.time_of_impact, hit.witness1.y))
+    fn footing(&self, mut center: Vec3, reach: f32) -> Option<(ColliderHandle, f32, f32)> {
+        for _ in 0..=MOST_WALLS {
+            let (handle, hit) = self.cast(center, Vec3::NEG_Y, reach)?;
+            if self.is_walkable(hit.normal1) || self.is_on_edge(center, &hit) {
+                return Some((handle, hit.time_of_impact, hit.witness1.y));
+            }
+            // A wall that it leans on can hide the floor, so it looks again from a little farther off.
+            center += hit.normal1.with_y(0.0).normalize_or_zero() * SKIN / 2.0;
+        }
+        None
+    }
+
+    /// A round foot meets an edge at a slant, so there the surface just past the edge decides.
+    fn is_on_edge(&self, center: Vec3, hit: &ShapeCastHit) -> bool {
+        let past = hit.witness1 - hit.normal1.with_y(0.0).normalize_or_zero() * SKIN + Vec3::Y * 4.0 * SKIN;
+        let surface = || self.queries.cast_ray_and_get_normal(&Ray::new(past, Vec3::NEG_Y), 8.0 * SKIN, true);
+        hit.witness1.y - (self.feet(center) - hit.time_of_impact) <= self.settings.step_height + 2.0 * SKIN
+            && surface().is_some_and(|(_, top)| top.time_of_impact > 0.0 && self.is_walkable(top.normal.abs()))
     }
 
     /// Goes up, along and down again. `floor` is the height that it stands at.
@@ -180,13 +233,13 @@ impl Mover<'_> {
     }
 
     /// Returns where its centre comes to be.
-    fn go(&self, walker: &mut Walker, start: Vec3, way: Vec3, hits: &mut Vec<CharacterCollision>) -> Vec3 {
-        let freed = self.slide(start, Vec3::ZERO, hits);
-        let mut end = if way == Vec3::ZERO { freed } else { self.slide(freed, way, hits) };
+    fn go(&self, walker: &mut Walker, start: Vec3, way: Vec3, hits: &mut Vec<Bump>) -> Vec3 {
+        let freed = self.free(start);
+        let mut end = self.slide(freed, way, hits);
         let progress = |end: Vec3| (end - freed).dot(way.with_y(0.0));
         if walker.is_grounded()
             && self.settings.step_height > 0.0
-            && hits.iter().any(|each| !self.is_walkable(each.hit.normal1))
+            && hits.iter().any(|each| !self.is_walkable(each.normal))
         {
             let floor = self.footing(freed, 3.0 * SKIN).map_or(self.feet(freed), |(.., height)| height);
             if let Some(stepped) = self.step_up(freed, way, floor).filter(|&stepped| progress(stepped) > progress(end))
@@ -195,7 +248,7 @@ impl Mover<'_> {
                 hits.clear();
             }
         }
-        if walker.intent.y > 0.0 && hits.iter().any(|each| each.hit.normal1.y < -0.5) {
+        if walker.intent.y > 0.0 && hits.iter().any(|each| each.normal.y < -0.5) {
             walker.intent.y = 0.0;
         }
         // On the ground it keeps to it, down slopes and steps.
@@ -234,15 +287,15 @@ fn carried(rapier: &PhysicsWorld, ground: ColliderHandle, point: Vec3) -> Option
 }
 
 /// Speeds up the bodies that it walks into, until they keep ahead of it.
-fn shove(rapier: &mut PhysicsWorld, hits: &[CharacterCollision], velocity: Vec3, most: f32) {
+fn shove(rapier: &mut PhysicsWorld, hits: &[Bump], velocity: Vec3, most: f32) {
     let mut shoved = Vec::new();
     for each in hits {
         let (Some(handle), Some(way)) =
-            (rapier.colliders[each.handle].parent(), (-each.hit.normal1).with_y(0.0).try_normalize())
+            (rapier.colliders[each.handle].parent(), (-each.normal).with_y(0.0).try_normalize())
         else {
             continue;
         };
-        if rapier.bodies[handle].is_dynamic() && each.hit.normal1.y < 0.7 && !shoved.contains(&handle) {
+        if rapier.bodies[handle].is_dynamic() && each.normal.y < 0.7 && !shoved.contains(&handle) {
             let body = &mut rapier.bodies[handle];
             body.apply_impulse(way * ((velocity - body.linvel()).dot(way) * body.mass()).clamp(0.0, most), true);
             shoved.push(handle);
@@ -282,7 +335,11 @@ fn advance(world: &World, id: EntityId, no_bodies: &RigidBodySet) -> Option<()> 
         } else {
             turned(pose.rotation, turn * pose.rotation * Vec3::Z, 180.0)
         };
-        pose.rotation = turned(with_ground, walker.wish.unwrap_or_default(), settings.turn_speed * timestep);
+        let way = walker.wish.and_then(|wish| wish.with_y(0.0).try_normalize()).unwrap_or(walker.facing);
+        pose.rotation = turned(with_ground, way, settings.turn_speed * timestep);
+        let is_turning =
+            settings.turn_speed > 0.0 && (pose.rotation * Vec3::Z).with_y(0.0).normalize_or(way).dot(way) < 0.9999;
+        walker.facing = if is_turning { way } else { Vec3::ZERO };
     }
     shove(&mut physics.world, &hits, walker.intent, settings.push * timestep);
     physics.brushes.extend(brushes);

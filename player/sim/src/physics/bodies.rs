@@ -98,8 +98,9 @@ pub fn add(world: &mut World, ids: &[EntityId]) {
             scale: pose.scale * appearance.scale,
             collision_mesh: world.read(id, |geometry: &Geometry| geometry.0),
         });
-        let (shape, center) = content.shapes.shape(&content.bundle, collider, fit);
         let (ride, has_camera, walks) = (world.copy::<Ride>(id), world.has::<Heading>(id), world.has::<Walker>(id));
+        let on_feet = fit.filter(|_| walks).map(|fit| collider.for_character((fit.bounds, fit.scale)));
+        let (shape, center) = content.shapes.shape(&content.bundle, on_feet.as_ref().unwrap_or(collider), fit);
         let object = written.as_ref().filter(|_| !collider.immovable && !world.has::<Keyed>(id));
         let is_steered = world.has::<Data<CameraController>>(id);
         let is_carried =

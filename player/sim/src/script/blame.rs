@@ -7,6 +7,19 @@ use mlua::Error;
 const MOST_CALLERS: usize = 4;
 const TRACEBACK: &str = "stack traceback:";
 const NO_MEMORY: &str = "not enough memory";
+/// For what Luau says of the usual slips.
+const CURES: [(&str, &str); 6] = [
+    ("readonly table", "what the top level of a file makes is constant, so keep what changes in `self` or `game`"),
+    (
+        "index vector with",
+        "a vector has `x`, `y` and `z`, which cannot be set; write `position += vector.create(0, 1, 0)`",
+    ),
+    ("' of table", "an entity's methods are called on it, as in `self.entity:destroy()`"),
+    (") on nil", NIL_CURE),
+    ("and nil", NIL_CURE),
+    ("compare nil", NIL_CURE),
+];
+const NIL_CURE: &str = "a field is nil until it is set, so set it in `start`, or write `(game.score or 0)`";
 
 /// The innermost cause, and the stack as it was there.
 fn unwrapped(error: &Error) -> (String, String) {
@@ -60,8 +73,8 @@ impl Scripts {
             message = format!(
                 "the scripts need more than {most} MB; look for something that only grows, or raise `script_megabytes` in `<game>`"
             );
-        } else if message.contains("readonly table") {
-            message += "; what the top level of a file makes is constant, so keep what changes in `self` or `game`";
+        } else if let Some((_, cure)) = CURES.iter().find(|(symptom, _)| message.contains(symptom)) {
+            message = format!("{message}; {cure}");
         } else if message.starts_with("table: 0x") {
             message = "`error` was given a table; give it a string".to_owned();
         }

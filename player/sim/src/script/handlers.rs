@@ -51,7 +51,7 @@ handlers! {
     Hit = "hit"("other: Entity, contact: Contact, own: Entity"),
     /// `own` has reached its `seek` target, or the point of `go_to`.
     Arrive = "arrive"("own: Entity"),
-    /// A `button` has been pressed.
+    /// A `button` has been pressed. Its `name` is a whole one, such as `pause/quit`.
     Press = "press"("button: Entity"),
     /// From `send` or `broadcast`. Each receiver has its own copy of `data`.
     Event = "event"("name: string, data: any, sender: Entity?"),

@@ -77,9 +77,10 @@ members! { STAGE:
         run::change_stage(call.world, &name, call.clock().ticks_for(seconds.unwrap_or(0.0)))
     }
 
-    /// Changes to the stage that is playing.
-    fn restart(call, seconds: Option<f64>) -> () {
-        run::change_stage(call.world, &call.content().stage().name, call.clock().ticks_for(seconds.unwrap_or(0.0)))
+    /// Changes to the stage that is playing. With `rewinds_game`, the `game` table goes back to what the stage began with.
+    fn restart(call, seconds: Option<f64>, rewinds_game: Option<bool>) -> () {
+        run::restart_stage(call.world, call.clock().ticks_for(seconds.unwrap_or(0.0)), rewinds_game == Some(true));
+        Ok(())
     }
 
     /// Loads a stage in the background, in place of any other, so that a change to it makes no wait.
