@@ -9,7 +9,7 @@ use crate::run::{self, Requests};
 use crate::{entities, tuning};
 use bloss_bundle::components::{Button, Deed, Menu, Text};
 use bloss_bundle::configs::Canvas;
-use bloss_bundle::input::names::{CLICK, CURSOR, MENU_ACCEPT, MENU_BACK, MENU_RIGHT, MENU_UP, VIEW};
+use bloss_bundle::input::names::{CLICK, CURSOR, MENU_ACCEPT, MENU_BACK, MENU_RIGHT, MENU_UP, PAUSE, VIEW};
 use bloss_bundle::schema::Declared;
 use glam::{Vec2, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
@@ -143,10 +143,11 @@ fn toggle(world: &mut World, inputs: &Inputs) -> bool {
             == Some(true)
     };
     let toggled = world.all_with::<Data<Menu>>().into_iter().find(is_toggled);
-    match (showing(world).pop(), toggled) {
-        (Some(top), _) if top.can_close && (toggled.is_some() || inputs.is_pressed(MENU_BACK)) => {
-            set_open(world, top.menu, false, false)
-        }
+    let mut showing = showing(world);
+    let is_own = |menu| inputs.is_pressed(PAUSE) || showing.iter().any(|each| each.menu == menu);
+    let goes_back = inputs.is_pressed(MENU_BACK) || toggled.is_some_and(is_own);
+    match (showing.pop(), toggled) {
+        (Some(top), _) if top.can_close && goes_back => set_open(world, top.menu, false, false),
         (None, Some(menu)) => set_open(world, menu, true, false),
         _ => return false,
     }

@@ -114,6 +114,7 @@ impl Simulation {
         self.world.run(hierarchy::shift_parts);
         character::advance_all(&self.world);
         self.world.run(physics::step);
+        self.world.the_mut::<Roster>().note_step();
         self.world.run(hierarchy::follow);
         if self.is_heard() {
             physics::touches::report(&self.world);

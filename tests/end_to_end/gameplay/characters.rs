@@ -268,3 +268,87 @@ fn the_platform_that_the_manual_s_script_moves_carries_it() {
     run(&mut player, 270, &[]);
     assert_near(place(&player, "hero") - offset, [8.0, 2.5, 0.0], 0.02);
 }
+
+#[test]
+fn it_cannot_hop_up_a_steep_slope_but_can_jump_in_a_sharp_corner_and_out_of_a_cleft() {
+    for degrees in [50.0, 60.0] {
+        let mut player = hero(&ramp(degrees));
+        for tick in 0..600 {
+            run(&mut player, 1, &[("move_forward", 1.0), ("jump", (tick % 2) as f32)]);
+            assert!(place(&player, "hero").y < STANDING + 1.3, "{degrees} {tick}");
+        }
+    }
+    for degrees in [5, 20] {
+        let mut player = hero(&format!(
+            "for $i in 0..2 {{ [apex] {{ transform: (0, 0, -7), (0, ($i * 2 - 1) * {degrees}, 0); [wall] {{ collider: box, (0.05, 9, 9); }} }} }}"
+        ));
+        run(&mut player, 200, FORWARD);
+        let (peak, ticks) = peak_and_airtime(&mut player, &[("jump", 1.0), ("move_forward", 1.0)]);
+        assert!((peak - 1.2).abs() < 0.1 && ticks < 80, "{degrees}: {peak} {ticks}");
+    }
+    let cleft =
+        "for $i in 0..2 { [side] { transform: (0, -2, 0), (0, 0, ($i * 2 - 1) * 25); collider: box, (0.05, 9, 9); } }";
+    let mut player = hero_in(cleft, "", "");
+    run(&mut player, 100, &[]);
+    let bottom = place(&player, "hero").y;
+    assert!((peak_and_airtime(&mut player, &[("jump", 1.0)]).0 + STANDING - bottom - 1.2).abs() < 0.05);
+}
+
+#[test]
+fn it_comes_up_out_of_a_mesh_and_others_in_the_same_place_spread_out() {
+    let script = "function start(self) self.entity:teleport(physics.raycast(vector.create(3, 99, 4), vector.create(0, -1, 0)).point) game.ground = self.entity.position.y end";
+    for ground in [
+        "[land] { terrain: half_size = 30, height = 4; collider: mesh; }",
+        "[land] { shape: plane, (9, 9); collider: mesh; }",
+    ] {
+        let player = hero_in(ground, "script: s.luau;", script);
+        let height = place(&player, "hero").y - game(&player)["ground"].as_f64().unwrap() as f32;
+        assert!((height - STANDING).abs() < 0.1, "{ground}: {height}");
+    }
+    let mut player = hero("for $i in 0..6 { [twin : hero] {} }");
+    run(&mut player, 100, &[]);
+    let state = player.state();
+    let places: Vec<Vec3> =
+        state.entities.iter().filter(|each| each.grounded.is_some()).map(|each| each.position.into()).collect();
+    for (index, one) in places.iter().enumerate() {
+        assert!(one.y < 1.0 && places[..index].iter().all(|other| other.distance(*one) > 0.75), "{places:?}");
+    }
+}
+
+#[test]
+fn a_pebble_does_not_move_it_and_a_turntable_keeps_it_on_its_circle() {
+    let mut player = hero(
+        "[pebble] { transform: (-9, 1.4, 0); collider: sphere, 0.1; physics_object: mass = 0.01, velocity = (30, 0, 0); }",
+    );
+    run(&mut player, 50, &[]);
+    assert_near(place(&player, "hero"), [0.0, STANDING, 0.0], 0.01);
+    let table = "[table] { transform: (0, -0.5, 0); collider: box, (3, 0.5, 3); physics_object: kinematic = true, spin = (0, 180, 0); }";
+    let mut player = hero_in(table, "transform: (2, 1, 0);", "");
+    run(&mut player, 2000, &[]);
+    assert!((place(&player, "hero").with_y(0.0).length() - 2.0).abs() < 0.02);
+}
+
+#[test]
+fn on_level_ground_of_any_size_and_kind_it_keeps_its_height_and_its_speed() {
+    let script = r#"
+        function tick(self)
+            local me, tick = self.entity, time.tick()
+            if tick % 100 == 1 then self.way = vector.normalize(vector.create(math.random() - 0.5, 0, math.random() - 0.5) - me.position * vector.create(0.02, 0, 0.02)) end
+            me:move_with(self.way * 5)
+            assert(tick < 30 or me.grounded and math.abs(me.position.y - 0.91) < 0.012, `at {me.position}`)
+            assert(tick % 100 < 30 or vector.magnitude(me.velocity - self.way * 5) < 0.25, `moving at {me.velocity}`)
+        end"#;
+    for ground in [
+        "box, (40, 0.5, 40); collider: box",
+        "box, (500, 0.5, 500); collider: box",
+        "box, (40, 0.5, 40); collider: mesh",
+        "cylinder, 60, 0.5; collider: convex",
+    ] {
+        for collider in ["capsule", "sphere, 0.9", "box, (0.4, 0.9, 0.4)"] {
+            let scene = format!("[ground] {{ transform: (0, -0.5, 0), (0, 33, 0); shape: {ground}; }}");
+            let mut player = hero_in(&scene, &format!("collider: {collider}; script: s.luau;"), script);
+            (0..4000).for_each(|_| player.step(&Input::default()));
+            assert_eq!(failure(&player), None, "{collider} on {ground}");
+        }
+    }
+}

@@ -84,3 +84,36 @@ fn a_recording_of_a_game_replays_in_other_processes_and_hashes_cover_script_data
         ["game.a = 1", "game.a = 2", "self.a = 1", "math.random()", "self.entity:start_timer('a', 1)", ""].map(hash);
     assert_eq!(std::collections::BTreeSet::from(hashes).len(), 6);
 }
+
+#[test]
+fn loops_powers_and_errors_otherwise_behave_as_in_luau() {
+    let script = r#"function start(self)
+        local queue = { 1 }
+        for _, each in queue do if each < 4 then table.insert(queue, each + 1) end end
+        local hidden = setmetatable({}, { __metatable = "no", __iter = function() return next, { "own" } end, __pow = function() return "raised" end })
+        for _, each in hidden do game.walked = each end
+        local _, reason = pcall(spawn, "ghost")
+        game.queue, game.power, game.reason, game.text = queue, hidden ^ 2, reason:sub(1, 9), `{self}`
+    end"#;
+    let expected = json!({"queue": [1, 2, 3, 4], "walked": "own", "power": "raised", "reason": "the stage", "text": "{entity = a}"});
+    assert_eq!(game(&played(SCRIPTED, script, 0)), expected);
+}
+
+#[test]
+fn no_state_can_hide_in_what_the_top_level_made() {
+    for top in [
+        "local function counter() local n = 0; return function() n += 1 end end local act = counter()",
+        "local function keeper() local t = {}; return function() t[1] = 1 end end local act = keeper()",
+        "local t = {} local function act() t[1] = 1 end local t = 0",
+        "local b = buffer.create(1) local function act() buffer.writeu8(b, 0, 1) end",
+        "local act = string.gmatch(string.rep('a', 999), 'a')",
+    ] {
+        assert_has(
+            &error_of(SCRIPTED, &format!("{top}\nfunction tick(self) act() end")),
+            &["s.luau:1", "`self` or `game`"],
+        );
+    }
+    let honest = "local function adder(n) return function(x) return x + n end end local add, nan = adder(2), 0 / 0
+        function tick(self) local sum = 0; local function grow() sum = add(sum) end grow() self.a = { sum, nan } end";
+    played(SCRIPTED, honest, 40);
+}

@@ -114,3 +114,14 @@ fn a_panel_has_its_size_colour_and_anchor() {
     assert_eq!(patch(&picture, |color| color == [0xc0, 0x40, 0x80]), (glam::Vec2::new(220.0, 50.0), 120 * 20));
     assert!(picture[(0, 199)].0.iter().all(|part| part.abs_diff(128) <= 1));
 }
+
+#[test]
+fn a_menu_s_key_does_not_close_another_unless_it_is_pause() {
+    let mut player =
+        played("[m] { menu: toggle = pause; } [bag] { menu: toggle = boost, pauses = false; [b] {} }", "", 1);
+    let open_after = ["pause", "boost", "pause", "boost", "pause"].map(|input| {
+        tap(&mut player, input);
+        (player.state().paused, !entity(&player, "bag/b").hidden)
+    });
+    assert_eq!(open_after, [(true, false), (true, false), (false, false), (false, true), (false, false)]);
+}

@@ -153,3 +153,41 @@ fn a_navmesh_is_the_same_at_any_quality_and_thread_count_and_an_empty_one_is_rep
         &["warning", "it is empty"],
     );
 }
+
+#[test]
+fn every_place_in_a_tower_of_like_storeys_has_a_way_to_every_other() {
+    let scene = "for $i in 0..3 {
+        [floor] { transform: (0, $i * 3 - 0.1, 0); collider: box, (6, 0.1, 8); }
+        [wall] { transform: (0, $i * 3 + 1.4, 0); collider: box, (0.2, 1.4, 5); }
+        for $end in 0..2 { [landing] { transform: (7.5, $i * 3 - 0.1, 6 - 12 * $end); collider: box, (1.5, 0.1, 2); } }
+    }
+    for $i in 0..2 { [ramp] { transform: (7.7, $i * 3 + 1.4, 0), (20.56, 0, 0); collider: box, (1.2, 0.1, 4.3); } }";
+    let script = r#"
+        local function anywhere() return navigation.nearest(vector.create(math.random() * 10 - 5, math.random(0, 2) * 3, math.random() * 14 - 7)) end
+        local function length_of(from, to)
+            local length = 0
+            for _, corner in navigation.path(from, to) do
+                local leg = vector.magnitude(corner - from)
+                local hit = leg > 0.01 and physics.raycast(from + vector.create(0, 1.2, 0), corner - from, leg)
+                assert(not hit or hit.entity.name ~= "wall", `{from} to {corner} goes through a wall`)
+                length, from = length + leg, corner
+            end
+            assert(vector.magnitude(from - to) < 0.05, `it ends at {from}, not {to}`)
+            return length
+        end
+        function tick(self)
+            local a, b = anywhere(), anywhere()
+            local there, back = length_of(a, b), length_of(b, a)
+            assert(math.abs(there - back) <= 0.25 * there + 0.1, `{a} to {b} is {there} m, and {back} m back`)
+        end"#;
+    played(&format!("{SCRIPTED} {scene}"), script, 500);
+}
+
+#[test]
+fn a_target_overhead_is_not_reached_and_cells_that_are_too_coarse_get_a_warning() {
+    let scene = format!("{GROUND} [bird] {{ transform: (3, 6, 0); }} [dog] {{ seek: bird; script: s.luau; }}");
+    let project = built(&scene, "function arrive(self) error('it has arrived') end");
+    run(&mut project.player(), 300, &[]);
+    let said = project.build(&format!("{scene} [far] {{ transform: (900, 0, 900); collider: box; }}")).stderr;
+    assert_has(&crate::project::text(&said), &["may close its doorways"]);
+}

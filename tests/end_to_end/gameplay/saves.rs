@@ -202,3 +202,11 @@ fn damaged_foreign_and_later_saves_are_refused_with_the_cause() {
         &["stage `scene`"],
     );
 }
+
+#[test]
+fn a_parameter_that_is_new_gets_its_default_and_one_that_was_cleared_stays_so() {
+    let save = played(SCRIPTED, "parameters = { old = 1 } function start(self) self.old = nil end", 1).save().unwrap();
+    let later = built(SCRIPTED, "parameters = { old = 1, new = 2 } function tick(self) end");
+    let player = Player::load(later.bundle(), &save, Setup::new()).unwrap();
+    assert_eq!(entity(&player, "a").data.to_string(), "{new = 2}");
+}

@@ -216,3 +216,18 @@ fn a_scene_without_gameplay_carries_none_of_it() {
     let stage = project.inspect()["stages"][0].to_string();
     assert!(["menu_up", "navmesh", "prefabs", "script_steps"].iter().all(|word| !stage.contains(word)), "{stage}");
 }
+
+#[test]
+fn what_is_placed_as_it_is_spawned_sweeps_nothing_aside_and_a_camera_keeps_its_roll() {
+    let script = "function tick(self) if time.tick() == 9 then
+        spawn('wall').position = vector.create(10, 0.5, 0)
+        local view = find('view')
+        view.rotation = vector.create(10, -90, 30)
+        assert(vector.magnitude(view.rotation - vector.create(10, -90, 30)) < 1e-3)
+    end end";
+    let scene = format!(
+        "<game> {{ prefabs: wall; }} prefab wall {{ collider: box; }} {GROUND} {SCRIPTED}
+        [crate] {{ transform: (1, 0.5, 0); collider: box; physics_object: ; }}"
+    );
+    assert_near(place(&played(&scene, script, 40), "crate"), [1.0, 0.5, 0.0], 0.01);
+}

@@ -13,13 +13,15 @@ use glam::{Quat, UVec3, Vec3, Vec3A};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::shape::{Ball, Capsule, Cuboid, SharedShape};
 use rerecast::{AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, TriMesh};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// In the grid, when its size is left to the compiler, and at most.
 const USUAL_CELLS: f32 = 2e6;
 const MOST_CELLS: f32 = 2e7;
+/// In metres, when it is left to the compiler.
+const FINEST_CELLS: f32 = 0.05;
 /// Heights are counted in 16 bits.
 const MOST_LEVELS: f32 = 30_000.0;
 const ROUND_STEPS: u32 = 16;
@@ -48,12 +50,24 @@ impl Settings {
     pub fn of(&Navigation { radius, height, step_height, max_slope, cell_size, .. }: &Navigation) -> Self {
         Self { radius, height, step_height, max_slope, cell_size }
     }
+
+    fn cell_size(&self, stage: Vec3) -> f32 {
+        let affordable = (stage.x * stage.z / USUAL_CELLS).sqrt().max(stage.x.max(stage.z) / 20_000.0);
+        self.cell_size.unwrap_or((self.radius / 3.0).max(FINEST_CELLS).max(affordable))
+    }
 }
 
 pub struct NavmeshStep {
     pub obstacles: Vec<Obstacle>,
     pub meshes: BTreeMap<u32, CollisionStep>,
     pub settings: Settings,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BakedNavmesh {
+    pub mesh: BakedCollision,
+    /// The size of its cells, if the stage's extent has made them wider than a walker's radius.
+    coarse_cells: Option<f32>,
 }
 
 fn failure(cause: impl std::fmt::Display) -> Problem {
@@ -105,12 +119,10 @@ impl NavmeshStep {
     }
 
     fn surface(&self, ground: &TriMesh) -> Result<Triangles, Problem> {
-        let Settings { radius, height, step_height, max_slope, cell_size } = self.settings;
+        let Settings { radius, height, step_height, max_slope, .. } = self.settings;
         let Some(mut aabb) = ground.compute_aabb() else { return Ok(Triangles::default()) };
         let size = aabb.max - aabb.min;
-        let cell_size = cell_size.unwrap_or(
-            (radius / 3.0).max(0.05).max((size.x * size.z / USUAL_CELLS).sqrt()).max(size.x.max(size.z) / 20_000.0),
-        );
+        let cell_size = self.settings.cell_size(size);
         if size.x * size.z / (cell_size * cell_size) > MOST_CELLS || size.x.max(size.z) / cell_size > 30_000.0 {
             let message = format!("{:.0} m by {:.0} m is too much for cells of {cell_size} m", size.x, size.z);
             return Err(Problem::new(Code::TooLarge, message, "raise `cell_size`, or leave it out"));
@@ -144,31 +156,36 @@ impl NavmeshStep {
 }
 
 impl Step for NavmeshStep {
-    type Output = BakedCollision;
+    type Output = BakedNavmesh;
 
     fn key(&self) -> Key {
         let meshes: Vec<(u32, Key)> = self.meshes.iter().map(|(&index, step)| (index, step.key())).collect();
-        Key::new("navmesh 1", &(&self.obstacles, &self.settings, meshes), &[])
+        Key::new("navmesh 2", &(&self.obstacles, &self.settings, meshes), &[])
     }
 
-    fn run(&self) -> Result<BakedCollision, Problem> {
+    fn run(&self) -> Result<BakedNavmesh, Problem> {
         let (ground, solids) = self.gather()?;
         let surface = catch_unwind(AssertUnwindSafe(|| self.surface(&ground)))
             .map_err(|_| failure("its ground is too intricate"))??;
         let (points, triangles) = tidy::tidied(surface, &solids, self.settings.height);
         let points: Vec<[f32; 3]> = points.into_iter().map(Into::into).collect();
-        Ok(BakedCollision::of(&points, &triangles))
+        let cells = ground.compute_aabb().map(|aabb| self.settings.cell_size(aabb.max - aabb.min));
+        let is_coarse =
+            |&cells: &f32| self.settings.cell_size.is_none() && cells > self.settings.radius.max(FINEST_CELLS);
+        Ok(BakedNavmesh { mesh: BakedCollision::of(&points, &triangles), coarse_cells: cells.filter(is_coarse) })
     }
 
     fn verify(&self) -> Result<Vec<Problem>, Problem> {
         self.run().map(|baked| Self::warnings(&baked))
     }
 
-    fn warnings(baked: &BakedCollision) -> Vec<Problem> {
+    fn warnings(baked: &BakedNavmesh) -> Vec<Problem> {
         let help = "it needs static colliders with room to stand on; see `<navigation>`, or set `flies = true`";
-        (baked.triangle_count == 0)
-            .then(|| Problem::new(Code::Suspicious, "it is empty, so walkers go straight", help))
-            .into_iter()
-            .collect()
+        let empty = (baked.mesh.triangle_count == 0).then(|| ("it is empty, so walkers go straight".to_owned(), help));
+        let help = "give what is far off `navigation = false`, or set `cell_size` in `<navigation>`";
+        let coarse = baked
+            .coarse_cells
+            .map(|size| (format!("the stage is so wide that cells of {size:.2} m may close its doorways"), help));
+        coarse.into_iter().chain(empty).map(|(message, help)| Problem::new(Code::Suspicious, message, help)).collect()
     }
 }

@@ -75,8 +75,11 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, componen
         writer.manifest.collision_meshes.len() as u32 - 1
     };
     baked.collisions.into_iter().for_each(|mesh| _ = add_collision(mesh));
-    let navmeshes: Vec<Option<u32>> =
-        baked.navmeshes.into_iter().map(|mesh| (mesh.triangle_count > 0).then(|| add_collision(mesh))).collect();
+    let navmeshes: Vec<Option<u32>> = baked
+        .navmeshes
+        .into_iter()
+        .map(|each| (each.mesh.triangle_count > 0).then(|| add_collision(each.mesh)))
+        .collect();
     writer.manifest.models.clone_from(&plan.models);
     for map in
         writer.manifest.models.iter_mut().flat_map(|model| &mut model.materials).flat_map(|material| &mut material.maps)

@@ -115,7 +115,7 @@ fn fits(value: &Value, Parameter { kind, is_list, .. }: &Parameter) -> bool {
                 count == 1 || count == 3
             }
         }
-        (Kind::Text, false, _) => matches!(value, Value::Text(_) | Value::Number(_)),
+        (Kind::Text, false, _) => matches!(value, Value::Text(_)),
         (Kind::Text, true, _) => matches!(value, Value::Text(_) | Value::List(_)),
         (Kind::Entity, false, _) => matches!(value, Value::Text(_)),
         (Kind::Bool | Kind::Entity, true, _) => false,
@@ -129,7 +129,7 @@ fn wrong_kind(Extra { name, value, span, .. }: &Extra, parameter: &Parameter, so
         (Kind::Number, true) => "numbers",
         (Kind::Vector, false) => "3 numbers",
         (Kind::Vector, true) => "3 numbers for each point",
-        (Kind::Text, false) => "one text",
+        (Kind::Text, false) => "one text, in quotes if it looks like a number",
         (Kind::Text, true) => "texts",
         (Kind::Entity, false) => "the name of an entity",
         (Kind::Bool | Kind::Entity, true) => {

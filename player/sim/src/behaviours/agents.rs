@@ -25,6 +25,8 @@ const TURN_SPEED: f32 = 720.0;
 const REPLAN: f64 = 0.25;
 /// A corner counts as reached within this many metres.
 const NEAR: f32 = 0.1;
+/// A target that is this many metres above or below a walker is on another floor.
+const STOREY: f32 = 2.0;
 
 #[derive(Clone, Default, Component, Serialize, Deserialize)]
 pub struct Agent {
@@ -129,10 +131,10 @@ impl Turn<'_> {
         let (point, near) = (goal.point, goal.stop_distance + 2.0 * NEAR);
         let (is_errand, flies) = (self.agent.errand.is_some(), goal.flies);
         let velocity = self.approach(goal);
-        let is_there = velocity.is_none()
-            && (is_errand
-                || (point - self.position).with_y(if flies { point.y - self.position.y } else { 0.0 }).length()
-                    <= near);
+        let gap = point - self.position;
+        let is_near =
+            if flies { gap.length() <= near } else { gap.with_y(0.0).length() <= near && gap.y.abs() <= near + STOREY };
+        let is_there = velocity.is_none() && (is_errand || is_near);
         if is_there && !self.agent.has_arrived {
             self.world.the_mut::<Events>().push(Event::Arrival { entity: self.id });
             self.agent.errand = None;

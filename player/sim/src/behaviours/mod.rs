@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod character;
+mod corridor;
 pub mod flying;
 pub mod navigation;
 pub mod orbit;

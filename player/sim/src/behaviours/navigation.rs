@@ -1,5 +1,6 @@
 //! The shortest ways over a baked navmesh, found with polyanya.
 
+use super::corridor::Neighbours;
 use bloss_bundle::Bundle;
 use glam::{Vec3, Vec3Swizzles};
 use polyanya::{Mesh, Polygon, Vertex};
@@ -12,29 +13,11 @@ const INSET: f32 = 0.002;
 pub struct Navmesh {
     paths: Mesh,
     ground: TriMesh,
+    neighbours: Neighbours,
     /// Of each triangle.
     island_of: Vec<usize>,
-    /// The parts that no path leads between.
-    islands: Vec<TriMesh>,
-}
-
-/// The root of each point, where triangles join their corners.
-fn roots(points: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
-    fn root(above: &mut [usize], mut point: usize) -> usize {
-        while above[point] != point {
-            above[point] = above[above[point]];
-            point = above[point];
-        }
-        point
-    }
-    let mut above: Vec<usize> = (0..points).collect();
-    for [first, rest @ ..] in triangles.iter().map(|triangle| triangle.map(|corner| corner as usize)) {
-        for corner in rest {
-            let [one, other] = [first, corner].map(|point| root(&mut above, point));
-            above[one.max(other)] = one.min(other);
-        }
-    }
-    (0..points).map(|point| root(&mut above, point)).collect()
+    /// The parts that no path leads between, each with its triangles' places in `ground`.
+    islands: Vec<(TriMesh, Vec<u32>)>,
 }
 
 /// The nearest point, and its triangle.
@@ -62,20 +45,20 @@ impl Navmesh {
         paths.update_is_one_way();
         paths.bake();
 
-        let (roots, mut numbers) = (roots(points.len(), &triangles), std::collections::HashMap::new());
-        let (mut island_of, mut corners) = (Vec::new(), Vec::<Vec<Vec3>>::new());
-        for triangle in &triangles {
-            let island = *numbers.entry(roots[triangle[0] as usize]).or_insert(corners.len());
-            corners.resize_with(numbers.len(), Vec::new);
-            corners[island].extend(triangle.map(|corner| points[corner as usize]));
-            island_of.push(island);
+        let neighbours = Neighbours::of(&triangles);
+        let (island_of, mut members) = (neighbours.islands(), Vec::<Vec<u32>>::new());
+        for (triangle, &island) in (0..).zip(&island_of) {
+            members.resize_with(members.len().max(island + 1), Vec::new);
+            members[island].push(triangle);
         }
-        let island = |corners: Vec<Vec3>| {
-            let triangles = (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
-            TriMesh::new(corners, triangles).ok()
+        let island = |members: Vec<u32>| {
+            let corners =
+                members.iter().flat_map(|&each| triangles[each as usize]).map(|corner| points[corner as usize]);
+            let own = (0..3 * members.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+            Some((TriMesh::new(corners.collect(), own).ok()?, members))
         };
-        let islands = corners.into_iter().map(island).collect::<Option<_>>()?;
-        Some(Self { paths, ground: TriMesh::new(points, triangles).ok()?, island_of, islands })
+        let islands = members.into_iter().map(island).collect::<Option<_>>()?;
+        Some(Self { paths, ground: TriMesh::new(points, triangles).ok()?, neighbours, island_of, islands })
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
@@ -89,10 +72,11 @@ impl Navmesh {
     /// The corners on the way, up to the point nearest to `to` that can be reached. There is at least one.
     pub fn path(&self, from: Vec3, to: Vec3) -> Vec<Vec3> {
         let (start, triangle) = project(&self.ground, from);
-        let (end, _) = project(&self.islands[self.island_of[triangle as usize]], to);
+        let (island, members) = &self.islands[self.island_of[triangle as usize]];
+        let (end, member) = project(island, to);
         let [first, last] = [start, end].map(|point| self.paths.get_closest_point_at_height(point, point.y));
         let Some(path) = first.zip(last).and_then(|(first, last)| self.paths.path(first, last)) else {
-            return vec![start];
+            return self.neighbours.path(&self.ground, (start, triangle), (end, members[member as usize]));
         };
         // A path turns only at corners of the triangles that it passes, and those know their heights.
         let passed = path.polygons().into_iter().flat_map(|(_, polygon)| self.ground.indices()[polygon as usize]);

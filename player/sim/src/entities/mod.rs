@@ -51,10 +51,22 @@ pub struct Echoing;
 #[derive(Clone, Default, Unique, Serialize, Deserialize)]
 pub struct Roster {
     next_serial: u64,
+    /// Those from this serial on have not been through a step of the physics.
+    first_unstepped: u64,
     /// Shipyard uses these ids again, in this order. A save must bring that back.
     pub dead: VecDeque<EntityId>,
     #[serde(skip)]
     pub doomed: VecDeque<EntityId>,
+}
+
+impl Roster {
+    pub fn note_step(&mut self) {
+        self.first_unstepped = self.next_serial;
+    }
+}
+
+pub fn is_new(world: &World, id: EntityId) -> bool {
+    world.read(id, |origin: &Origin| origin.serial >= world.the::<Roster>().first_unstepped) == Some(true)
 }
 
 pub fn exists(world: &World, id: EntityId) -> bool {

@@ -112,6 +112,8 @@ pub fn place(
 
 /// `own` is within the entity's parent if it follows one.
 fn apply(world: &World, root: EntityId, own: Pose, travel: Travel) {
+    // It has not been anywhere yet to come from.
+    let travel = if super::is_new(world, root) { Travel::Teleport } else { travel };
     if world.write(root, |local: &mut Local| local.0 = own).is_none() {
         world.write(root, |pose: &mut Pose| *pose = own);
     }

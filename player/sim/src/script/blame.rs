@@ -2,7 +2,7 @@
 
 use super::Scripts;
 use crate::Failure;
-use mlua::Error;
+use mlua::{Error, Lua, Value};
 
 const MOST_CALLERS: usize = 4;
 const TRACEBACK: &str = "stack traceback:";
@@ -41,6 +41,12 @@ fn unwrapped(error: &Error) -> (String, String) {
         }
         other => (other.to_string(), String::new()),
     }
+}
+
+/// An error of the API as a string, which is what `pcall` gives for any other.
+pub fn explain(lua: &Lua, problem: Value) -> mlua::Result<Value> {
+    let Value::Error(error) = &problem else { return Ok(problem) };
+    lua.create_string(unwrapped(error).0).map(Value::String)
 }
 
 impl Scripts {

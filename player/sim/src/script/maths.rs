@@ -4,7 +4,6 @@ use super::Host;
 use crate::access::Access;
 use crate::random::Random;
 use crate::run::Run;
-use bloss_bundle::script::hooks;
 use glam::Vec3;
 use mlua::{Error, Lua, Result, Table, Vector};
 
@@ -73,9 +72,7 @@ pub fn install(lua: &Lua) -> Result<()> {
         })
     };
     math.set("log", lua.create_function(log)?)?;
-    let pow = lua.create_function(|_, (base, exponent)| Ok(power(base, exponent)))?;
-    math.set("pow", &pow)?;
-    lua.globals().set(hooks::POWER, pow)?;
+    math.set("pow", lua.create_function(|_, (base, exponent)| Ok(power(base, exponent)))?)?;
     math.set("random", lua.create_function(random)?)?;
     math.set(
         "randomseed",

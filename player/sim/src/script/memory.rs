@@ -1,7 +1,7 @@
 //! What scripts keep: each one's `self`, and `game`.
 
 use super::plain_data::{self, Kept};
-use super::{GAME, Library, Scripted, Scripts, api};
+use super::{GAME, Library, Scripted, Scripts, api, constants};
 use crate::access::Access;
 use crate::content::Content;
 use crate::entities::{self, rows};
@@ -10,13 +10,20 @@ use bloss_bundle::components::Script;
 use bloss_bundle::schema::{self, Declared};
 use bloss_bundle::script::{Kind, Parameter};
 use mlua::{Lua, Result, Table, Value};
+use serde::{Deserialize, Serialize};
 use shipyard::{EntityId, World};
+use std::collections::BTreeMap;
 
 /// The field of `self` that holds its entity.
 const ENTITY: &str = "entity";
 
-/// One table of `game` and of each `self` by its entity, since they may share tables.
-pub type Memory = Kept;
+#[derive(Serialize, Deserialize)]
+pub struct Memory {
+    /// One table of `game` and of each `self` by its entity, since they may share tables.
+    kept: Kept,
+    /// The defaults of each file, to tell a parameter that is new from one that has been set to nil.
+    defaults: BTreeMap<String, Datum>,
+}
 
 /// What a scene wrote for a parameter, as the kind of value that the script's default is.
 fn argument(value: &schema::Value, parameter: Option<&Parameter>) -> Datum {
@@ -26,7 +33,6 @@ fn argument(value: &schema::Value, parameter: Option<&Parameter>) -> Datum {
         (Some((Kind::Bool, false)), &[number]) => Datum::Bool(number != 0.0),
         (Some((Kind::Vector, false)), &[number]) => Datum::Vector([number; 3]),
         (Some((Kind::Vector, true)), _) => Datum::list(each(3).map(|vector| (&vector).into())),
-        (Some((Kind::Text, false)), &[_]) => value.to_string().into(),
         (Some((Kind::Text, true)), []) if !matches!(value, schema::Value::List(_)) => Datum::list([value.into()]),
         (Some((_, true)) | None, [_, _] | [_, _, _, _, ..]) | (Some((_, true)), [_, ..]) => {
             Datum::list(numbers.iter().map(|&number| (&schema::Value::Number(number)).into()))
@@ -106,6 +112,11 @@ impl Scripts {
 
     /// Fails if anything that is kept could not be saved.
     pub(super) fn check_plain(&self, world: &World) -> std::result::Result<(), Failure> {
+        if let Some(place) = constants::find_change(&self.lua) {
+            let message = "a variable or a buffer that the top level made has been changed since, which no save would \
+                hold; keep what changes in `self` or `game`";
+            return Err(self.blame(&mlua::Error::runtime(message), Some(place)));
+        }
         plain_data::read(&Value::Table(self.game.clone()), GAME).map_err(Failure::new)?;
         world.all_with::<Scripted>().into_iter().try_for_each(|id| self.check_self(world, id))
     }
@@ -126,14 +137,43 @@ impl Scripts {
             }
             Ok(all)
         };
-        Kept::of(&self.lua, &gather().map_err(|error| self.blame(&error, None))?).map_err(Failure::new)
+        let kept = Kept::of(&self.lua, &gather().map_err(|error| self.blame(&error, None))?).map_err(Failure::new)?;
+        let scripts = (0..).zip(&self.content.bundle.manifest().scripts);
+        Ok(Memory {
+            kept,
+            defaults: scripts.map(|(index, each)| (each.source.clone(), self.defaults(index))).collect(),
+        })
+    }
+
+    fn defaults(&self, script: u32) -> Datum {
+        let library = self.lua.app_data_ref::<Library>();
+        library.and_then(|library| Some(library.0[script as usize].as_ref()?.defaults.clone())).unwrap_or_default()
+    }
+
+    /// Gives a saved `self` the parameters that its file has gained since.
+    fn catch_up(&self, this: &Table, script: u32, memory: &Memory) -> Result<()> {
+        let earlier = memory.defaults.get(&self.content.bundle.manifest().scripts[script as usize].source);
+        let Datum::Table(defaults) = self.defaults(script) else { return Ok(()) };
+        for (key, value) in
+            defaults.iter().filter(|(key, _)| earlier.is_none_or(|old| *old.get(&key.to_string()) == Datum::Nil))
+        {
+            let key = plain_data::to_luau(&self.lua, key)?;
+            if this.raw_get::<Value>(&key)?.is_nil() {
+                this.raw_set(key, plain_data::to_luau(&self.lua, value)?)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn recall(&mut self, world: &World, memory: &Memory) -> std::result::Result<(), Failure> {
         let restore = || {
-            let all: Table = self.lua.unpack(memory.to_luau(&self.lua)?)?;
+            let all: Table = self.lua.unpack(memory.kept.to_luau(&self.lua)?)?;
             for id in world.all_with::<Scripted>() {
                 let saved = all.raw_get::<Option<Table>>(api::entity::handle(&self.lua, id)?)?;
+                if let Some((this, script)) = saved.as_ref().zip(world.read(id, |scripted: &Scripted| scripted.script))
+                {
+                    self.catch_up(this, script, memory)?;
+                }
                 world.write(id, |scripted: &mut Scripted| scripted.this = saved);
             }
             let (game, globals) = (all.raw_get::<Table>(GAME)?, self.lua.globals());

@@ -2,6 +2,8 @@
 
 mod api;
 mod blame;
+mod budget;
+mod constants;
 mod delivery;
 mod handlers;
 mod manual;
@@ -130,7 +132,7 @@ pub(crate) struct Scripts {
     lua: Lua,
     content: Content,
     game: Table,
-    budget: Arc<sandbox::Budget>,
+    budget: Arc<budget::Budget>,
 }
 
 impl Scripts {
@@ -144,7 +146,7 @@ impl Scripts {
         }
         used.sort_unstable();
         used.dedup();
-        let budget = Arc::new(sandbox::Budget::new(&content.stage().config()));
+        let budget = Arc::new(budget::Budget::new(&content.stage().config()));
         let open = || {
             let lua = sandbox::new(&budget)?;
             lua.set_app_data(Host {

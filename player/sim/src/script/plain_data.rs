@@ -1,10 +1,12 @@
 //! Between Luau's values and [`Datum`].
 
+use super::Host;
 use super::api::entity::{self, Handle};
-use crate::Datum;
+use super::constants::Constants;
+use crate::{Datum, entities};
 use mlua::{Error, Lua, Result, Table, Value, Vector};
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 const DEEPEST: usize = 32;
 /// Tables that hold one another many times over would otherwise take for ever.
@@ -12,13 +14,6 @@ const MOST_VALUES: usize = 2_000_000;
 
 /// The keys that lead to a value.
 type Path = Vec<Datum>;
-
-/// The tables that top levels have made, by their addresses and by names that are the same in every run.
-#[derive(Default)]
-pub struct Constants {
-    names: HashMap<usize, String>,
-    tables: HashMap<String, Table>,
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Original {
@@ -34,7 +29,7 @@ pub struct Kept {
 }
 
 /// Of all but a table.
-fn simple(value: &Value) -> std::result::Result<Datum, &'static str> {
+pub fn simple(value: &Value) -> std::result::Result<Datum, &'static str> {
     Ok(match value {
         Value::Nil => Datum::Nil,
         Value::Boolean(value) => Datum::Bool(*value),
@@ -187,32 +182,6 @@ impl Kept {
     }
 }
 
-/// Makes a table and all in it constants.
-pub fn freeze(lua: &Lua, name: &str, root: &Table) -> Result<()> {
-    let Some(mut constants) = lua.app_data_mut::<Constants>() else { return Ok(()) };
-    let mut queue = VecDeque::from([(name.to_owned(), root.clone())]);
-    while let Some((name, table)) = queue.pop_front() {
-        if constants.names.contains_key(&(table.to_pointer() as usize)) {
-            continue;
-        }
-        table.set_readonly(true);
-        let mut inner: Vec<(Datum, Table)> = table.metatable().map(|each| (Datum::Nil, each)).into_iter().collect();
-        for (key, value) in table.pairs::<Value, Value>().flatten() {
-            inner.extend(value.as_table().map(|each| (simple(&key).unwrap_or_default(), each.clone())));
-        }
-        inner.sort_by(|a, b| a.0.order(&b.0));
-        // A hash keeps the names of a long chain short.
-        queue.extend(
-            inner.into_iter().map(|(key, each)| {
-                (blake3::hash(format!("{name}/{key:?}").as_bytes()).to_hex()[..24].to_owned(), each)
-            }),
-        );
-        constants.names.insert(table.to_pointer() as usize, name.clone());
-        constants.tables.insert(name, table);
-    }
-    Ok(())
-}
-
 /// Puts a list of keys in the order that tables are walked in.
 pub fn sort_keys(_: &Lua, keys: Table) -> Result<()> {
     let unordered = |what| {
@@ -227,6 +196,7 @@ pub fn sort_keys(_: &Lua, keys: Table) -> Result<()> {
     ranked.into_iter().zip(1..).try_for_each(|((_, key), index)| keys.raw_seti(index, key))
 }
 
-pub fn describe(_: &Lua, table: Table) -> Result<String> {
-    Ok(read_leniently(&table).to_string())
+pub fn describe(lua: &Lua, table: Table) -> Result<String> {
+    let name = |id| lua.app_data_ref::<Host>().and_then(|host| entities::name(&host.world, id));
+    Ok(read_leniently(&table).map_entities(&|id| name(id).as_deref().unwrap_or("(destroyed)").into()).to_string())
 }

@@ -1,8 +1,17 @@
 --!strict
 -- Stand-ins for the built-in functions whose results depend on where things lie in memory.
--- The chunk is given three functions of the player, and returns globals by name.
+-- The chunk is given functions of the player, and returns globals by name.
 
-local sort_keys: ({ any }) -> (), describe: (any) -> string, power: (number, number) -> number = ...
+type Helpers = {
+	sort_keys: ({ any }) -> (),
+	describe: (any) -> string,
+	power: (number, number) -> number,
+	metatable_of: (any) -> any,
+	explain: (any) -> any,
+}
+local helpers: Helpers = ...
+local sort_keys, describe, number_power, metatable_of, explain =
+	helpers.sort_keys, helpers.describe, helpers.power, helpers.metatable_of, helpers.explain
 local raw_next, raw_pcall, raw_xpcall, raw_setmetatable, raw_tostring = next, pcall, xpcall, setmetatable, tostring
 
 local function ordered_keys(source: { [any]: any }): { any }
@@ -17,9 +26,39 @@ local function ordered_keys(source: { [any]: any }): { any }
 	return keys
 end
 
+local function list_length(source: { [any]: any }): number?
+	local count = 0
+	for _ in raw_next, source do
+		count += 1
+		if rawget(source, count) == nil then
+			return nil
+		end
+	end
+	return count
+end
+
+-- As in Luau, it also reaches what is appended on the way.
+local function walk_list(source: { [any]: any }, length: number): () -> (any, any)
+	local index = 0
+	return function(): (any, any)
+		repeat
+			index += 1
+			local value = rawget(source, index)
+			if value ~= nil then
+				return index, value
+			end
+		until index >= length
+		return nil, nil
+	end
+end
+
 local function ordered_pairs(source: { [any]: any }): () -> (any, any)
 	if type(source) ~= "table" then
 		error(`pairs needs a table, but was given {typeof(source)}`, 2)
+	end
+	local length = list_length(source)
+	if length then
+		return walk_list(source, length)
 	end
 	local keys, index = ordered_keys(source), 0
 	return function(): (any, any)
@@ -46,8 +85,7 @@ local function ordered_next(source: { [any]: any }, previous: any): (any, any)
 end
 
 local function has_metamethod(value: any, name: string): boolean
-	local metatable = getmetatable(value)
-	return type(metatable) == "table" and rawget(metatable, name) ~= nil
+	return getmetatable(value) ~= nil and rawget(metatable_of(value), name) ~= nil
 end
 
 local function ordered(first: any, ...: any): ...any
@@ -65,7 +103,7 @@ local function text(value: any): string
 end
 
 -- `%*` would write an address.
-local raw_format = string.format
+local raw_format: (string, ...any) -> string = string.format :: any
 local function format(pattern: string, ...: any): string
 	local values = table.pack(...)
 	for index = 1, values.n do
@@ -83,17 +121,26 @@ local function unless_out_of_memory(succeeded: boolean, ...: any): (boolean, ...
 	if not succeeded and (...) == "not enough memory" then
 		error("not enough memory", 0)
 	end
-	return succeeded, ...
+	if succeeded then
+		return true, ...
+	end
+	return false, explain((...))
 end
 
 local function strong_setmetatable(target: any, metatable: any): any
 	if type(metatable) == "table" and rawget(metatable, "__mode") ~= nil then
 		error("weak tables are not available, since what they hold depends on the collector", 2)
 	end
-	return raw_setmetatable(target, metatable)
+	return (raw_setmetatable :: any)(target, metatable)
+end
+
+local function power(base: any, exponent: any): any
+	local x, y = tonumber(base), tonumber(exponent)
+	return if x and y then number_power(x, y) else base ^ exponent
 end
 
 return {
+	__bloss_power = power,
 	__bloss_ordered = ordered,
 	__bloss_text = text,
 	__bloss_exponent = function(exponent: number): any
@@ -112,7 +159,7 @@ return {
 	end,
 	xpcall = function(action: any, handler: any, ...: any): (boolean, ...any)
 		return unless_out_of_memory(raw_xpcall(action, function(problem: any): any
-			return if problem == "not enough memory" then problem else handler(problem)
+			return if problem == "not enough memory" then problem else handler(explain(problem))
 		end, ...))
 	end,
 }

@@ -1,16 +1,16 @@
 //! A Luau state that reaches nothing but the API, and the loading of files into it.
 
+use super::budget::Budget;
+use super::constants::{self, Constants};
 use super::handlers::Handler;
-use super::plain_data::{self, Constants};
-use super::{GAME, Host, Kept, Library, Loaded, PARAMETERS, Scripts, api, maths};
+use super::plain_data;
+use super::{GAME, Host, Kept, Library, Loaded, PARAMETERS, Scripts, api, blame, maths};
 use crate::Failure;
-use bloss_bundle::configs::Game;
 use bloss_bundle::script::hooks;
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Error, Function, Lua, LuaOptions, Result, StdLib, Table, Value, Variadic, VmState};
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 /// They reach other files or environments, or tell of the collector.
 const REMOVED: [&str; 8] =
@@ -18,45 +18,6 @@ const REMOVED: [&str; 8] =
 /// Of what one call of `print` writes, in bytes.
 const LONGEST_PRINT: usize = 4000;
 const PRINT_STEPS: i64 = 1000;
-
-/// What one handler may still spend.
-pub struct Budget {
-    pub steps: u32,
-    pub megabytes: u32,
-    left: AtomicI64,
-}
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self::new(&Game::default())
-    }
-}
-
-impl Budget {
-    pub fn new(config: &Game) -> Self {
-        Self {
-            steps: config.script_steps,
-            megabytes: config.script_megabytes,
-            left: AtomicI64::new(config.script_steps.into()),
-        }
-    }
-
-    pub fn renew(&self) {
-        self.left.store(self.steps.into(), Relaxed);
-    }
-
-    /// Once it has failed it goes on failing, so `pcall` is no way round it.
-    pub fn spend(&self, steps: i64) -> Result<()> {
-        // Only the thread that runs the script is here.
-        let left = self.left.load(Relaxed) - steps;
-        self.left.store(left, Relaxed);
-        if left >= 0 {
-            return Ok(());
-        }
-        let cure = "look for a loop that never ends, or raise `script_steps` in `<game>`";
-        Err(Error::runtime(format!("the script has taken more than {} steps in one call; {cure}", self.steps)))
-    }
-}
 
 /// At this level no call is worked out ahead of time with the system's maths library.
 pub fn compiler() -> Compiler {
@@ -84,11 +45,13 @@ pub fn new(budget: &Arc<Budget>) -> Result<Lua> {
     let lua = Lua::new_with(libraries, LuaOptions::default())?;
     let globals = lua.globals();
     maths::install(&lua)?;
-    let helpers = (
-        lua.create_function(plain_data::sort_keys)?,
-        lua.create_function(plain_data::describe)?,
-        globals.get::<Function>(hooks::POWER)?,
-    );
+    let helpers = lua.create_table_from([
+        ("sort_keys", lua.create_function(plain_data::sort_keys)?),
+        ("describe", lua.create_function(plain_data::describe)?),
+        ("power", globals.get::<Table>("math")?.get("pow")?),
+        ("metatable_of", lua.create_function(|_, table: Table| Ok(table.metatable()))?),
+        ("explain", lua.create_function(blame::explain)?),
+    ])?;
     let prelude = lua.load(include_str!("prelude.luau")).set_name("=prelude");
     prelude.call::<Table>(helpers)?.for_each(|name: Value, function: Value| globals.set(name, function))?;
     REMOVED.into_iter().try_for_each(|name| globals.set(name, Value::Nil))?;
@@ -123,10 +86,10 @@ impl Scripts {
             found.ok_or_else(|| Error::runtime("`require` takes a path that is written out"))
         };
         let name = script.source.clone();
-        let constants = move |lua: &Lua, locals: Table| plain_data::freeze(lua, &format!("{name}:local"), &locals);
+        let freeze_locals = move |lua: &Lua, locals: Table| constants::freeze(lua, &format!("{name}:local"), &locals);
         let environment = lua.create_table_from([
             ("require", lua.create_function(require)?),
-            (hooks::CONSTANTS, lua.create_function(constants)?),
+            (hooks::CONSTANTS, lua.create_function(freeze_locals)?),
         ])?;
         let fallback = lua.create_table_from([("__index", lua.globals())])?;
         environment.set_metatable(Some(fallback))?;
@@ -140,7 +103,8 @@ impl Scripts {
         let result: Value = chunk.set_environment(environment.clone()).call(())?;
         let own = lua.create_table_from(environment.pairs::<Value, Value>().flatten())?;
         own.set("return", &result)?;
-        plain_data::freeze(lua, &script.source, &own)?;
+        constants::freeze(lua, &script.source, &own)?;
+        constants::freeze_captives(lua, index, &script.text)?;
         environment.set_readonly(true);
         Ok((own, result))
     }

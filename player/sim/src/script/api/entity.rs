@@ -174,8 +174,16 @@ fn face(call: &mut Call, id: EntityId, way: Vec3) -> Answer<()> {
     way.try_normalize().map_or(Ok(()), |way| turn_to(call, id, Look::along(way).rotation()))
 }
 
+/// Only such a camera's own angles, with its roll, are those in the world.
+fn is_free_camera(call: &Call, id: EntityId) -> bool {
+    call.world.has::<Heading>(id) && hierarchy::parent(call.world, id).is_none()
+}
+
 fn world_angles(call: &Call, id: EntityId) -> Vec3 {
     let rotation = pose(call, id).rotation;
+    if is_free_camera(call, id) {
+        return motion::angles(call.world, id, rotation).into();
+    }
     let of_camera = motion::angles_facing(rotation * Vec3::Z, true).filter(|_| call.world.has::<Heading>(id));
     of_camera.unwrap_or_else(|| orientation::angles(rotation)).into()
 }
@@ -198,12 +206,17 @@ properties! { |call, id|
     name: String = name_of(call, id);
     /// False from the moment that it is told to go. It can still be used until the end of that tick.
     exists: bool = entities::is_alive(call.world, id);
-    /// In the world. A static collider becomes kinematic once it is moved, and pushes what is in its way.
+    /// In the world. A static collider becomes kinematic once it is moved. It gets there during the physics
+    /// step, pushing what is in its way, so rays find it there only after that.
     position: Vec3 = pose(call, id).position, set(new) { motion::place(call.world, id, Some(new), None, Travel::Smooth) };
     /// In the world, in degrees, as a `transform` writes it.
     rotation: Vec3 = world_angles(call, id), set(new) {
+        let turned = Transform { rotation: new.into(), ..motion::transform(call.world, id) };
         let camera = call.world.copy::<Data<Camera>>(id).map(|camera| Camera { look_at: None, ..camera.0 });
-        turn_to(call, id, orientation::rotation(&Transform { rotation: new.into(), ..Transform::default() }, camera.as_ref()))
+        match is_free_camera(call, id) {
+            true => motion::set_transform(call.world, id, &turned, &["rotation"]),
+            false => turn_to(call, id, orientation::rotation(&turned, camera.as_ref())),
+        }
     };
     /// That of its `transform`. A collider that is fitted to its model is made again.
     scale: Vec3 = motion::transform(call.world, id).scale.into(), set(new) {
@@ -254,7 +267,7 @@ members! { METHODS:
         Ok(call.world.read(this.0, |tags: &Data<Tags>| tags.names.contains(&tag)) == Some(true))
     }
 
-    /// Puts it there at once and stops it. Nothing on the way is touched, and an orbit camera cuts to it.
+    /// Puts it there at once, and stops a character or a dynamic body. Nothing on the way is touched, and an orbit camera cuts to it.
     fn teleport(call, this: EntityId, position: Vec3) -> () {
         let done = motion::teleport(call.world, this, position);
         about(call, this, done)

@@ -9,7 +9,7 @@ mod session;
 mod space;
 
 use super::Host;
-use super::sandbox::Budget;
+use super::budget::Budget;
 use crate::access::Access;
 use crate::clock::Clock;
 use crate::content::Content;
