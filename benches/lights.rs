@@ -1,10 +1,12 @@
 //! A frame with 1,000 lights on screen, of which eight reach the average pixel, beside one with 16 lights
 //! that reach everything. Run it with `./x bench lights`.
 
-use bloss_player::{Bundle, Player};
+mod common;
+
+use bloss_player::Player;
 use glam::Vec3;
 use std::error::Error;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::time::Instant;
 
 const SIZE: (u32, u32) = (1280, 720);
@@ -47,19 +49,8 @@ fn player(render: &str, lights: &[Vec3], extra: &str) -> Result<Player, Box<dyn 
         "[camera] {{ transform: ({}, {}, {}); camera: look_at = (0, 0, 0), fov = {FOV}; }}",
         EYE.x, EYE.y, EYE.z
     );
-    let folder = tempfile::tempdir()?;
-    std::fs::write(
-        folder.path().join("s.bloss"),
-        format!("<render> {{ {render} }} {THINGS} {camera} {}", lamps.collect::<String>()),
-    )?;
-    let built = Command::new(env!("CARGO_BIN_EXE_bloss"))
-        .args(["build", "s.bloss", "-o", "s.bpak"])
-        .current_dir(&folder)
-        .output()?;
-    if !built.status.success() {
-        return Err(String::from_utf8_lossy(&built.stderr).into());
-    }
-    let mut player = Player::new(Bundle::from_bytes(std::fs::read(folder.path().join("s.bpak"))?)?, 0);
+    let scene = format!("<render> {{ {render} }} {THINGS} {camera} {}", lamps.collect::<String>());
+    let mut player = Player::new(common::build(&scene, "")?, 0);
     match player.capture(SIZE.0, SIZE.1)?.1.lights {
         seen if seen == lights.len() => Ok(player),
         seen => Err(format!("only {seen} of the {} lights are in view", lights.len()).into()),

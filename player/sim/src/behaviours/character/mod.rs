@@ -161,6 +161,7 @@ fn advance(world: &World, id: EntityId) -> Option<()> {
         settings: &settings,
         timestep,
         is_character: &|other| world.has::<Walker>(entity_of(&rapier.colliders[other])),
+        is_new: crate::entities::is_new(world, id),
         own_side: Quat::from_rotation_y(id.index() as f32 * GOLDEN_ANGLE) * Vec3::X,
     };
 

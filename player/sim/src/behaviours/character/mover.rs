@@ -30,6 +30,8 @@ pub struct Mover<'a> {
     pub is_character: &'a dyn Fn(ColliderHandle) -> bool,
     /// A level way that few other characters have.
     pub own_side: Vec3,
+    /// It has just been made, and so starts on the ground if that is a step below.
+    pub is_new: bool,
 }
 
 impl Mover<'_> {
@@ -174,7 +176,7 @@ impl Mover<'_> {
         }
         // On the ground it keeps to it, down slopes and steps.
         let slope = way.length() * libm::tanf(self.settings.max_slope.to_radians());
-        let reach = SKIN + if walker.is_grounded() { self.settings.step_height.max(slope) } else { 0.0 };
+        let reach = SKIN + if walker.is_grounded() || self.is_new { self.settings.step_height.max(slope) } else { 0.0 };
         let footing = (walker.intent.y <= 0.0).then(|| self.footing(end, reach)).flatten();
         // Between two steep faces it can fall no farther.
         let is_held = way.y < -2.0 * SKIN && end.y - height > way.y * 0.01 && upright_hits.len() > 1;
