@@ -47,7 +47,7 @@ pub enum Command {
         #[command(flatten)]
         compile: Compile,
         #[command(flatten, next_help_heading = "Playing")]
-        play: PlayOptions,
+        play: Box<PlayOptions>,
         /// Keep playing the scenes as they were at the start
         #[arg(long)]
         no_watch: bool,

@@ -54,7 +54,7 @@ fn run(mut command: Command) -> Result<(), Failure> {
         Command::New { folder } => new::run(&folder),
         Command::Check { compile, syntax_only } => commands::check(&compile, syntax_only),
         Command::Build { compile, output, depfile } => commands::build(&compile, output, depfile.as_deref()),
-        Command::Run { compile, play, no_watch, test } => commands::run(&compile, play, !no_watch, test.as_deref()),
+        Command::Run { compile, play, no_watch, test } => commands::run(&compile, *play, !no_watch, test.as_deref()),
         Command::Fmt(arguments) => format::run(&arguments),
         Command::Test(arguments) => testing::run(&arguments),
         Command::MergeReports { reports, output, junit } => testing::merge(&reports, &output, junit.as_deref()),

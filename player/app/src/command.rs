@@ -167,7 +167,7 @@ pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host
 
     let played = if options.headless {
         let started = Instant::now();
-        while stats.ticks < ticks.unwrap_or(0) && player.ending().is_none() && !tape.is_interrupted() {
+        while stats.ticks < ticks.unwrap_or(0) && !tape.is_over(&player) && !tape.is_interrupted() {
             tape.step(&mut player, &Input::default());
             stats.ticks += 1;
         }

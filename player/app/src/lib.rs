@@ -22,8 +22,8 @@ pub use bloss_bundle::switches::{DebugView, Effect, Switches};
 pub use bloss_bundle::{Bundle, BundleError};
 pub use bloss_render::{FrameStats, Picture, RenderError};
 pub use bloss_sim::{
-    AnimationState, Datum, Ending, EntityState, Failure, Game, Input, Place, SaveError, SoundCommand, State, Step,
-    Viewpoint,
+    AnimationState, Datum, Ending, EntityState, Failure, Game, Input, Place, SaveError, Site, SoundCommand, State,
+    Step, Viewpoint,
 };
 #[doc(hidden)]
 pub use command::{Host, play_hosted};

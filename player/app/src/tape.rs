@@ -2,7 +2,7 @@
 
 use crate::audio::WavRecording;
 use crate::trace::Trace;
-use crate::{Divergence, Error, Input, PlayOptions, Player, Replay, output};
+use crate::{Divergence, Ending, Error, Input, PlayOptions, Player, Replay, output};
 use bloss_bundle::check_writable;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -75,6 +75,12 @@ impl Tape {
             sound,
             is_interrupted,
         })
+    }
+
+    /// A game that quits before its replay's hashes end goes on until one of them shows that.
+    pub fn is_over(&self, player: &Player) -> bool {
+        let is_checked = |(_, replay): &(_, Replay)| replay.has_hash_after(player.tick()) && self.divergence.is_none();
+        player.ending().is_some_and(|ending| *ending != Ending::Quit || !self.replay.as_ref().is_some_and(is_checked))
     }
 
     pub fn is_interrupted(&self) -> bool {

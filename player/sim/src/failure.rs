@@ -5,15 +5,22 @@ use std::fmt;
 #[non_exhaustive]
 pub struct Failure {
     pub message: String,
-    /// The script's file, and the line in it.
-    pub place: Option<(String, u32)>,
+    pub site: Option<Box<Site>>,
     pub entity: Option<String>,
     /// The script's function that was called.
     pub handler: Option<String>,
     pub tick: u64,
+}
+
+/// Where in a script something failed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Site {
+    pub file: String,
+    pub line: u32,
     /// The text of the line.
-    pub excerpt: Option<String>,
-    /// The places that led there, from the nearest out.
+    pub excerpt: String,
+    /// The files and lines that led there, from the nearest out.
     pub callers: Vec<(String, u32)>,
 }
 
@@ -25,12 +32,13 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.place.iter().try_for_each(|(file, line)| write!(out, "{file}:{line}: "))?;
-        out.write_str(&self.message)?;
-        if let Some(((_, line), excerpt)) = self.place.as_ref().zip(self.excerpt.as_ref()) {
-            write!(out, "\n{line:>5} | {excerpt}")?;
+        match self.site.as_deref() {
+            Some(Site { file, line, excerpt, callers }) => {
+                write!(out, "{file}:{line}: {}\n{line:>5} | {excerpt}", self.message)?;
+                callers.iter().try_for_each(|(file, line)| write!(out, "\n      = called from {file}:{line}"))?;
+            }
+            None => out.write_str(&self.message)?,
         }
-        self.callers.iter().try_for_each(|(file, line)| write!(out, "\n      = called from {file}:{line}"))?;
         write!(out, "\n      = at tick {}", self.tick)?;
         self.handler.iter().try_for_each(|handler| write!(out, ", in `{handler}`"))?;
         self.entity.iter().try_for_each(|entity| write!(out, ", for the entity `{entity}`"))

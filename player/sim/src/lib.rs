@@ -42,7 +42,7 @@ pub use components::{Data, Name, Pose};
 pub use datum::Datum;
 pub use events::{Event, Events};
 pub use extension::{Commands, Game, Place, Step};
-pub use failure::Failure;
+pub use failure::{Failure, Site};
 pub use input::{Input, Inputs};
 pub use particles::VisibleParticle;
 pub use physics::outlines::ColliderState;

@@ -117,3 +117,14 @@ fn no_state_can_hide_in_what_the_top_level_made() {
         function tick(self) local sum = 0; local function grow() sum = add(sum) end grow() self.a = { sum, nan } end";
     played(SCRIPTED, honest, 40);
 }
+
+#[test]
+fn a_game_that_quits_early_does_not_pass_its_replay() {
+    let script = "function tick(self) if time.tick() == 20 then quit() end end";
+    let project = built(SCRIPTED, script);
+    project.play("--ticks 50 --record run.ron");
+    project.play("--replay run.ron");
+    let project = built_in(project, SCRIPTED, &script.replace("20", "10"));
+    let said = project.expect_status(PLAYER, "out.bpak --headless --replay run.ron", 1).stderr;
+    assert_has(&crate::project::text(&said), &["diverges at tick 1"]);
+}

@@ -76,6 +76,10 @@ impl Replay {
         Err(Divergence { tick: player.tick(), recorded: recorded.clone(), found })
     }
 
+    pub(crate) fn has_hash_after(&self, tick: u64) -> bool {
+        self.hashes.keys().next_back().is_some_and(|&last| last > tick)
+    }
+
     /// Fails if it was made for another stage or seed, or sets an input that no stage has.
     /// `path` only names it in errors.
     pub fn check_fits(&self, path: &Path, player: &Player) -> Result<(), Error> {

@@ -218,8 +218,8 @@ impl App<'_> {
                 self.has_failed = true;
                 self.show_notice(text);
             }
-            Some(_) => return true,
-            None => {}
+            _ if self.tape.is_over(self.player) => return true,
+            _ => {}
         }
         self.stats.ticks >= self.most_ticks
     }

@@ -1,7 +1,8 @@
 //! Turns Luau's errors into ones that name the file and the line.
 
 use super::Scripts;
-use crate::Failure;
+use crate::{Failure, Site};
+use bloss_bundle::script::Script;
 use mlua::{Error, Lua, Value};
 
 const MOST_CALLERS: usize = 4;
@@ -87,14 +88,12 @@ impl Scripts {
         places.dedup();
         let scripts = &self.content.bundle.manifest().scripts;
         let named = |(script, line): (u32, u32)| (scripts[script as usize].source.clone(), line);
-        let place = places.first().copied().or(fallback);
-        let line =
-            |(script, line): (u32, u32)| scripts[script as usize].text.lines().nth((line as usize).checked_sub(1)?);
-        Failure {
-            place: place.map(named),
-            excerpt: place.and_then(line).map(|line| line.trim().chars().take(160).collect()),
-            callers: places.into_iter().skip(1).take(MOST_CALLERS).map(named).collect(),
-            ..Failure::new(message)
-        }
+        let site = places.first().copied().or(fallback).map(|(script, line)| {
+            let Script { source, text, .. } = &scripts[script as usize];
+            let written = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
+            let callers = places.into_iter().skip(1).take(MOST_CALLERS).map(named).collect();
+            Box::new(Site { file: source.clone(), line, excerpt: written.trim().chars().take(160).collect(), callers })
+        });
+        Failure { site, ..Failure::new(message) }
     }
 }

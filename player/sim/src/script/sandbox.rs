@@ -59,7 +59,8 @@ pub fn new(budget: &Arc<Budget>) -> Result<Lua> {
     globals.set("print", lua.create_function(print)?)?;
     api::install(&lua)?;
     globals.for_each(|_: Value, library: Value| {
-        Ok(library.as_table().into_iter().for_each(|library| library.set_readonly(true)))
+        library.as_table().into_iter().for_each(|library| library.set_readonly(true));
+        Ok(())
     })?;
     lua.type_metatable::<mlua::LuaString>()
         .into_iter()

@@ -65,7 +65,7 @@ impl Mover<'_> {
         for _ in 0..=MOST_WALLS {
             let overlaps =
                 self.probe.contacts(center, 0.0).filter(|(handle, each)| each.dist < 0.0 && !self.yields(*handle));
-            let Some((handle, deepest)) = overlaps.min_by(|a, b| a.1.dist.total_cmp(&b.1.dist)) else { break };
+            let Some((_, deepest)) = overlaps.min_by(|a, b| a.1.dist.total_cmp(&b.1.dist)) else { break };
             center += deepest.normal2 * (SKIN - deepest.dist).min(most);
         }
         start + (center - start).clamp_length_max(most)

@@ -53,7 +53,7 @@ pub struct Given {
 
 impl Given {
     pub fn new(function: &'static str, rest: MultiValue) -> Self {
-        Self { function: function, rest }
+        Self { function, rest }
     }
 
     pub fn take<T: Argument>(&mut self, call: &Call, name: &str) -> Answer<T> {
