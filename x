@@ -144,7 +144,7 @@ check_luau_types() {
     cargo fmt --manifest-path "$manifest" --check
     "$target/release/bloss" types -o "$target/bloss.d.luau"
     cargo run --quiet --locked --manifest-path "$manifest" --target-dir "$target/luau" -- \
-        "$target/bloss.d.luau" scenes/scripts/*.luau examples/*/*.luau player/sim/src/script/*.luau
+        "$target/bloss.d.luau" assets-src/*.luau examples/*/*.luau player/sim/src/script/*.luau
 }
 
 command=${1:-}
