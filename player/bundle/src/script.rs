@@ -54,6 +54,8 @@ pub enum Kind {
     Vector,
     Text,
     Entity,
+    /// A text that names one.
+    Stage,
 }
 
 impl Script {

@@ -35,6 +35,10 @@ fn parameters_are_checked_against_the_file() {
     let scene =
         "[a] { script: s.luau, sped = 1; } [b] { script: s.luau, speed = fast; } [c] { script: s.luau, friend = d; }";
     assert_has(&check(scene, script, 1), &["did you mean `speed`", "`speed` takes one number", "`d`", "3 errors"]);
+    assert_has(
+        &check("[a] { script: s.luau, to = sceen; }", "parameters = { to = nil :: Stage? }", 0),
+        &["did you mean `scene`"],
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ use bloss_bundle::script::Script;
 use bloss_scene::{Code, Diagnostic, Entity, FileId, Help, Span, closest};
 use std::collections::BTreeSet;
 
-type Names = BTreeSet<String>;
+pub type Names = BTreeSet<String>;
 
 const STAGE_CURE: &str = "list the game's `stages` in bloss.ron, or build its scenes together";
 
@@ -17,16 +17,15 @@ fn unknown(name: &str, known: &Names, span: Span, message: String, cure: String)
     (!known.contains(name)).then(|| Diagnostic::new(Code::Suspicious, span, message).help(help()))
 }
 
-fn unknown_stage(name: &str, known: &Names, span: Span) -> Option<Diagnostic> {
+pub fn unknown_stage(name: &str, known: &Names, span: Span) -> Option<Diagnostic> {
     unknown(name, known, span, format!("there is no stage `{name}`"), STAGE_CURE.to_owned())
 }
 
-pub fn check_stage_names(context: &Context, diagnostics: &mut Vec<Diagnostic>) {
+pub fn check_stage_names(context: &Context, known: &Names, diagnostics: &mut Vec<Diagnostic>) {
     let of_buttons = super::media::uses(context.stages)
         .filter_map(|(_, record, Button { stage, .. })| Some((record.span_of("stage"), stage?)));
     let of_tests = context.stages.iter().flat_map(|stage| &stage.tests).flat_map(|test| test.stage_names.clone());
-    let known = context.projects.stage_names(context.stages).into_iter().collect();
-    diagnostics.extend(of_buttons.chain(of_tests).filter_map(|(span, name)| unknown_stage(&name, &known, span)));
+    diagnostics.extend(of_buttons.chain(of_tests).filter_map(|(span, name)| unknown_stage(&name, known, span)));
 }
 
 /// What the whole game has. `None` where a stage that is not in this build, or a script, could add to it.

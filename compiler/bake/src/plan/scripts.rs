@@ -117,8 +117,8 @@ fn fits(value: &Value, Parameter { kind, is_list, .. }: &Parameter) -> bool {
         }
         (Kind::Text, false, _) => matches!(value, Value::Text(_)),
         (Kind::Text, true, _) => matches!(value, Value::Text(_) | Value::List(_)),
-        (Kind::Entity, false, _) => matches!(value, Value::Text(_)),
-        (Kind::Bool | Kind::Entity, true, _) => false,
+        (Kind::Entity | Kind::Stage, false, _) => matches!(value, Value::Text(_)),
+        (Kind::Bool | Kind::Entity | Kind::Stage, true, _) => false,
     }
 }
 
@@ -132,7 +132,8 @@ fn wrong_kind(Extra { name, value, span, .. }: &Extra, parameter: &Parameter, so
         (Kind::Text, false) => "one text, in quotes if it looks like a number",
         (Kind::Text, true) => "texts",
         (Kind::Entity, false) => "the name of an entity",
-        (Kind::Bool | Kind::Entity, true) => {
+        (Kind::Stage, false) => "the name of a stage",
+        (Kind::Bool | Kind::Entity | Kind::Stage, true) => {
             let refused =
                 Diagnostic::new(Code::WrongType, *span, format!("a scene cannot give `{name}` this kind of list"));
             return refused.help("use a list of numbers or texts; for entities, a tag and `find_tagged`");
@@ -158,6 +159,7 @@ fn check_arguments<'r>(
     record: &'r Record,
     (script, analysis): (&Script, &Analysis),
     (directory, entity): (&Directory, u32),
+    stages: &mentions::Names,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<(&'r str, u32)> {
     let mut referents = Vec::new();
@@ -173,6 +175,9 @@ fn check_arguments<'r>(
                     Err(problem) => found.push(problem.at(extra.span)),
                 }
             }
+            Some(Parameter { kind: Kind::Stage, .. }) => {
+                found.extend(mentions::unknown_stage(&extra.value.to_string(), stages, extra.span))
+            }
             Some(_) => {}
         }
     }
@@ -186,7 +191,8 @@ fn check_arguments<'r>(
 
 impl Plan {
     pub(super) fn add_scripts(&mut self, context: &Context, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) {
-        mentions::check_stage_names(context, diagnostics);
+        let stage_names = context.projects.stage_names(context.stages).into_iter().collect();
+        mentions::check_stage_names(context, &stage_names, diagnostics);
         let (known, open, scripts, analyses) = Default::default();
         let mut reader = Reader { context, sources, diagnostics, known, open, scripts, analyses };
         let mut can_touch = HashMap::<u32, bool>::new();
@@ -206,7 +212,9 @@ impl Plan {
                 *can_touch.entry(index).or_default() |= around_solids.contains(&entity);
                 planned.assets.insert(record.span, Asset::Other(index));
                 let script = (&reader.scripts[index as usize], &reader.analyses[index as usize].1);
-                for (field, referent) in check_arguments(record, script, (&directory, entity), reader.diagnostics) {
+                for (field, referent) in
+                    check_arguments(record, script, (&directory, entity), &stage_names, reader.diagnostics)
+                {
                     let (component, field) = (components::Script::NAME.to_owned(), field.to_owned());
                     planned.references.push(Reference { entity, component, field, referent, is_to_stage: false });
                 }

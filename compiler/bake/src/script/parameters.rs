@@ -37,6 +37,7 @@ fn kind_of(default: &Expression) -> Option<(Kind, bool)> {
                 ("vector", Kind::Vector),
                 ("string", Kind::Text),
                 ("Entity", Kind::Entity),
+                ("Stage", Kind::Stage),
             ];
             let named = kinds.iter().find(|(each, _)| *each == item.unwrap_or(name.trim_end_matches('?')));
             named.map(|(_, kind)| (*kind, item.is_some())).or_else(|| kind_of(expression))

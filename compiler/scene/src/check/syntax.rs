@@ -48,12 +48,10 @@ pub(crate) fn explain(error: &SyntaxError, file: FileId, text: &str) -> Diagnost
             "separate values with commas, and quote text that has spaces, colons or parentheses",
         ),
         SyntaxErrorKind::Stray => {
-            let word = written.trim_end_matches([';', ' ']);
-            let is_bare =
-                written.ends_with(';') && word.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_');
-            let with_colon = format!("a statement with no values still has its colon, as in `{word}: ;`");
+            let is_word = written.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_');
+            let with_colon = format!("a statement has a colon, also with no values: `{written}: ;`");
             let usual =
-                if is_bare { &with_colon } else { "write `name: values;`, `[entity] { … }` or `<config> { … }`" };
+                if is_word { &with_colon } else { "write `name: values;`, `[entity] { … }` or `<config> { … }`" };
             unexpected("a statement or a block", usage(written).unwrap_or(usual))
         }
         SyntaxErrorKind::StrayClose => Diagnostic::new(Code::Unexpected, span, "this `}` closes nothing")

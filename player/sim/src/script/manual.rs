@@ -127,7 +127,10 @@ pub fn type_definitions(registry: &Registry) -> String {
         text += &format!("\n{}export type {name} = {{\n{fields}}}\n", comment(doc, ""));
     }
     let effects: Vec<String> = Effect::ALL.iter().map(|effect| format!("{:?}", effect.word())).collect();
-    text += &format!("\nexport type Effect = {}\n\nexport type Entity = {{\n", effects.join(" | "));
+    text += &format!(
+        "\nexport type Stage = string\n\nexport type Effect = {}\n\nexport type Entity = {{\n",
+        effects.join(" | ")
+    );
     text.extend(PROPERTIES.iter().map(|property| entry(property.name, &(property.type_name)(), property.doc)));
     text.extend(METHODS.into_iter().flatten().map(function_entry));
     let is_taken = |name: &str| {
