@@ -29,8 +29,8 @@ pub fn placements(stage: &Stage, plan: &StagePlan, models: &[Model]) -> Vec<Plac
     let (mut placements, mut nodes) = (stage.entities.iter().map(local).collect::<Vec<_>>(), HashMap::new());
     for &Link { entity, parent, node } in &plan.links {
         let mut base = placements[parent as usize];
-        if let (Some(node), Ok(at)) = (node, plan.drawables.binary_search_by_key(&parent, |each| each.entity)) {
-            let model = plan.drawables[at].model as usize;
+        if let Some((node, drawable)) = node.zip(Drawable::among(&plan.drawables, parent)) {
+            let model = drawable.model as usize;
             base = base.at_node(&nodes.entry(model).or_insert_with(|| models[model].node_transforms())[node as usize]);
         }
         placements[entity as usize] = base.child(&placements[entity as usize]);

@@ -22,4 +22,4 @@ pub use reference::{describe_declaration, describe_field, diagnostics_page, refe
 pub use scene::{Entity, Extra, Record, Stage};
 pub use source::{FileId, Source, Sources, Span, has_extension, is_scene_text, normal_text, unicode_text};
 pub use suggest::{closest, list};
-pub use values::{FUNCTIONS, Function, hex_levels, is_name_letter, to_display, to_linear};
+pub use values::{FUNCTIONS, Function, hex_levels, is_name_letter};

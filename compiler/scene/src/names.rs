@@ -16,6 +16,9 @@ type Matches = Option<(u32, usize)>;
 /// The entity that one is nested in, and its own name.
 type Place<Name> = (Option<u32>, Name);
 
+/// The help for an unknown name that resembles no other.
+pub(crate) const NOTHING_LIKE_IT: &str = "name an `[entity]` of the stage";
+
 pub struct Directory<'s> {
     pub(crate) stage: &'s Stage,
     children: OnceCell<HashMap<Place<&'s str>, Vec<u32>>>,
@@ -80,7 +83,7 @@ impl<'s> Directory<'s> {
         let mut outwards =
             std::iter::successors(Some(from), |scope| Some(self.stage.entities[(*scope)? as usize].outer));
         let in_own_prefab = || {
-            let root = std::iter::successors(from, |&id| self.stage.entities[id as usize].outer).last();
+            let root = self.stage.outwards(from?).last();
             let root = root.filter(|&root| root as usize >= self.stage.placed().len())?;
             let rest = reference.strip_prefix(&self.stage.entities[root as usize].name)?;
             if rest.is_empty() { Some((root, 1)) } else { self.descend(Some(root), rest.strip_prefix('/')?) }
@@ -97,7 +100,7 @@ impl<'s> Directory<'s> {
             None => {
                 let help = self
                     .closest(reference)
-                    .map_or("name an `[entity]` of the stage".into(), |meant| Help::did_you_mean(reference, meant));
+                    .map_or(NOTHING_LIKE_IT.into(), |meant| Help::did_you_mean(reference, meant));
                 let message = format!("stage `{}` has no entity `{reference}`", self.stage.name);
                 Err(Problem::new(Code::BadReference, message, help))
             }

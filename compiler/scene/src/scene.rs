@@ -216,6 +216,11 @@ impl Stage {
         &self.entities[..self.placed_count]
     }
 
+    /// An entity, and then each that it is nested in.
+    pub fn outwards(&self, entity: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(entity), |&each| self.entities[each as usize].outer)
+    }
+
     /// An entity's name without its parent's.
     pub fn own_name(&self, entity: u32) -> &str {
         let Entity { name, outer, .. } = &self.entities[entity as usize];

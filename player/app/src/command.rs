@@ -215,7 +215,7 @@ fn start(
     replay: Option<&Replay>,
     has_pilot: bool,
 ) -> Result<Player, Error> {
-    let exists = |name: &&str| bundle.stages().iter().any(|stage| stage.name == *name);
+    let exists = |name: &&str| bundle.stage_index(name).is_some();
     // A run that is to be repeated must not depend on what earlier ones have saved.
     let is_live = !options.headless && options.record.is_none() && replay.is_none() && !has_pilot;
     let setup = Setup {

@@ -95,6 +95,10 @@ impl Bundle {
         &self.stages
     }
 
+    pub fn stage_index(&self, name: &str) -> Option<usize> {
+        self.stages.iter().position(|stage| stage.name == name)
+    }
+
     /// The built-in declarations, and the project's own.
     pub fn registry(&self) -> &Registry {
         &self.registry

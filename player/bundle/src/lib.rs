@@ -24,6 +24,7 @@ pub mod script;
 pub mod shader;
 pub mod sheet;
 pub mod sound;
+pub mod srgb;
 pub mod stage;
 pub mod switches;
 pub mod terrain;

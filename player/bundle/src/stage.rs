@@ -72,6 +72,13 @@ pub struct Drawable {
     pub light_scale: Option<f32>,
 }
 
+impl Drawable {
+    /// `all` are in the order of their entities.
+    pub fn among(all: &[Self], entity: u32) -> Option<Self> {
+        all.binary_search_by_key(&entity, |each| each.entity).ok().map(|at| all[at])
+    }
+}
+
 /// The baked geometry of an entity's `convex` or `mesh` collider.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct CollisionBinding {

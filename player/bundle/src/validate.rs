@@ -12,7 +12,7 @@ use crate::mesh::{CollisionMesh, Mesh};
 use crate::schema::{Declared, Registry};
 use crate::shader::MOST_PARAMETERS;
 use crate::sound::{SAMPLE_RATES, Sound};
-use crate::stage::{MAX_CASCADES, Stage, Table};
+use crate::stage::{Drawable, MAX_CASCADES, Stage, Table};
 use crate::terrain::{MOST_CELLS, MOST_LAYERS, Paint};
 use crate::texture::{MAX_TEXTURE_SIDE, Texture, TextureLayout};
 use crate::{Bundle, BundleError, clip};
@@ -170,8 +170,8 @@ fn assets_exist(manifest: &Manifest, stage: &Stage, table: &Table) -> bool {
             Shader::NAME => is_shader(manifest, asset, false),
             Script::NAME => within(asset, &manifest.scripts),
             State::NAME | StateMachine::NAME => {
-                let drawable = stage.drawables.binary_search_by_key(&entity, |drawable| drawable.entity);
-                let model = drawable.ok().and_then(|at| manifest.models.get(stage.drawables[at].model as usize));
+                let drawable = Drawable::among(&stage.drawables, entity);
+                let model = drawable.and_then(|drawable| manifest.models.get(drawable.model as usize));
                 model.is_some_and(|model| within(asset, &model.clips))
             }
             _ => true,
@@ -335,8 +335,8 @@ fn links_are_valid(manifest: &Manifest, stage: &Stage) -> bool {
     let mut is_used = vec![false; stage.entities.len()];
     stage.links.iter().all(|&Link { entity, parent, node }| {
         let has_node = |node| {
-            let drawable = stage.drawables.binary_search_by_key(&parent, |each| each.entity);
-            drawable.is_ok_and(|at| within(node, &manifest.models[stage.drawables[at].model as usize].nodes))
+            let drawable = Drawable::among(&stage.drawables, parent);
+            drawable.is_some_and(|drawable| within(node, &manifest.models[drawable.model as usize].nodes))
         };
         if !within(entity, &is_used) || !within(parent, &is_used) {
             return false;

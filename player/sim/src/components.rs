@@ -98,6 +98,15 @@ pub struct Heading {
     pub roll: Quat,
 }
 
+impl Heading {
+    /// By degrees to the right and up.
+    pub fn turn(&mut self, right: f32, up: f32) {
+        const STEEPEST_PITCH: f32 = 89.0;
+        self.look.yaw += right;
+        self.look.pitch = (self.look.pitch + up).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
+    }
+}
+
 /// The baked model that an entity shows.
 #[derive(Component)]
 pub struct Appearance {

@@ -10,7 +10,7 @@ use crate::events::{Event, Events};
 use crate::run::{self, Requests};
 use crate::{Datum, Failure};
 use bloss_bundle::Bundle;
-use bloss_bundle::schema::{Declared, FieldValue};
+use bloss_bundle::schema::{Declared, FieldType, FieldValue};
 use glam::{Quat, Vec3};
 use shipyard::scheduler::{IntoWorkloadSystem, WorkloadSystem};
 use shipyard::{EntityId, Unique, World};
@@ -125,7 +125,7 @@ impl Game {
             }
         }
         let mut stages = self.systems.iter().filter_map(|(place, _)| place.stage.as_ref());
-        let unknown = stages.find(|&name| bundle.stages().iter().all(|stage| stage.name != *name));
+        let unknown = stages.find(|&name| bundle.stage_index(name).is_none());
         unknown.map_or(Ok(()), |name| {
             Err(format!("it has no stage `{name}`, which a system is placed in; build that scene with it"))
         })
@@ -217,7 +217,8 @@ impl Commands {
             if !declaration.fields[index].accepts(&value) {
                 return Err(format!("the `{field}` of `{component}` cannot be {value}"));
             }
-            let referent = entities::named(world, &value.to_string()).first().copied();
+            let is_entity = declaration.fields[index].field_type == FieldType::Entity;
+            let referent = is_entity.then(|| entities::named(world, &value.to_string()).first().copied()).flatten();
             editing::change(world, id, declaration, Some(0), vec![editing::Change { field, value, referent }]).map(drop)
         });
     }

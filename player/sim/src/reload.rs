@@ -55,7 +55,7 @@ impl Simulation {
             resumed.start = self.start;
             return resumed;
         }
-        let Some(stage) = bundle.stages().iter().position(|stage| stage.name == content.stage().name) else {
+        let Some(stage) = bundle.stage_index(&content.stage().name) else {
             return Self::new(bundle, 0, self.setup());
         };
         let mut restarted = Self::carrying(bundle, stage, self.setup(), self.carried.clone());

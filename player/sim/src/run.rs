@@ -56,7 +56,7 @@ pub struct Requests {
 
 pub fn stage_index(content: &Content, name: &str) -> Result<usize, String> {
     let names = || content.bundle.stages().iter().map(|stage| stage.name.as_str());
-    names().position(|each| each == name).ok_or_else(|| {
+    content.bundle.stage_index(name).ok_or_else(|| {
         let cure = match names().count() {
             1 => "list the game's `stages` in bloss.ron, or build its scenes together".to_owned(),
             _ => suggest::among(name, names()),

@@ -95,6 +95,11 @@ impl Simulation {
         }
     }
 
+    /// Whether it has nothing hidden, nothing to spawn and no script, and so can stand in for its showcase.
+    pub fn shows_all(&self) -> bool {
+        self.scripts.is_none() && self.world.the::<Content>().stage().prefabs.is_empty() && self.unseen().is_empty()
+    }
+
     /// A stage with one of each prefab and with nothing hidden, to make pipelines from. It is not for playing.
     pub fn showcase(bundle: &Bundle, stage: usize) -> Self {
         let mut world = loading::world(bundle, stage, 0, &Game::default());
@@ -184,7 +189,7 @@ impl Simulation {
     pub fn coming_stage(&self) -> Option<usize> {
         let requests = self.world.the::<Requests>();
         let name = requests.next_stage.as_ref().map(|(name, _)| name).or(requests.wanted_stage.as_ref())?;
-        run::stage_index(&self.world.the::<Content>(), name).ok()
+        self.world.the::<Content>().bundle.stage_index(name)
     }
 
     pub fn stage(&self) -> usize {

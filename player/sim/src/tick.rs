@@ -124,8 +124,9 @@ impl Simulation {
     }
 
     fn animate(&mut self) -> Result<(), Failure> {
+        let in_order = self.world.all_with::<Machine>();
         self.world.run(|mut machines: ViewMut<Machine>, inputs: UniqueView<Inputs>| {
-            for entity in self.world_order(&machines) {
+            for entity in in_order {
                 let machine = &mut machines[entity];
                 if let Some(from) = machine.step(&Gauges::new(&self.world, &inputs.now, entity)) {
                     self.world.the_mut::<Events>().push(Event::StateChange {
@@ -140,12 +141,6 @@ impl Simulation {
             self.world.run(hierarchy::follow);
         }
         Ok(())
-    }
-
-    fn world_order(&self, machines: &ViewMut<Machine>) -> Vec<EntityId> {
-        let mut ids: Vec<EntityId> = machines.iter().ids().collect();
-        self.world.sort(&mut ids);
-        ids
     }
 
     fn place_cameras(&mut self) {

@@ -28,6 +28,18 @@ fn a_path_is_straight_in_the_open_and_as_short_as_the_wall_allows() {
 }
 
 #[test]
+fn a_module_of_a_module_that_finds_paths_gets_a_navmesh_baked() {
+    let project = Project::new();
+    project.write("inner.luau", "return function(point) return navigation.nearest(point) end");
+    project.write("outer.luau", "return require('./inner')");
+    let script = "local nearest = require('./outer')
+        function start(self) game.height = nearest(vector.create(0, 5, 0)).y end";
+    let mut player = built_in(project, &format!("{SCRIPTED} {GROUND}"), script).player();
+    run(&mut player, 1, &[]);
+    assert!(game(&player)["height"].as_f64().unwrap().abs() < 0.1);
+}
+
+#[test]
 fn gaps_roofs_steps_and_slopes_count_by_the_size_of_the_walker() {
     let pen = "[pen] { transform: (0, -0.5, 0); collider: box, (3, 0.5, 12); }";
     let door = |width: f32| {

@@ -5,6 +5,7 @@ use crate::import::choose;
 use crate::model::Model;
 use bloss_bundle::components::Attach;
 use bloss_bundle::hierarchy::Link;
+use bloss_bundle::stage::Drawable;
 use bloss_scene::{Code, Diagnostic, Problem, Stage};
 use std::collections::HashMap;
 
@@ -23,10 +24,10 @@ impl Plan {
                 else {
                     continue;
                 };
-                let Ok(at) = planned.drawables.binary_search_by_key(parent, |drawable| drawable.entity) else {
+                let Some(Drawable { model: index, .. }) = Drawable::among(&planned.drawables, *parent) else {
                     continue;
                 };
-                let (index, model) = (planned.drawables[at].model, &self.models[planned.drawables[at].model as usize]);
+                let model = &self.models[index as usize];
                 // The lack of a model has been reported.
                 if imported[index as usize].is_none() || model.is_shape {
                     continue;

@@ -6,6 +6,7 @@ use crate::view;
 use bloss_bundle::components::*;
 use bloss_bundle::configs::{Navigation, Physics};
 use bloss_bundle::schema::Declared;
+use bloss_bundle::stage::Drawable;
 use bloss_scene::{Entity, Span, Stage};
 use glam::{Quat, Vec3};
 use std::collections::BTreeMap;
@@ -62,12 +63,7 @@ impl Plan {
                 else {
                     continue;
                 };
-                let drawable = planned
-                    .drawables
-                    .binary_search_by_key(&id, |each| each.entity)
-                    .ok()
-                    .map(|at| planned.drawables[at]);
-                let model = drawable.map(|each| {
+                let model = Drawable::among(&planned.drawables, id).map(|each| {
                     (
                         self.models[each.model as usize].bounds_as_drawn(each.is_raw),
                         place.scale * Vec3::from(each.scale),

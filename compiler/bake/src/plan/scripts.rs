@@ -96,6 +96,7 @@ impl Reader<'_> {
         if has_errors {
             return None;
         }
+        analysis.finds_paths |= requires.iter().any(|&(_, module)| self.analyses[module as usize].1.finds_paths);
         let (patches, parameters) = (std::mem::take(&mut analysis.patches), analysis.parameters.clone());
         self.scripts.push(Script { source: self.name(file, written, used_at), text, patches, requires, parameters });
         self.analyses.push((id, analysis));
@@ -198,8 +199,8 @@ impl Plan {
         let mut can_touch = HashMap::<u32, bool>::new();
         for (stage, planned) in context.stages.iter().zip(&mut self.stages) {
             let solids = (0..).zip(&stage.entities).filter(|(_, each)| each.record::<Collider>().is_some());
-            let outwards = |(id, _)| std::iter::successors(Some(id), |&id: &u32| stage.entities[id as usize].outer);
-            let around_solids = LazyCell::new(|| solids.flat_map(outwards).collect::<HashSet<u32>>());
+            let around_solids =
+                LazyCell::new(|| solids.flat_map(|(id, _)| stage.outwards(id)).collect::<HashSet<u32>>());
             let (directory, mut indices) = (Directory::new(stage), HashMap::new());
             for (entity, record, components::Script { path, .. }) in (0..)
                 .zip(&stage.entities)
@@ -211,6 +212,7 @@ impl Plan {
                 };
                 *can_touch.entry(index).or_default() |= around_solids.contains(&entity);
                 planned.assets.insert(record.span, Asset::Other(index));
+                planned.finds_paths |= reader.analyses[index as usize].1.finds_paths;
                 let script = (&reader.scripts[index as usize], &reader.analyses[index as usize].1);
                 for (field, referent) in
                     check_arguments(record, script, (&directory, entity), &stage_names, reader.diagnostics)
@@ -220,17 +222,6 @@ impl Plan {
                 }
                 self.script_characters
                     .extend(record.extras.iter().flat_map(|extra| extra.value.to_string().chars().collect::<Vec<_>>()));
-            }
-            let mut reached: Vec<u32> = indices.into_values().flatten().collect();
-            while let Some(index) = reached.pop().filter(|_| !planned.finds_paths) {
-                planned.finds_paths = reader.analyses[index as usize].1.finds_paths;
-                let unseen = reader.scripts[index as usize]
-                    .requires
-                    .iter()
-                    .map(|(_, module)| *module)
-                    .filter(|module| !reached.contains(module));
-                reached.extend(unseen.collect::<Vec<_>>());
-                reached.sort_unstable();
             }
         }
         self.script_characters.extend(reader.analyses.iter().flat_map(|(_, analysis)| &analysis.characters));

@@ -29,6 +29,7 @@ pub struct Analysis {
     /// Those whose defaults do not show their kinds.
     pub vague_parameters: Vec<String>,
     pub mentions: Vec<Mention>,
+    /// It uses `navigation`, or once its modules have been read, one of those does.
     pub finds_paths: bool,
     pub handlers: Vec<(String, Range<usize>)>,
     /// Those of its strings, which fonts may have to show.

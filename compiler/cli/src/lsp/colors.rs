@@ -3,8 +3,9 @@
 use super::analysis::in_file;
 use super::workspace::{Subject, Workspace};
 use bloss_bundle::schema::ColorSpace;
+use bloss_bundle::srgb::{to_display, to_linear};
 use bloss_grammar::tree::{Item, ItemKind, Span, Value, ValueKind};
-use bloss_scene::{hex_levels, to_display, to_linear};
+use bloss_scene::hex_levels;
 use lsp_types::{Color, ColorInformation, ColorPresentation, ColorPresentationParams, DocumentColorParams};
 use std::collections::BTreeMap;
 

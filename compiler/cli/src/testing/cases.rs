@@ -11,7 +11,10 @@ use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-const UNNAMED_FOLDER: &str = "default";
+/// What a test goes by, for its folder and for `bloss run --test`.
+pub fn name_or_default(test: &str) -> &str {
+    if test.is_empty() { "default" } else { test }
+}
 
 /// One test of one file.
 pub struct Case {
@@ -60,7 +63,7 @@ impl Suite {
             let tests = listing.tests.iter().map(|test| (test.name.as_str(), test.settings.skip, test.draws()));
             for (test, is_skipped, draws) in tests.chain(listing.tests.is_empty().then_some(("", false, false))) {
                 let name = if test.is_empty() { file.clone() } else { format!("{file}::{test}") };
-                let folder = subject.folder.join(file_name::safe(if test.is_empty() { UNNAMED_FOLDER } else { test }));
+                let folder = subject.folder.join(file_name::safe(name_or_default(test)));
                 let clashes_with = owners.insert(caseless(&folder), name.clone());
                 let is_selected =
                     arguments.filter.is_empty() || arguments.filter.iter().any(|text| passes(text, &name));

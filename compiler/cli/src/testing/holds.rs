@@ -1,5 +1,6 @@
 //! A test's input and length, for `bloss test` and for `bloss run --test`.
 
+use super::cases::name_or_default;
 use crate::Failure;
 use bloss_player::{Host, Input, PlayOptions, Player, Replay};
 use bloss_scene::Stage;
@@ -27,9 +28,8 @@ pub fn last_tick(test: &Test, stage: &Stage, replay: Option<&Replay>) -> u64 {
 pub fn rehearse(name: &str, stages: &[Stage], options: &mut PlayOptions, host: &mut Host) -> Result<(), Failure> {
     let is_chosen = |stage: &&Stage| options.stage.as_ref().is_none_or(|chosen| *chosen == stage.name);
     let all = || stages.iter().filter(is_chosen).flat_map(|stage| stage.tests.iter().map(move |test| (stage, test)));
-    let shown = |test: &Test| if test.name.is_empty() { "default".to_owned() } else { test.name.clone() };
-    let Some((stage, test)) = all().find(|(_, test)| shown(test) == name) else {
-        let names: Vec<String> = all().map(|(_, test)| format!("`{}`", shown(test))).collect();
+    let Some((stage, test)) = all().find(|(_, test)| name_or_default(&test.name) == name) else {
+        let names: Vec<String> = all().map(|(_, test)| format!("`{}`", name_or_default(&test.name))).collect();
         return Err(Failure::Message(format!("there is no test `{name}`; the tests are {}", names.join(", "))));
     };
     let replay = test.replay.as_ref().map(Replay::open).transpose();

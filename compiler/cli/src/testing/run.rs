@@ -1,6 +1,7 @@
 //! Plays one test from its first tick to its last.
 
 use super::baselines::{BUNDLE_FILE, STATE_FILE};
+use super::cases::name_or_default;
 use super::expectations::Watch;
 use super::judge::{Judge, Trace};
 use super::pictures::Shoot;
@@ -74,7 +75,7 @@ impl Run<'_, '_> {
         if !game.is_empty() {
             self.judge.note(format!("at the end, `game` was {:.400}", game.to_string()));
         }
-        let name = if self.test.name.is_empty() { "default" } else { &self.test.name };
+        let name = name_or_default(&self.test.name);
         self.judge.note(format!("`bloss run --test {name:?}` plays it, and `--trace` there follows any value"));
     }
 
@@ -131,8 +132,9 @@ impl Run<'_, '_> {
             self.judge.fail(format!("the replay `{}` does not match this run: {divergence}", name.0));
         }
         let misses = test.expectations.iter().zip(watches).filter_map(|(each, watch)| Some((each, watch.failure()?)));
-        for (expectation, miss) in misses {
-            self.judge.fail(format!("{}: {miss}", built.place(expectation.span)));
+        let misses: Vec<String> = misses.map(|(each, miss)| format!("{}: {miss}", built.place(each.span))).collect();
+        if !misses.is_empty() {
+            misses.into_iter().for_each(|miss| self.judge.fail(miss));
             self.explain_game(&changes);
         }
         if test.compares(SnapshotKind::State) {

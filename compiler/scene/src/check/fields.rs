@@ -3,10 +3,11 @@
 use super::syntax::foreign_syntax;
 use super::{Checker, Reported};
 use crate::suggest::{list, suggestion};
-use crate::values::{Atom, Scalar, to_display};
+use crate::values::{Atom, Scalar};
 use crate::{Code, Diagnostic, Extra, FileId, Help, Record, Span};
 use bloss_bundle::components::Script;
 use bloss_bundle::schema::{ColorSpace, Declared, Field, FieldType, Value};
+use bloss_bundle::srgb::to_display;
 use bloss_grammar::tree::Name;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -72,7 +72,7 @@ pub(super) fn check_stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
         return;
     }
     let bindings = stage.bindings();
-    for entity in &stage.entities {
+    for (id, entity) in (0..).zip(&stage.entities) {
         if let Some((record, Menu { toggle: Some(name), .. })) = reliable(entity)
             && bindings.get(&name).is_none()
         {
@@ -91,7 +91,7 @@ pub(super) fn check_stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
             found.push(unknown.help(format!("list it in `<game> {{ prefabs: {name}; }}`")));
         }
         let Some((record, Button { does, .. })) = reliable(entity) else { continue };
-        let mut outwards = std::iter::successors(Some(entity), |each| Some(&stage.entities[each.outer? as usize]));
+        let mut outwards = stage.outwards(id).map(|each| &stage.entities[each as usize]);
         if does == Some(Deed::Close) && !outwards.any(|each| each.record::<Menu>().is_some()) {
             found.extend(no_effect(record, "does", "nest the button in the entity that has the `menu`"));
         }

@@ -71,9 +71,8 @@ impl Index {
             names.push(Span { start, end: start + name.len(), ..span });
             start += name.len() + 1;
         }
-        let outwards = std::iter::successors(Some(referent), |&entity| stage.entities[entity as usize].outer);
         let is_spelled_out = names.len() == path.split('/').count() && !stage.own_name(referent).contains('/');
-        for (entity, step) in outwards.zip(0..path.split('/').count()) {
+        for (entity, step) in stage.outwards(referent).zip(0..path.split('/').count()) {
             let (own_name, mut name) = (stage.own_name(entity), span);
             if is_spelled_out {
                 name = names[names.len() - 1 - step];

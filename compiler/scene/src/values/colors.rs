@@ -1,16 +1,9 @@
-//! Hex colours, and the sRGB curve that they are written in.
+//! Hex colours.
 
 use super::Numbers;
 use crate::check::{Checker, Reported};
 use crate::{Code, Diagnostic, Span};
-
-pub fn to_linear(display: f64) -> f64 {
-    if display <= 0.04045 { display / 12.92 } else { libm::pow((display + 0.055) / 1.055, 2.4) }
-}
-
-pub fn to_display(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
-}
+use bloss_bundle::srgb::to_linear;
 
 /// Red, green and blue from 0 to 1, as the display shows them. The `#` may be left out.
 pub fn hex_levels(text: &str) -> Option<[f64; 3]> {

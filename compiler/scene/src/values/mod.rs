@@ -4,7 +4,7 @@ mod colors;
 mod functions;
 mod text;
 
-pub use colors::{hex_levels, to_display, to_linear};
+pub use colors::hex_levels;
 pub(crate) use functions::snapped;
 pub use functions::{FUNCTIONS, Function};
 pub use text::is_name_letter;

@@ -49,7 +49,7 @@ impl Player {
     }
 
     pub(crate) fn load_stage_pipelines(&mut self, format: TextureFormat) -> Result<(), Error> {
-        let frame = self.showcase(self.simulation.stage());
+        let frame = if self.simulation.shows_all() { self.frame(1.0) } else { self.showcase(self.simulation.stage()) };
         Ok(self.renderer()?.warm_up(frame, format)?)
     }
 

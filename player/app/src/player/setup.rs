@@ -50,6 +50,8 @@ impl Setup {
 }
 
 pub fn stage_index(bundle: &Bundle, name: &str) -> Result<usize, Error> {
-    let names: Vec<&str> = bundle.stages().iter().map(|stage| stage.name.as_str()).collect();
-    names.iter().position(|&each| each == name).ok_or_else(|| Error::UnknownStage(name.to_owned(), names.join(", ")))
+    bundle.stage_index(name).ok_or_else(|| {
+        let names: Vec<&str> = bundle.stages().iter().map(|stage| stage.name.as_str()).collect();
+        Error::UnknownStage(name.to_owned(), names.join(", "))
+    })
 }

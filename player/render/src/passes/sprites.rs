@@ -81,7 +81,7 @@ fn panel_quad(PlacedPanel { settings, center }: &PlacedPanel, to_clip: Vec2) -> 
         (Vec2::from(settings.anchor.place()) * 2.0 - 1.0 + *center * to_clip, Vec2::from(size) * to_clip)
     });
     // The shader encodes for the display what a panel gives as displayed.
-    let decoded = |part: f32| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) };
+    let decoded = |part: f32| bloss_bundle::srgb::to_linear(part.into()) as f32;
     Quad {
         corner: [center.x - size.x / 2.0, center.y + size.y / 2.0, 0.0],
         right: [size.x, 0.0, 0.0],

@@ -9,7 +9,6 @@ use bloss_bundle::input::names::{self, MOVE_FORWARD, MOVE_RIGHT, MOVE_UP};
 use glam::Vec3;
 use shipyard::{Get, IntoIter, UniqueView, UniqueViewMut, View, ViewMut};
 
-pub const STEEPEST_PITCH: f32 = 89.0;
 const BOOST: f32 = 4.0;
 const USUAL_DEGREES_PER_PIXEL: f32 = 0.15;
 /// In metres per second, and metres per second squared.
@@ -35,9 +34,8 @@ pub fn steer(
         let (body, dynamics) = (bodies.get(id).ok(), (&mut dynamics).get(id).ok());
         let unit = if dynamics.is_some() { CameraController::SENSITIVITY_PER_DEGREE } else { 1.0 };
         let degrees_per_pixel = controller.sensitivity.map_or(USUAL_DEGREES_PER_PIXEL, |written| written / unit);
-        let look = &mut heading.look;
-        look.yaw += right * degrees_per_pixel;
-        look.pitch = (look.pitch + up * degrees_per_pixel).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
+        heading.turn(right * degrees_per_pixel, up * degrees_per_pixel);
+        let look = heading.look;
         // A follower is steered within its parent, which then carries it.
         let mut local = (&mut locals).get(id).ok();
         let (pose, body, basis) = match &mut local {

@@ -1,7 +1,6 @@
 //! `first_person` and `third_person`: the player's input, as a character's wishes.
 
 use super::character::Walker;
-use super::flying::STEEPEST_PITCH;
 use crate::access::Access;
 use crate::clock::Clock;
 use crate::components::{Basis, Data, Heading, Pose};
@@ -40,10 +39,9 @@ pub fn steer(world: &World) {
     for id in world.all_with::<Data<FirstPerson>>() {
         let Some(Data(FirstPerson { sensitivity, boost, .. })) = world.copy(id) else { continue };
         let [right, up] = world.the::<Inputs>().look(world.the::<Clock>().timestep as f32);
-        let turned = world.write(id, |Heading { look, roll, .. }: &mut Heading| {
-            look.yaw += right * sensitivity;
-            look.pitch = (look.pitch + up * sensitivity).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
-            *roll * look.rotation()
+        let turned = world.write(id, |heading: &mut Heading| {
+            heading.turn(right * sensitivity, up * sensitivity);
+            heading.roll * heading.look.rotation()
         });
         let basis = world.read(id, |basis: &Basis| basis.now).unwrap_or(Quat::IDENTITY);
         world.write(id, |pose: &mut Pose| pose.rotation = turned.map_or(pose.rotation, |turn| basis * turn));

@@ -143,8 +143,8 @@ impl Describer<'_> {
         let Some((declaration, row)) = drawn else { return Ok(None) };
         let (part, table, index) =
             donor(self.content, self.origin, declaration, &row).ok_or_else(|| not_baked(declaration, &row))?;
-        let at = part.drawables.binary_search_by_key(&table.entities[index], |drawable| drawable.entity);
-        Ok(at.ok().map(|at| Drawable { entity: 0, ..part.drawables[at] }))
+        let drawable = Drawable::among(&part.drawables, table.entities[index]);
+        Ok(drawable.map(|drawable| Drawable { entity: 0, ..drawable }))
     }
 
     fn asset(&self, declaration: &Declaration, row: &Row, model: Option<u32>) -> Result<Option<u32>, String> {

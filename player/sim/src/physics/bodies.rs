@@ -12,6 +12,7 @@ use crate::hierarchy::{self, Ride};
 use crate::keyed::Keyed;
 use bloss_bundle::components::{CameraController, Collider, ColliderKind, PhysicsObject};
 use bloss_bundle::configs;
+use bloss_bundle::stage::Drawable;
 use glam::Vec3;
 use rapier3d::prelude::{
     ActiveCollisionTypes, CoefficientCombineRule, ColliderBuilder, Group, InteractionGroups, InteractionTestMode,
@@ -36,8 +37,8 @@ pub fn find_geometry(world: &mut World, content: &Content, id: EntityId) -> Resu
         let kinds: HashMap<u32, ColliderKind> =
             part.components::<Collider>().map(|(entity, each)| (entity, each.kind)).collect();
         part.collision_meshes.iter().find(|each| {
-            let drawable = part.drawables.binary_search_by_key(&each.entity, |drawable| drawable.entity);
-            drawable.ok().map(|at| part.drawables[at].model) == model && kinds.get(&each.entity) == Some(&kind)
+            let drawable = Drawable::among(&part.drawables, each.entity);
+            drawable.map(|drawable| drawable.model) == model && kinds.get(&each.entity) == Some(&kind)
         })
     });
     let unbaked = || {

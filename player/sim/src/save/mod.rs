@@ -58,8 +58,7 @@ pub fn summary(bytes: &[u8]) -> Result<Summary, SaveError> {
 
 /// The index of the stage that a save is of.
 pub fn fitting_stage(summary: &Summary, bundle: &Bundle) -> Result<usize, SaveError> {
-    let stage = bundle.stages().iter().position(|stage| stage.name == summary.stage);
-    let stage = stage.ok_or_else(|| SaveError::UnknownStage(summary.stage.clone()))?;
+    let stage = bundle.stage_index(&summary.stage).ok_or_else(|| SaveError::UnknownStage(summary.stage.clone()))?;
     if layout(&bundle.stages()[stage]) == summary.layout {
         Ok(stage)
     } else {

@@ -8,7 +8,7 @@ use crate::entities::{self, visibility};
 use crate::events::{Event, Events};
 use crate::{Datum, Failure, Simulation, hierarchy};
 use glam::Vec3;
-use mlua::MultiValue;
+use mlua::{Function, MultiValue};
 use shipyard::{EntityId, World};
 
 /// In one delivery. Scripts that answer each other's events would otherwise never stop.
@@ -83,14 +83,25 @@ impl Scripts {
         act(&self.host().world)
     }
 
+    fn script_of(&self, id: EntityId) -> Option<u32> {
+        self.world(|world| world.read(id, |scripted: &Scripted| scripted.script))
+    }
+
+    fn function(&self, script: u32, handler: Handler) -> Option<Function> {
+        self.lua.app_data_ref::<Library>()?.0[script as usize].as_ref()?.handlers[handler as usize].clone()
+    }
+
+    /// An error that has no place of its own is put at the handler's first line.
+    fn blame_handler(&self, error: &mlua::Error, id: EntityId, script: Option<u32>, handler: Handler) -> Failure {
+        let line = |script| self.function(script, handler).and_then(|function| function.info().line_defined);
+        let place = script.map(|script| (script, line(script).unwrap_or(1) as u32));
+        let entity = self.world(|world| entities::name(world, id));
+        Failure { entity, handler: Some(handler.name().to_owned()), ..self.blame(error, place) }
+    }
+
     fn call(&self, id: EntityId, handler: Handler, arguments: &[Datum]) -> Outcome {
-        let Some(script) = self.world(|world| world.read(id, |scripted: &Scripted| scripted.script)) else {
-            return Ok(());
-        };
-        let function = self
-            .lua
-            .app_data_ref::<Library>()
-            .and_then(|library| library.0[script as usize].as_ref()?.handlers[handler as usize].clone());
+        let Some(script) = self.script_of(id) else { return Ok(()) };
+        let function = self.function(script, handler);
         if function.is_none() && handler != Handler::Start {
             return Ok(());
         }
@@ -103,11 +114,7 @@ impl Scripts {
             self.budget.renew();
             function.call::<()>(arguments).and_then(|()| self.budget.spend(0))
         });
-        called.map_err(|error| {
-            let line = function.and_then(|function| function.info().line_defined).unwrap_or(1) as u32;
-            let entity = self.world(|world| entities::name(world, id));
-            Failure { entity, handler: Some(handler.name().to_owned()), ..self.blame(&error, Some((script, line))) }
-        })
+        called.map_err(|error| self.blame_handler(&error, id, Some(script), handler))
     }
 
     fn start(&self, id: EntityId) -> Outcome {
@@ -146,20 +153,7 @@ impl Scripts {
         let message = format!(
             "one tick has led to more than {MOST_EVENTS} events and starts; look for handlers that set each other off"
         );
-        let (script, entity) =
-            self.world(|world| (world.read(id, |scripted: &Scripted| scripted.script), entities::name(world, id)));
-        let line = |script: u32| {
-            self.lua.app_data_ref::<Library>()?.0[script as usize].as_ref()?.handlers[handler as usize]
-                .as_ref()?
-                .info()
-                .line_defined
-        };
-        let place = script.map(|script| (script, line(script).unwrap_or(1) as u32));
-        Err(Failure {
-            entity,
-            handler: Some(handler.name().to_owned()),
-            ..self.blame(&mlua::Error::runtime(message), place)
-        })
+        Err(self.blame_handler(&mlua::Error::runtime(message), id, self.script_of(id), handler))
     }
 
     /// The name of an entity's next timer that has run out.
