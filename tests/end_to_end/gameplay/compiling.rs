@@ -114,3 +114,12 @@ fn what_could_never_happen_gets_a_warning() {
     let mended = "[a] { script: s.luau; tags: heor; [zone] { collider: box, trigger = true; } } [lid] {}";
     assert!(!check(mended, script, 0).contains("warning"));
 }
+
+#[test]
+fn an_expectation_that_finds_no_entity_gets_the_cure_that_fits() {
+    let help = |arguments| {
+        check(&format!("{SCRIPTED} <test> {{ expect: {arguments}, below = 1; }}"), "function tick(self) end", 1)
+    };
+    assert_has(&help("stranger.speed"), &["add `stage = NAME`"]);
+    assert_has(&help("\"@coin.speed\", stage = two"), &["write `@tag.count`"]);
+}

@@ -2,7 +2,7 @@
 
 use super::Expect;
 use crate::check::behaviour::require;
-use crate::names::Directory;
+use crate::names::{Directory, NOTHING_LIKE_IT};
 use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Entity, Help, Problem, Record, Span};
 use bloss_bundle::components::{Character, Measure, ParticleSystem, Script, Tags, Text};
@@ -213,7 +213,7 @@ pub(super) fn check(record: &Record, directory: &Directory) -> Result<Vec<Expect
     let is_elsewhere = rule.stage.as_ref().is_some_and(|name| *name != directory.stage.name);
     let followed = match (Follower { directory, is_elsewhere }).follow(&rule.value) {
         Err(_) if directory.stage.is_partial => return Ok(Vec::new()),
-        Err(unknown) if directory.stage.can_lead_on() && unknown.help.to_string().starts_with("name an") => {
+        Err(unknown) if directory.stage.can_lead_on() && unknown.help == NOTHING_LIKE_IT => {
             let help = "name an `[entity]` of this stage, or add `stage = NAME` for one of another".into();
             return Err(Box::new(Problem { help, ..unknown }.at(span)));
         }
