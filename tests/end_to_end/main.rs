@@ -10,6 +10,7 @@ mod debug_views;
 mod display;
 mod docs;
 mod editor;
+mod export;
 mod folders;
 mod formatting;
 mod gallery;

@@ -55,6 +55,18 @@ pub enum Command {
         #[arg(long, value_name = "NAME", conflicts_with_all = ["replay", "load"])]
         test: Option<String>,
     },
+    /// Write one program that plays the game: the player, with the bundle appended
+    #[command(mut_arg("inputs", |inputs| inputs.help("Scenes, configs, bare models, a project's folder, or one bundle (.bpak) [default: the project]")))]
+    Export {
+        #[command(flatten)]
+        compile: Compile,
+        /// The program to write [default: the name of the project's bundle, without .bpak]
+        #[arg(short, long, value_name = "GAME")]
+        output: Option<PathBuf>,
+        /// The bloss-player of another platform, or your own program [default: the one beside bloss]
+        #[arg(long, value_name = "FILE")]
+        player: Option<PathBuf>,
+    },
     /// Write the type definitions of scripts, for Luau's checker and for editors
     Types {
         /// The file to write, such as bloss.d.luau [default: standard output]
@@ -246,6 +258,17 @@ fn parse_shard(text: &str) -> Result<(u32, u32), &'static str> {
 }
 
 impl Build {
+    /// An option that is given and that decides what a bundle holds.
+    pub fn baking_option(&self) -> Option<&'static str> {
+        let options = [
+            ("--profile", self.profile.profile.is_some()),
+            ("--root", self.root.is_some()),
+            ("--preset", self.preset.is_some()),
+            ("--quality", self.quality.is_some()),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
     pub fn options(&self) -> Options {
         let from_environment =
             || std::env::var_os("BLOSS_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);

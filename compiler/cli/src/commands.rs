@@ -27,7 +27,7 @@ pub fn compile_quietly(build: &Build, goal: Goal) -> Result<Compilation, Failure
 }
 
 /// Compiles, prints the diagnostics, and fails if they say so.
-fn compile(arguments: &Compile, goal: Goal) -> Result<Compilation, Failure> {
+pub fn compile(arguments: &Compile, goal: Goal) -> Result<Compilation, Failure> {
     let compilation = compile_quietly(&arguments.build, goal)?;
     report::diagnostics(&compilation, arguments)?;
     Ok(compilation)

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod depfile;
 mod diff;
+mod export;
 mod extract;
 mod facts;
 mod file_name;
@@ -45,6 +46,7 @@ fn run(mut command: Command) -> Result<(), Failure> {
     if let Command::Check { compile: Compile { build, .. }, .. }
     | Command::Build { compile: Compile { build, .. }, .. }
     | Command::Run { compile: Compile { build, .. }, .. }
+    | Command::Export { compile: Compile { build, .. }, .. }
     | Command::Test(Test { build, .. }) = &mut command
         && build.inputs.is_empty()
     {
@@ -55,6 +57,7 @@ fn run(mut command: Command) -> Result<(), Failure> {
         Command::Check { compile, syntax_only } => commands::check(&compile, syntax_only),
         Command::Build { compile, output, depfile } => commands::build(&compile, output, depfile.as_deref()),
         Command::Run { compile, play, no_watch, test } => commands::run(&compile, *play, !no_watch, test.as_deref()),
+        Command::Export { compile, output, player } => export::run(&compile, output, player),
         Command::Fmt(arguments) => format::run(&arguments),
         Command::Test(arguments) => testing::run(&arguments),
         Command::MergeReports { reports, output, junit } => testing::merge(&reports, &output, junit.as_deref()),

@@ -4,13 +4,15 @@ use crate::output::{self, Stats};
 use crate::tape::{Pilot, Tape};
 use crate::{DebugView, Effect, Ending, Error, Game, Player, Reloading, RenderPath, Replay, Setup, Switches};
 use crate::{saves, window};
-use bloss_bundle::Bundle;
 use bloss_bundle::configs::Window;
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
+use bloss_bundle::{Bundle, exported};
 use bloss_render::RenderError;
 use bloss_sim::Input;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -21,6 +23,14 @@ use std::time::Instant;
 struct Command {
     /// The .bpak file
     bundle: PathBuf,
+    #[command(flatten)]
+    options: PlayOptions,
+}
+
+/// Plays the game that this file holds.
+#[derive(Parser)]
+#[command(name = "bloss-player", version)]
+struct ExportedCommand {
     #[command(flatten)]
     options: PlayOptions,
 }
@@ -119,14 +129,19 @@ pub unsafe fn quiet_graphics_drivers() {
     }
 }
 
-/// Runs `bloss-player` with the process's arguments.
+/// Runs `bloss-player` with the process's arguments. After `bloss export`, it plays its own bundle.
 pub fn main() -> ExitCode {
     main_with(Game::new())
 }
 
 /// [`main`], with a program's own systems and components.
 pub fn main_with(game: Game) -> ExitCode {
-    let Command { bundle: path, options } = Command::parse();
+    // `bloss export` knows a player by these bytes, so the linker must keep them.
+    std::hint::black_box(exported::MARK);
+    let (path, options) = match exported_game() {
+        Some(path) => (path, ExportedCommand::parse().options),
+        None => plain_command(),
+    };
     let bundle = Bundle::open(&path).map_err(|error| Error::Bundle(path, error));
     match bundle.and_then(|bundle| play_with(bundle, game, &options)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -135,6 +150,23 @@ pub fn main_with(game: Game) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// This program's file, if it has a bundle appended.
+fn exported_game() -> Option<PathBuf> {
+    let path = std::env::current_exe().ok()?;
+    exported::Parts::find(&File::open(&path).ok()?).ok()?.map(|_| path)
+}
+
+fn plain_command() -> (PathBuf, PlayOptions) {
+    let Command { bundle, options } = Command::try_parse().unwrap_or_else(|mut error| {
+        if error.kind() == ErrorKind::MissingRequiredArgument {
+            let tip = "if this file was an exported game, it has been cut short or stripped; copy it again";
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    });
+    (bundle, options)
 }
 
 /// Plays a bundle to its end, then writes what the options ask for.

@@ -3,6 +3,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
+/// Unix permissions, before the user's mask.
+const PLAIN_MODE: u32 = 0o666;
+const PROGRAM_MODE: u32 = 0o777;
+
 /// Replaces `path` in one step, so that a failure or a kill leaves the old file whole.
 /// Missing folders are made.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -11,11 +15,20 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// [`write_atomically`], for contents that need not fit in memory.
 pub fn copy_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
+    replace(path, contents, PLAIN_MODE)
+}
+
+/// [`copy_atomically`], for a file that can be run.
+pub fn copy_program_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
+    replace(path, contents, PROGRAM_MODE)
+}
+
+fn replace(path: &Path, contents: &mut dyn Read, mode: u32) -> io::Result<()> {
     // Renaming over a device or a pipe would destroy it.
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return io::copy(contents, &mut fs::File::create(path)?).map(drop);
     }
-    let (mut file, target) = temporary_beside(path)?;
+    let (mut file, target) = temporary_beside(path, mode)?;
     io::copy(contents, file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(target)?;
@@ -27,12 +40,13 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(found) if !found.is_file() => Ok(()),
-        _ => temporary_beside(path).map(drop),
+        _ => temporary_beside(path, PLAIN_MODE).map(drop),
     }
 }
 
 /// A new file that can be renamed to the real path of `path`, and that path.
-fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn temporary_beside(path: &Path, mode: u32) -> io::Result<(NamedTempFile, PathBuf)> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
@@ -40,7 +54,7 @@ fn temporary_beside(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".bloss-").suffix(".part");
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     Ok((builder.tempfile_in(folder)?, target))
 }
 

@@ -1,6 +1,7 @@
 use crate::assets::Manifest;
 use crate::container::{self, ContainerWriter, Section, SectionKind};
 use crate::error::ensure;
+use crate::exported::Parts;
 use crate::schema::Registry;
 use crate::stage::Stage;
 use crate::{BundleError, validate};
@@ -41,14 +42,19 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// Maps a whole file.
+    /// Maps a `.bpak` file, or the bundle of an exported game.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, BundleError> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if !metadata.is_file() {
             return Err(BundleError::NotABundle);
         }
-        Self::from_file_range(&file, 0..metadata.len())
+        match Self::from_file_range(&file, 0..metadata.len()) {
+            Err(BundleError::NotABundle) => {
+                Self::from_file_range(&file, Parts::find(&file)?.ok_or(BundleError::NotABundle)?.bundle())
+            }
+            whole => whole,
+        }
     }
 
     /// Maps a bundle that is part of a larger file.

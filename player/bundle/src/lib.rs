@@ -10,6 +10,7 @@ pub mod configs;
 pub mod container;
 pub mod deformation;
 mod error;
+pub mod exported;
 pub mod font;
 pub mod hierarchy;
 pub mod input;
@@ -32,7 +33,7 @@ pub mod texture;
 mod validate;
 pub mod volume;
 
-pub use atomic::{check_writable, copy_atomically, write_atomically};
+pub use atomic::{check_writable, copy_atomically, copy_program_atomically, write_atomically};
 pub use bounds::Bounds;
 pub use bundle::{Bundle, BundleWriter, SharedBytes};
 pub use error::BundleError;
