@@ -56,3 +56,29 @@ fn each_emitter_is_one_draw_and_follows_from_the_seed_and_its_name() {
     let [first, again, other] = [1, 1, 2].map(|seed| Player::new(studio.project.bundle(), seed).hash());
     assert!(first == again && first != other);
 }
+
+#[test]
+fn a_stretched_particle_is_longer_by_the_way_that_it_moves() {
+    let mut studio = Studio::new(Project::new());
+    // A soft disc is half bright at 0.625 of its radius.
+    for (arguments, sides) in [("velocity = (8, 0, 0)", [50.0, 25.0]), ("velocity = (0, -8, 90)", [25.0, 50.0])] {
+        let one = "count = 1, bursts = 1, radius = 0, size = 1, color = 1, stretch = 0.25";
+        let picture =
+            studio.picture(&format!("{STAGE} [a] {{ particle_system: sphere, true, {one}, {arguments}; }}"), 100);
+        let across = |pixel: fn(u32) -> (u32, u32)| (0..100).filter(|&at| picture[pixel(at)][0] >= 188).count() as f32;
+        let found = glam::Vec2::new(across(|x| (x, 50)), across(|y| (50, y)));
+        assert!(found.abs_diff_eq(sides.into(), 1.5), "{found}");
+    }
+}
+
+#[test]
+fn particles_outlive_their_entity_only_if_they_linger_and_show() {
+    let mut studio = Studio::new(Project::new());
+    let emitter = "lifetime: 0.1; particle_system: sphere, count = 1, interval = 0, life = 0.5, velocity = (0, 0, 0)";
+    for (rest, tick, alive) in
+        [("", 30, 0), (", lingers = true", 30, 10), (", lingers = true", 54, 5), (", lingers = true; hidden: ", 30, 0)]
+    {
+        let player = studio.at(tick, &format!("{STAGE} [a] {{ {emitter}{rest}; }}"));
+        assert_eq!((player.state().entities.len(), player.capture(8, 8).unwrap().1.particles), (1, alive), "{rest}");
+    }
+}

@@ -251,3 +251,16 @@ fn a_damaged_sound_is_an_error_or_a_warning_and_never_a_crash() {
     project.write("all.bloss", sounds.collect::<String>());
     assert!(!text(&project.expect_status(BLOSS, "check all.bloss", 1).stderr).contains("panicked"));
 }
+
+#[test]
+fn a_limiter_holds_its_ceiling_and_lets_go_at_its_rate() {
+    let scene = "<audio> { limiter: ceiling = 0.5, release = 0.1; }
+        [quiet] { sound: level.wav, volume = 0.5; } [loud] { sound: level.wav, volume = 3.5, delay = 0.2, duration = 0.2; }";
+    let [left, _] = mix(&project(), scene, 100);
+    assert!(left.iter().all(|sample| sample.abs() < 0.501));
+    // The sum is four times the ceiling, and 1/e of those decibels is still taken after `release`.
+    for (at, expected) in [(0.1, 0.25), (0.3, 0.5), (0.5, 0.25 / 4_f64.powf((-1_f64).exp())), (0.95, 0.25)] {
+        let found = level(span(&left, at - 0.001, at + 0.001));
+        assert!((found - expected).abs() < 0.01, "{found} at {at} s, not {expected}");
+    }
+}

@@ -97,3 +97,29 @@ fn what_a_font_cannot_draw_gets_a_warning_and_a_broken_font_an_error() {
     project.write("web.ttf", b"wOF2\0\x01\0\0");
     assert_has(&project.check("[a] { text: web.ttf, Hi; }", 1), &["`web.ttf`: it is not an outline font"]);
 }
+
+#[test]
+fn an_outline_widens_the_ink_and_covers_no_letter() {
+    let mut studio = Studio::new(Project::new());
+    let mut ink_with = |arguments| {
+        let scene = format!("[a] {{ text: text = HH, position = (30, 40), {arguments}; }}");
+        ink_of(&mut studio, &scene, (400, 300))
+    };
+    let plain @ [left, bottom, right, top] = ink_with("color = 1");
+    assert_eq!(ink_with("outline = 0.08"), plain);
+    let width = 0.05 * 102.4;
+    let outlined = ink_with("color = 0, outline = 0.05, outline_color = 1");
+    assert_near(outlined, [left - width, bottom - width, right + width, top + width]);
+
+    let mut letters = |arguments| {
+        let scene = format!("{CANVAS} [a] {{ text: text = AVAfT, position = (9, 40){arguments}; }}");
+        capture(studio.at(0, &scene), 400, 300)
+    };
+    assert!(letters("") == letters(", outline = 0.08"));
+    let faint = format!(
+        "{CANVAS} [a] {{ text: text = H, color = (1, 0, 0), alpha = 0.6, outline = 0.05, outline_color = 1; }}"
+    );
+    let picture = capture(studio.at(0, &faint), 400, 300);
+    assert_eq!([15, 7].map(|x| picture[(x, 280)].0), [[153, 0, 0], [153; 3]]);
+    assert_has(&studio.project.check("[a] { text: text = H, outline_color = 1; }", 0), &["add `outline"]);
+}

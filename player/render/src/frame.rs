@@ -136,6 +136,8 @@ pub struct Particle {
     pub color: [f32; 4],
     /// In radians.
     pub roll: f32,
+    /// How much longer it is drawn, and which way.
+    pub stretch: [f32; 3],
 }
 
 #[derive(Clone, Debug)]

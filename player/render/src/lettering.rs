@@ -17,6 +17,7 @@ pub struct GlyphInstance {
     uvs: [[f32; 2]; 2],
     color: [f32; 4],
     range: f32,
+    level: f32,
 }
 
 /// Fonts draw it as a hyphen, but it should show only where a word is broken.
@@ -87,7 +88,7 @@ pub fn lay_out(label: &Label, font: &Font, canvas: &Canvas, picture: Vec2, insta
         to_first_baseline - (to_first_baseline + metrics.cap_height) * if *is_centred { 0.5 } else { anchor.y };
 
     let atlas = glam::UVec2::from(size_of_view(&font.atlas)).as_vec2();
-    let [red, green, blue] = text.color;
+    let ([red, green, blue], first) = (text.color, instances.len());
     for line in lines {
         let start = -pen.width(line) * side;
         for (along, glyph) in pen.glyphs(line).filter(|(_, glyph)| glyph.patch[2] > 0) {
@@ -99,8 +100,17 @@ pub fn lay_out(label: &Label, font: &Font, canvas: &Canvas, picture: Vec2, insta
                 uvs: [Vec2::new(left, top), Vec2::new(left + width, top + height)].map(|texel| (texel / atlas).into()),
                 color: [red, green, blue, text.alpha],
                 range: metrics.distance_range * em,
+                level: 0.5,
             });
         }
         baseline -= metrics.line_height;
+    }
+    // All outlines come first, so that none covers a neighbouring letter.
+    if text.outline > 0.0 {
+        let (letters, [red, green, blue]) = (first..instances.len(), text.outline_color);
+        instances.extend_from_within(letters.clone());
+        for glyph in &mut instances[letters] {
+            (glyph.color, glyph.level) = ([red, green, blue, text.alpha], 0.5 - text.outline / metrics.distance_range);
+        }
     }
 }

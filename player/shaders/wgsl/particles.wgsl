@@ -13,6 +13,7 @@ struct Particle {
     @location(0) sphere: vec4f,
     @location(1) color: vec4f,
     @location(2) roll: f32,
+    @location(3) stretch: vec3f,
 }
 
 struct Fragment {
@@ -43,10 +44,15 @@ fn vertex_main(@builtin(vertex_index) index: u32, particle: Particle) -> Fragmen
     let corner = select(ball_corner(index), vec3f(place, 0.0), IS_FLAT);
     let turn = vec2f(cos(particle.roll), sin(particle.roll));
     var offset = vec3f(turn * corner.x + vec2f(-turn.y, turn.x) * corner.y, corner.z);
-    if IS_FLAT && FACES_CAMERA {
-        offset = normalize(frame.right) * offset.x + normalize(frame.up) * offset.y;
+    var stretch = particle.stretch;
+    if IS_FLAT {
+        let right = select(vec3f(1.0, 0.0, 0.0), normalize(frame.right), FACES_CAMERA);
+        let up = select(vec3f(0.0, 1.0, 0.0), normalize(frame.up), FACES_CAMERA);
+        offset = right * offset.x + up * offset.y;
+        stretch = right * dot(stretch, right) + up * dot(stretch, up);
     }
-    let clip = frame.view_projection * vec4f(particle.sphere.xyz + offset * particle.sphere.w, 1.0);
+    let drawn_out = stretch * dot(offset, stretch) / (2.0 * max(length(stretch), 1e-12));
+    let clip = frame.view_projection * vec4f(particle.sphere.xyz + offset * particle.sphere.w + drawn_out, 1.0);
     return Fragment(clip, place, particle.color, clearness(particle.sphere.xyz));
 }
 

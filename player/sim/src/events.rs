@@ -53,6 +53,10 @@ pub enum Event {
     Press {
         button: EntityId,
     },
+    /// The player has moved the focus to it.
+    Focus {
+        button: EntityId,
+    },
     /// Without a `receiver`, it goes to every script.
     Custom {
         name: String,

@@ -201,7 +201,10 @@ pub fn step(world: &mut World) -> Result<(), (EntityId, String)> {
     } else if let Some(from) = from.filter(|_| way != Vec2::ZERO && way != direction(&inputs.before)) {
         focus = neighbour(&buttons, from.1, way.normalize()).or(focus);
     }
-    world.the_mut::<Menus>().focus = focus;
+    let before = std::mem::replace(&mut world.the_mut::<Menus>().focus, focus);
+    if let Some(button) = focus.filter(|_| focus != before) {
+        world.the_mut::<Events>().push(Event::Focus { button });
+    }
     let accepted = focus.filter(|_| has_menu && inputs.is_pressed(MENU_ACCEPT));
     hovered
         .filter(|_| inputs.is_pressed(CLICK))

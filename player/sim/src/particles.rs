@@ -2,6 +2,7 @@
 
 use crate::clock::{Clock, as_written};
 use crate::components::Pose;
+use crate::entities::Echoing;
 use crate::random::Random;
 use bloss_bundle::components::{EmitterKind, ParticleSystem};
 use glam::{FloatExt, Quat, Vec2, Vec3, Vec4};
@@ -24,6 +25,8 @@ pub struct VisibleParticle {
     pub color: Vec4,
     /// In radians.
     pub roll: f32,
+    /// How much longer it is drawn, and which way.
+    pub stretch: Vec3,
 }
 
 impl Random {
@@ -75,23 +78,42 @@ pub struct Progress {
     pool: VecDeque<Particle>,
     /// Follows from every particle so far.
     digest: u64,
+    /// Where the last burst of a `trail` was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    trail_end: Option<Vec3>,
 }
 
 impl Particle {
     fn is_alive(&self, clock: Clock) -> bool {
         clock.tick - self.born_at < clock.ticks_for(self.life.into()).max(1)
     }
+
+    /// Its position and velocity at an age, from dv/dt = gravity − drag · v.
+    fn motion(&self, age: f32, gravity: Vec3, drag: f32) -> (Vec3, Vec3) {
+        // The other form divides by the drag, which loses its digits where that does next to nothing.
+        if drag * age < 1e-3 {
+            return (self.position + (self.velocity + gravity * age / 2.0) * age, self.velocity + gravity * age);
+        }
+        let (terminal, lost) = (gravity / drag, -libm::expm1f(-drag * age));
+        let excess = self.velocity - terminal;
+        (self.position + terminal * age + excess * lost / drag, self.velocity - excess * lost)
+    }
 }
 
 impl Emitter {
     pub fn new(settings: ParticleSystem, texture: Option<u32>, random: Random, started_at: u64) -> Self {
-        let progress = Progress { started_at, bursts: 0, random, pool: VecDeque::new(), digest: 0 };
+        let progress = Progress { started_at, bursts: 0, random, pool: VecDeque::new(), digest: 0, trail_end: None };
         Self { interval: as_written(settings.interval), settings, texture, progress }
     }
 
     /// Counts its bursts from now.
     pub fn restart(&mut self, clock: Clock) {
         (self.progress.started_at, self.progress.bursts) = (clock.tick, 0);
+    }
+
+    /// Whether it has particles to show after its entity has gone.
+    pub fn lingers(&self, clock: Clock) -> bool {
+        self.settings.lingers && self.progress.pool.iter().any(|particle| particle.is_alive(clock))
     }
 
     fn step(&mut self, pose: &Pose, clock: Clock) {
@@ -110,8 +132,13 @@ impl Emitter {
             self.progress.pool.retain(|particle| particle.is_alive(clock));
         }
         self.progress.pool.drain(..(self.progress.pool.len() + count).saturating_sub(room));
-        for _ in 0..count {
-            let particle = self.new_particle(pose, clock);
+        let place = self.settings.center.map_or(pose.position, Vec3::from);
+        let trail_start = std::mem::replace(&mut self.progress.trail_end, self.settings.trail.then_some(place));
+        for index in 0..count {
+            let mut particle = self.new_particle(pose, clock);
+            if let Some(start) = trail_start.filter(|_| self.settings.trail) {
+                particle.position += (start - place) * (count - 1 - index) as f32 / count as f32;
+            }
             let numbers =
                 [particle.position, particle.velocity, Vec3::new(particle.life, particle.size, particle.roll)];
             let bits = numbers.iter().flat_map(Vec3::to_array).map(f32::to_bits);
@@ -144,15 +171,17 @@ impl Emitter {
     }
 
     pub fn visible(&self, clock: Clock, blend: f32) -> impl Iterator<Item = VisibleParticle> {
-        let ParticleSystem { color, end_color, alpha, end_alpha, gravity, end_size, .. } = self.settings;
+        let ParticleSystem { color, end_color, alpha, end_alpha, gravity, drag, stretch, end_size, .. } = self.settings;
         let first = Vec3::from(color.unwrap_or(USUAL_COLORS[0])).extend(alpha);
         let last = Vec3::from(end_color.or(color).unwrap_or(USUAL_COLORS[1])).extend(end_alpha.unwrap_or(alpha));
         self.progress.pool.iter().filter(move |particle| particle.is_alive(clock)).map(move |particle| {
             let age =
                 (((clock.tick - particle.born_at) as f64 - f64::from(1.0 - blend)).max(0.0) * clock.timestep) as f32;
             let share = (age / particle.life).clamp(0.0, 1.0);
+            let (position, velocity) = particle.motion(age, gravity.into(), drag);
             VisibleParticle {
-                position: particle.position + (particle.velocity + Vec3::from(gravity) * age / 2.0) * age,
+                position,
+                stretch: velocity * stretch,
                 radius: particle.size.lerp(end_size, share),
                 color: first.lerp(last, share),
                 roll: particle.roll,
@@ -165,8 +194,8 @@ impl Emitter {
     }
 }
 
-pub fn step(clock: UniqueView<Clock>, mut emitters: ViewMut<Emitter>, poses: View<Pose>) {
-    for (emitter, pose) in (&mut emitters, &poses).iter() {
+pub fn step(clock: UniqueView<Clock>, mut emitters: ViewMut<Emitter>, poses: View<Pose>, left_over: View<Echoing>) {
+    for (emitter, pose, ()) in (&mut emitters, &poses, !&left_over).iter() {
         emitter.step(pose, *clock);
     }
 }
@@ -216,6 +245,34 @@ mod tests {
         let thrown =
             ParticleSystem { radius: 0.0, velocity: Some([1.0, 4.0, 0.0]), gravity: [0.0, -10.0, 0.0], ..one_burst() };
         assert!(after(200, thrown).iter().all(|each| each.position.abs_diff_eq(Vec3::new(2.0, -12.0, 0.0), 1e-5)));
+    }
+
+    #[test]
+    fn drag_agrees_with_small_steps() {
+        for drag in [0.0004, 0.3, 40.0] {
+            let (mut position, mut velocity) = (glam::DVec3::ZERO, glam::DVec3::new(1.0, 4.0, 0.0));
+            for _ in 0..200_000 {
+                velocity += (glam::DVec3::Y * -10.0 - velocity * f64::from(drag)) * 1e-5;
+                position += velocity * 1e-5;
+            }
+            let thrown = ParticleSystem { radius: 0.0, velocity: Some([1.0, 4.0, 0.0]), count: 1, ..one_burst() };
+            let found = after(200, ParticleSystem { drag, stretch: 0.5, gravity: [0.0, -10.0, 0.0], ..thrown })[0];
+            assert!(found.position.abs_diff_eq(position.as_vec3(), 0.01), "{found:?}, not {position}");
+            assert!(found.stretch.abs_diff_eq(velocity.as_vec3() / 2.0, 0.01), "{found:?}, not {velocity}");
+        }
+    }
+
+    #[test]
+    fn a_trail_has_no_gaps() {
+        let still = ParticleSystem { radius: 0.0, velocity: Some([0.0; 3]), interval: 0.0, ..Default::default() };
+        let mut emitter = Emitter::new(ParticleSystem { count: 4, trail: true, ..still }, None, Random(7), 0);
+        let clock = |tick| Clock { tick, ..Clock::new(0.01) };
+        for tick in 0..3 {
+            let position = Vec3::X * 8.0 * tick as f32;
+            emitter.step(&Pose { position, ..Pose::of(&Default::default(), None) }, clock(tick));
+        }
+        let along: Vec<f32> = emitter.visible(clock(2), 1.0).map(|each| each.position.x).collect();
+        assert_eq!(along[3..], [0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0, 16.0]);
     }
 
     #[test]

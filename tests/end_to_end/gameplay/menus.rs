@@ -125,3 +125,15 @@ fn a_menu_s_key_does_not_close_another_unless_it_is_pause() {
     });
     assert_eq!(open_after, [(true, false), (true, false), (false, false), (false, true), (false, false)]);
 }
+
+#[test]
+fn a_script_hears_of_each_move_of_the_focus() {
+    let scene = r#"[m] { menu: open = true; script: s.luau;
+        [a] { text: "a", position = (0, 100); button: ; } [b] { text: "b", position = (0, 0); button: ; } }"#;
+    let mut player =
+        played(scene, r#"function focus(self, button) game.seen = `{game.seen or ""} {button.name}` end"#, 3);
+    run(&mut player, 5, &[("menu_up", -1.0)]);
+    run(&mut player, 5, &[("cursor_x", 20.0), ("cursor_y", 20.0)]);
+    run(&mut player, 5, &[("cursor_x", 20.0), ("cursor_y", 120.0)]);
+    assert_eq!(game(&player)["seen"], " m/b m/a");
+}

@@ -9,8 +9,10 @@ use serde_json::json;
 pub fn busy_game() -> Project {
     let scene = format!(
         r#"<game> {{ prefabs: junk, shot; }} {GROUND}
-        prefab junk {{ model: crate.glb; collider: convex; physics_object: spin = (40, 0, 70); script: s.luau; hitpoints: 3, fatal = true; sound: chime.wav; }}
-        prefab shot {{ shape: sphere, 0.1; projectile: damage = 2, blast_radius = 2, blast_impulse = 4, gravity_scale = 0.2; lifetime: 1; }}
+        prefab junk {{ model: crate.glb; collider: convex; physics_object: spin = (40, 0, 70); script: s.luau; hitpoints: 3, fatal = true; sound: chime.wav;
+            particle_system: sphere, count = 1, size = 0.1; }}
+        prefab shot {{ shape: sphere, 0.1; projectile: damage = 2, blast_radius = 2, blast_impulse = 4, gravity_scale = 0.2; lifetime: 1;
+            particle_system: sphere, count = 2, life = 0.4, size = 0.1, trail = true, lingers = true; }}
         [hero] {{ model: robot.glb; collider: capsule; character: speed = 2; third_person: ; state_machine: Idle; state: Walk;
             transition: Idle, Walk, when = speed, above = 1; transition: Walk, Idle, when = speed, below = 1; script: s.luau, is_boss = true;
             [hat] {{ attach: head; particle_system: sphere; sound: tune.ogg, looping = true; }} }}

@@ -38,6 +38,9 @@ pub(super) fn check(entity: &Entity, found: &mut Vec<Diagnostic>) {
         let shown = Diagnostic::new(Code::Suspicious, record.span_of("text"), "this draws the name of a font");
         found.push(shown.help("the order is `text: font, \"words\";`"));
     }
+    if let Some((record, Text { outline: 0.0, .. })) = reliable(entity) {
+        found.extend(no_effect(record, "outline_color", "add `outline = 0.05`"));
+    }
     for (record, Sound { spatial, near, far, .. }) in entity.all() {
         let spatial_only = ["falloff", "near", "far"].into_iter().filter(|_| !spatial);
         found.extend(spatial_only.filter_map(|field| no_effect(record, field, "add `spatial = true`")));

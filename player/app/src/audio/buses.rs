@@ -1,8 +1,9 @@
 //! Turns `<audio>` into kira's tracks and effects.
 
-use bloss_bundle::configs::{Audio, Bus, Echo, Filter, FilterKind, MASTER_BUS, Reverb};
+use bloss_bundle::configs::{Audio, Bus, Echo, Filter, FilterKind, Limiter, MASTER_BUS, Reverb};
 use bloss_bundle::stage::{Stage, Table};
 use kira::backend::Backend;
+use kira::effect::compressor::CompressorBuilder;
 use kira::effect::delay::DelayBuilder;
 use kira::effect::filter::{FilterBuilder, FilterMode};
 use kira::effect::reverb::ReverbBuilder;
@@ -73,6 +74,10 @@ fn with_effect(mut track: TrackBuilder, bus: &str, statement: &Table) -> TrackBu
             FilterKind::Notch => FilterMode::Notch,
         };
         track.add_effect(FilterBuilder::new().mode(mode).cutoff(f64::from(cutoff)).resonance(f64::from(resonance)));
+    }
+    if let Some(Limiter { ceiling, release, .. }) = statement.first().filter(|limiter: &Limiter| limiter.bus == bus) {
+        let limiter = CompressorBuilder::new().threshold(f64::from(decibels(ceiling).0)).ratio(1e6);
+        track.add_effect(limiter.attack_duration(Duration::ZERO).release_duration(Duration::from_secs_f32(release)));
     }
     track
 }

@@ -134,11 +134,12 @@ fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend:
         frame.sprites.push(PlacedSprite { sheet, settings: Arc::clone(sprite), placement });
     });
     simulation.for_each_emitter(blend, |settings, texture, particles| {
-        let particles = particles.map(|VisibleParticle { position, radius, color, roll }| Particle {
+        let particles = particles.map(|VisibleParticle { position, radius, color, roll, stretch }| Particle {
             position: position.into(),
             radius,
             color: color.into(),
             roll,
+            stretch: stretch.into(),
         });
         frame.emitters.push(Emitter { settings: settings.clone(), texture, particles: particles.collect() });
     });

@@ -37,6 +37,8 @@ pub struct Controls {
     held: HashSet<&'static str>,
     /// Pressed since the last tick, so that a tap between two ticks still counts.
     tapped: HashSet<&'static str>,
+    /// Actions whose key was down before they existed, until that is let go.
+    muted: Vec<String>,
     /// Movement of the mouse that no tick has taken yet.
     moved: HashMap<&'static str, f32>,
     /// The raw position of each part of each gamepad.
@@ -50,9 +52,14 @@ pub struct Controls {
 }
 
 impl Controls {
-    /// What is held stays held.
+    /// What is held stays held, but does not press a new action: the click that starts a stage must not fire in it.
     pub fn rebind(&mut self, bindings: Bindings, dead_zone: f32) {
+        let mut muted = std::mem::take(&mut self.muted);
+        let new = bindings.0.iter().filter(|binding| !binding.is_axis && self.bindings.get(&binding.name).is_none());
+        muted.extend(new.map(|binding| binding.name.clone()));
         (self.bindings, self.dead_zone) = (bindings, dead_zone);
+        muted.retain(|name| self.peek(1).is_held(name));
+        self.muted = muted;
     }
 
     pub fn is_bound(&self, source: &str) -> bool {
@@ -124,7 +131,7 @@ impl Controls {
     /// [`next_input`](Self::next_input), without using it up.
     pub fn peek(&self, ticks_left: u32) -> Input {
         let mut input = Input::default();
-        for binding in &self.bindings.0 {
+        for binding in self.bindings.0.iter().filter(|binding| !self.muted.contains(&binding.name)) {
             let sources = binding.sources.iter().map(|source| input::signed(source));
             let mut positions = sources.clone().map(|(sign, source)| sign * self.position(source));
             let mut motions = sources.filter_map(|(sign, source)| Some(sign * self.moved.get(source)?));
@@ -177,6 +184,19 @@ mod tests {
             .for_each(|(key, down)| controls.button(key, down));
         assert_eq!(controls.next_input(1), Input::default().with("move_forward", 1.0));
         assert_eq!(controls.next_input(1), Input::default());
+    }
+
+    #[test]
+    fn a_key_that_is_down_does_not_press_an_action_that_a_new_stage_brings() {
+        let (mut controls, mut bindings) = (controls(), Bindings::default());
+        bindings.0.push(input::Binding { name: "fire".into(), is_axis: false, sources: vec!["shift_left".into()] });
+        let seen = [true, true, false, true].map(|is_down| {
+            controls.button("shift_left", is_down);
+            controls.rebind(bindings.clone(), 0.2);
+            let input = controls.next_input(1);
+            ["boost", "fire"].map(|action| input.is_held(action))
+        });
+        assert_eq!(seen, [[true, false], [true, false], [false, false], [true, true]]);
     }
 
     #[test]

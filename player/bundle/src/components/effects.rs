@@ -79,6 +79,8 @@ declare! {
         outward_speed: f32 = 0.0;
         /// Their acceleration, in metres per second squared.
         gravity: [f32; 3] = [0.0; 3];
+        /// The rate at which their speed dies away, per second.
+        drag: f32 = 0.0 => .between(0, 1000);
         /// The radius at birth, in metres. Without it, 0.65.
         size: Option<f32> = None => .non_negative();
         /// How far each one's may be from `size`, either way. Without it: 0.15, or none if `size`
@@ -100,6 +102,12 @@ declare! {
         texture: Option<AssetPath> = None;
         /// Turns 2D particles to the camera. Otherwise they lie in the XY plane.
         faces_camera: bool = true;
+        /// Draws each out along the way that it moves in this many seconds, as sparks and rain look.
+        stretch: f32 = 0.0 => .between(0, 100);
+        /// Spreads each burst along the way that the emitter has come since the one before.
+        trail: bool = false;
+        /// Lets them live out their lives once the entity is destroyed.
+        lingers: bool = false;
     }
     .variant("sphere", "kind is_2d count interval center radius")
     .variant("box", "kind is_2d count interval center half_extents")
@@ -128,6 +136,10 @@ declare! {
         wrap: Option<f32> = None => .positive();
         /// Opacity.
         alpha: f32 = 1.0 => .between(0, 1);
+        /// The width of a line around the letters, in ems.
+        outline: f32 = 0.0 => .between(0, 0.08);
+        /// As the display shows it.
+        outline_color: [f32; 3] = [0.0; 3] => .between(0, 1).uniform().display_color();
     }
     .positional("font text color position scale")
     .older("font text color")

@@ -23,7 +23,8 @@ declare! {
     .statement(Bus::declaration())
     .statement(Echo::declaration())
     .statement(Reverb::declaration())
-    .statement(Filter::declaration());
+    .statement(Filter::declaration())
+    .statement(Limiter::declaration());
 
     /// A group of sounds with a volume and effects of its own. `master` always exists.
     Statement "bus" as Bus {
@@ -76,5 +77,17 @@ declare! {
         resonance: f32 = 0.0 => .between(0, 1);
     }
     .positional("bus kind cutoff resonance")
+    .fixed();
+
+    /// Turns a bus down whenever it would pass a ceiling, so that many loud sounds do not clip.
+    Statement "limiter" as Limiter {
+        /// Which bus.
+        bus: String = MASTER_BUS.to_owned();
+        /// The greatest amplitude that it lets through.
+        ceiling: f32 = 0.95 => .between(0.01, 1);
+        /// The seconds in which it gives back 63% of the decibels that it has taken.
+        release: f32 = 0.2 => .between(0.001, 10);
+    }
+    .positional("bus ceiling release")
     .fixed();
 }

@@ -61,7 +61,7 @@ impl Style {
 
     fn pipeline(self, gpu: &Gpu, program: &Program) -> wgpu::RenderPipeline {
         let targets = self.format.targets((!self.is_solid).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
-        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32];
+        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32, 3 => Float32x3];
         let state = PipelineState {
             constants: &[
                 ("IS_FLAT", flag(self.is_flat)),
@@ -101,7 +101,7 @@ impl ParticlePass {
         let depth_of = |particle: &Particle| view.camera.depth_of(particle.position.into());
         let is_in_view = |particle: &&Particle| {
             // A square's corners reach past its radius.
-            let reach = Vec3::splat(particle.radius * std::f32::consts::SQRT_2);
+            let reach = (Vec3::from(particle.stretch).abs() / 2.0 + particle.radius) * std::f32::consts::SQRT_2;
             view.frustum.touches(&Bounds::centered(particle.position.into(), reach))
         };
         let mut all: Vec<Particle> = Vec::new();

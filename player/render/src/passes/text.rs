@@ -17,7 +17,8 @@ pub struct TextPass {
 impl TextPass {
     pub fn new(gpu: &Gpu, sampler: &wgpu::Sampler) -> Result<Self, RenderError> {
         let atlas = bindings::Sampled::new(&gpu.device, bindings::TEXTURE, sampler);
-        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32];
+        let attributes =
+            wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32, 4 => Float32];
         // Blending raises the picture's alpha too, which keeps the fog off the letters.
         let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..DISPLAY_FORMAT.into() };
         let state = PipelineState {

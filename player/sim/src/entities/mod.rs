@@ -11,6 +11,7 @@ use crate::access::Access;
 use crate::clock::Clock;
 use crate::components::{Data, Name, Pose};
 use crate::content::Content;
+use crate::particles::Emitter;
 use crate::physics::bodies;
 use crate::sounds::Speaker;
 use crate::{hierarchy, suggest};
@@ -22,6 +23,7 @@ use rows::Edits;
 use serde::{Deserialize, Serialize};
 use shipyard::{Component, EntityId, IntoIter, Unique, View, World};
 use std::collections::VecDeque;
+use visibility::Unseen;
 
 /// Beyond those of the stage as it is written.
 const MOST_SPAWNED: usize = 200_000;
@@ -44,7 +46,7 @@ pub struct Referents(pub Vec<(String, String, EntityId)>);
 #[derive(Component)]
 pub struct Doomed;
 
-/// What is left of a destroyed entity until its sounds have ended.
+/// What is left of a destroyed entity until its sounds and its lingering particles have ended.
 #[derive(Clone, Component, Serialize, Deserialize)]
 pub struct Echoing;
 
@@ -196,8 +198,10 @@ fn delete(world: &mut World, id: EntityId) {
 
 /// Removes doomed entities, and what was left of earlier ones.
 pub fn bury(world: &mut World, doomed: &[EntityId]) {
+    let clock = *world.the::<Clock>();
     for id in world.all_with::<Echoing>() {
-        if world.read(id, Speaker::is_silent).unwrap_or(true) {
+        let lingers = world.read(id, |emitter: &Emitter| emitter.lingers(clock)) == Some(true);
+        if !lingers && world.read(id, Speaker::is_silent).unwrap_or(true) {
             delete(world, id);
         }
     }
@@ -206,13 +210,19 @@ pub fn bury(world: &mut World, doomed: &[EntityId]) {
     }
     bodies::remove(world, doomed);
     hierarchy::forget(world, doomed);
-    let clock = *world.the::<Clock>();
     for &id in doomed {
-        match world.remove::<(Speaker, Origin, Pose, Edits)>(id) {
-            (Some(mut speaker), Some(origin), Some(pose), edits) if !speaker.is_silent() => {
-                speaker.wind_down(clock);
+        let (speaker, emitter, origin, pose, edits) = world.remove::<(Speaker, Emitter, Origin, Pose, Edits)>(id);
+        let speaker = speaker.filter(|speaker| !speaker.is_silent());
+        let emitter = emitter.filter(|emitter| emitter.lingers(clock) && !world.has::<Unseen>(id));
+        match origin.zip(pose) {
+            Some((origin, pose)) if speaker.is_some() || emitter.is_some() => {
                 world.strip(id);
-                world.add_component(id, (speaker, origin, pose, edits.unwrap_or_default(), Echoing));
+                world.add_component(id, (origin, pose, edits.unwrap_or_default(), Echoing));
+                if let Some(mut speaker) = speaker {
+                    speaker.wind_down(clock);
+                    world.add_component(id, speaker);
+                }
+                emitter.into_iter().for_each(|emitter| world.add_component(id, emitter));
             }
             _ => delete(world, id),
         }

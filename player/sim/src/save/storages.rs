@@ -161,8 +161,16 @@ impl Storages {
                 rows::store(world, content, id, &name, vec![row]);
             }
         }
+        let emitting: HashSet<EntityId> = self.emitters.iter().map(|(id, _)| *id).collect();
+        let sounding: HashSet<EntityId> = self.speakers.iter().map(|(id, _)| *id).collect();
         for id in world.all_with::<Origin>() {
-            refurnish(world, content, id)?;
+            // A destroyed entity has only what had not ended when it went.
+            let exists = entities::exists(world, id);
+            refurnish(world, content, id, |group| match group {
+                Group::Emitter => emitting.contains(&id),
+                Group::Speaker => sounding.contains(&id),
+                _ => exists,
+            })?;
         }
         world.add_unique(Unstarted::default());
         resume(world, self.parameters, |made: &mut Parameters, saved| *made = saved);
@@ -176,14 +184,14 @@ impl Storages {
 }
 
 /// Makes again what refers to the bundle's assets, whose numbers another build may have changed.
-fn refurnish(world: &mut World, content: &Content, id: EntityId) -> Result<(), String> {
+fn refurnish(world: &mut World, content: &Content, id: EntityId, has: impl Fn(Group) -> bool) -> Result<(), String> {
     let origin: Origin = world.copy(id).ok_or("an entity is missing")?;
     if origin.prefab.is_some_and(|prefab| prefab as usize >= content.stage().prefabs.len()) {
         return Err("an entity comes from no prefab".to_owned());
     }
-    for group in if entities::exists(world, id) { &Group::ALL[..] } else { &[Group::Speaker] } {
+    for group in Group::ALL.into_iter().filter(|&group| has(group)) {
         if group.components().iter().any(|name| !rows::of(world, content, id, name).is_empty()) {
-            furnish::again(world, content, id, *group)?;
+            furnish::again(world, content, id, group)?;
         }
     }
     Ok(())

@@ -57,6 +57,7 @@ fn messages(world: &World, event: &Event) -> Vec<Message> {
             vec![about(projectile, Handler::Hit, vec![other.into(), contact(point, normal, 0.0)])]
         }
         Event::Arrival { entity } => vec![about(entity, Handler::Arrive, Vec::new())],
+        Event::Focus { button } => vec![about(button, Handler::Focus, Vec::new())],
         Event::Press { button } => vec![about(button, Handler::Press, Vec::new())],
         Event::Custom { ref name, ref data, sender, receiver } => {
             let receivers = receiver.map_or_else(|| world.all_with::<Scripted>(), |only| vec![only]);

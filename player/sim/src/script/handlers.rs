@@ -53,6 +53,8 @@ handlers! {
     Arrive = "arrive"("own: Entity"),
     /// A `button` has been pressed. Its `name` is a whole one, such as `pause/quit`.
     Press = "press"("button: Entity"),
+    /// The player has moved the focus to a `button`, with the mouse, a key or a gamepad.
+    Focus = "focus"("button: Entity"),
     /// From `send` or `broadcast`. Each receiver has its own copy of `data`.
     Event = "event"("name: string, data: any, sender: Entity?"),
     /// Just before the entity is removed. A change of stage does not call it.

@@ -138,7 +138,7 @@ pub fn type_definitions(registry: &Registry) -> String {
     };
     let components = registry.with_role(Role::Component).filter(|each| !is_taken(&each.name));
     text.extend(components.map(|each| entry(&each.name, &type_of(each), "Nil if the entity has none.")));
-    text += "}\n\n--- What all scripts share. It outlives stages.\ndeclare game: { [any]: any }\n";
+    text += "}\n\n--- What all scripts share. It outlives stages.\ndeclare game: { [any]: any }\n\n--- The defaults of what a scene can set.\ndeclare parameters: { [string]: any }\n";
     for library in LIBRARIES {
         if !library.name.is_empty() {
             text += &format!(
