@@ -15,16 +15,18 @@ test_packages=(chromium chromium-driver libegl1 libgl1-mesa-dri make ninja-build
 usage() {
     cat <<'END'
 usage: ./x COMMAND
-  demo [OPTION…]     build the sample scene and play it; with no display, save a picture
-  test               run the format check, lints, type check and tests
-  snapshots          update the baselines of the scenes in scenes/ and tests/pictures/
-  bench [FILE.hdr]   time the IBL bake beside the Khronos sampler
-  bench check        time the checking of 10,000 and 100,000 entities
-  bench lights       time a frame with 1,000 lights beside one with 16
-  bench game         time scripts, agents and saves
-  docs               regenerate the reference pages and the manual's pictures
-  gallery            regenerate docs/gallery.md and its pictures
-  assets             regenerate the samples' models, images and sounds
+  demo [OPTION…]        build the sample scene and play it; with no display, save a picture
+  play GAME [OPTION…]   build and play mech-duel or who-moved-my-shader
+  test                  run the format check, lints, type check and tests
+  snapshots             update the baselines of the scenes in scenes/ and tests/pictures/
+  bench [FILE.hdr]      time the IBL bake beside the Khronos sampler
+  bench check           time the checking of 10,000 and 100,000 entities
+  bench lights          time a frame with 1,000 lights beside one with 16
+  bench game            time scripts, agents and saves
+  docs                  regenerate the reference pages and the manual's pictures
+  gallery               regenerate docs/gallery.md and its pictures
+  replays               record the games' win.ron and lose.ron again
+  assets                regenerate the samples' models, images and sounds
 END
 }
 
@@ -144,7 +146,7 @@ check_luau_types() {
     cargo fmt --manifest-path "$manifest" --check
     "$target/release/bloss" types -o "$target/bloss.d.luau"
     cargo run --quiet --locked --manifest-path "$manifest" --target-dir "$target/luau" -- \
-        "$target/bloss.d.luau" assets-src/*.luau examples/*/*.luau player/sim/src/script/*.luau
+        "$target/bloss.d.luau" assets-src/*.luau scenes/*/*.luau examples/*/*.luau player/sim/src/script/*.luau
 }
 
 command=${1:-}
@@ -160,6 +162,11 @@ demo)
         bloss run "$sample" --headless --ticks "$sample_tick" --screenshot "$target/demo.png" "$@"
         echo "There is no display, so the picture is saved in $target/demo.png"
     fi
+    ;;
+play)
+    [[ -f scenes/${1:-}/bloss.ron ]] || fail "name a game: ./x play mech-duel, or ./x play who-moved-my-shader"
+    set_up "${picture_packages[@]}" "${window_packages[@]}"
+    bloss run "scenes/$1" "${@:2}"
     ;;
 test)
     set_up "${picture_packages[@]}" "${window_packages[@]}" "${test_packages[@]}"
@@ -200,8 +207,12 @@ gallery)
     set_up "${picture_packages[@]}"
     BLOSS_UPDATE_DOCS=1 cargo test --release --locked --workspace --test end_to_end gallery::
     ;;
+replays)
+    set_up
+    BLOSS_UPDATE_REPLAYS=1 cargo test --release --locked --workspace --test end_to_end games::pilots
+    ;;
 assets)
-    install_python numpy pillow soundfile
+    install_python numpy pillow scipy soundfile
     python assets-src/generator/models.py
     ;;
 -h | --help | help) usage ;;

@@ -14,6 +14,7 @@ from meshes import Array, Mesh
 from textures import Maps
 
 FLOAT, UNSIGNED_INT = 5126, 5125
+EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
 
 
 @dataclass
@@ -63,6 +64,10 @@ class Writer:
         entry: dict[str, Any] = {"name": name, "pbrMetallicRoughness": pbr}
         if material.emissive:
             entry["emissiveFactor"] = material.emissive
+        if material.emissive and (strength := max(material.emissive)) > 1:
+            entry["emissiveFactor"] = [part / strength for part in material.emissive]
+            entry["extensions"] = {EMISSIVE_STRENGTH: {"emissiveStrength": strength}}
+            self.lists["extensionsUsed"] = [EMISSIVE_STRENGTH]
         if maps:
             pbr["baseColorTexture"] = self.texture(maps.color, f"{name}_color")
             entry["alphaMode"] = "MASK" if maps.color.mode == "RGBA" else "OPAQUE"

@@ -27,6 +27,13 @@ class Mesh:
         matrix[first, second], matrix[second, first] = np.sin(angle), -np.sin(angle)
         return replace(self, positions=self.positions @ matrix, normals=self.normals @ matrix)
 
+    def mirrored(self) -> "Mesh":
+        flip = np.array([-1.0, 1, 1])
+        return replace(self, positions=self.positions * flip, normals=self.normals * flip, triangles=self.triangles[:, ::-1])
+
+    def scaled(self, factors: ArrayLike) -> "Mesh":
+        return replace(self, positions=self.positions * np.asarray(factors), normals=unit(self.normals / np.asarray(factors)))
+
     def tinted(self, color: ArrayLike) -> "Mesh":
         return replace(self, colors=self.colors * np.asarray(color))
 
@@ -85,3 +92,8 @@ def lathe(profile: ArrayLike, segments: int, turns: tuple[float, float] = (0.0, 
     length = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(outline, axis=0), axis=1))])
     uvs = np.stack(np.broadcast_arrays(length[:, None], angle * radius.max()), -1)
     return sheet(points, uvs, normals)
+
+
+def ball(radius: float, center: Sequence[float] = (0, 0, 0), rings: int = 8, segments: int = 14) -> Mesh:
+    angle = np.linspace(0, np.pi, rings + 1)
+    return lathe(np.stack([np.sin(angle), np.cos(angle)], -1) * radius, segments).moved(center)

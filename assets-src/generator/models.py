@@ -12,6 +12,7 @@ import older_formats
 import robot
 import sprites
 import textures
+from games import everything
 from glb import Material
 from meshes import Array, Mesh, block, join, lathe, sheet, unit
 
@@ -136,5 +137,5 @@ if __name__ == "__main__":
     folder = Path(__file__).parent.parent
     for make in (crate, barrel, pillar, arch, terrace, cypress, land):
         glb.write(folder / f"{make.__name__}.glb", make(np.random.default_rng(1)))
-    for main in (robot.main, older_formats.main, effects.main, ground.main, sprites.main):
+    for main in (robot.main, older_formats.main, effects.main, ground.main, sprites.main, everything.main):
         main(folder)

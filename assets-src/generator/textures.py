@@ -83,6 +83,50 @@ def paving(size: int = 1024, tiles: int = 8) -> Maps:
     return surface(color, height, roughness, 0.55 + 0.45 * step(0.0, 0.04, to_joint))
 
 
+def plating(size: int = 256) -> Maps:
+    """White paint, with seams between panels and some grime."""
+    canvas = Image.new("L", (size * 4, size * 4))
+    seams: list[list[tuple[float, float]]] = [[(0, 0.2), (0.3, 0.2), (0.4, 0.3), (0.8, 0.3), (0.9, 0.2), (1, 0.2)], [(0, 0.68), (1, 0.68)], [(0.6, 0.3), (0.6, 0.68)], [(0.13, 0.68), (0.13, 1)], [(0.13, 0), (0.13, 0.2)]]
+    for seam in seams:
+        ImageDraw.Draw(canvas).line([(x * size * 4, y * size * 4) for x, y in seam], fill=255, width=8)
+    groove, grime = np.asarray(canvas.reduce(4)) / 255, step(0, 3, noise(size, 19, 1.2))
+    return surface(mix((1, 1, 1), (0.45, 0.45, 0.5), np.maximum(0.7 * groove, 0.2 * grime)), -1.2 * groove, 0.38 + 0.3 * grime)
+
+
+def marble(size: int = 512) -> Maps:
+    """Nearly white, so that vertices can colour it."""
+    veins = (1 - step(0, 0.09, np.abs(noise(size, 20, 1.9)))) * step(-1, 1.5, noise(size, 21, 1.8))
+    cloud = step(-2.5, 2.5, noise(size, 22, 1.3))
+    color = mix((0.97, 0.96, 0.95), (0.6, 0.6, 0.64), np.clip(0.45 * cloud + 0.45 * veins, 0, 1))
+    return surface(color, 0.12 * noise(size, 23, 1.8) - 0.08 * veins, 0.5 + 0.2 * cloud + 0.2 * veins)
+
+
+def bricks(size: int = 512, courses: int = 12) -> Maps:
+    down, across = (np.mgrid[0:size, 0:size] + 0.5) * courses / size
+    along = across / 3 + down.astype(int) % 2 / 2
+    to_joint = np.minimum(0.5 - np.abs(down % 1 - 0.5), 3 * (0.5 - np.abs(along % 1 - 0.5))) + 0.015 * noise(size, 24, 1.0)
+    firing = np.random.default_rng(25).random((courses, courses // 3))[down.astype(int), along.astype(int) % (courses // 3)]
+    clay = mix((0.62, 0.33, 0.24), (0.84, 0.58, 0.42), np.clip(firing + 0.15 * noise(size, 26, 1.1), 0, 1))
+    color = mix((0.8, 0.75, 0.66), clay, step(0.05, 0.09, to_joint))
+    return surface(color, 2.2 * step(0.02, 0.14, to_joint) + 0.4 * noise(size, 27, 1.2), np.full((size, size), 0.85))
+
+
+def mosaic(size: int = 256, tiles: int = 16) -> Maps:
+    """Small glazed tiles, in diamonds of blue and white."""
+    down, across = (np.mgrid[0:size, 0:size] + 0.5) * tiles / size
+    row, column = down.astype(int), across.astype(int)
+    diamond = (np.abs(row - (tiles - 1) / 2) + np.abs(column - (tiles - 1) / 2)).astype(int) // 2 % 4
+    glazes = np.array([(0.95, 0.75, 0.3), (0.9, 0.93, 0.92), (0.12, 0.5, 0.68), (0.08, 0.25, 0.55)])
+    inside = step(0.03, 0.1, 0.5 - np.maximum(np.abs(down % 1 - 0.5), np.abs(across % 1 - 0.5)))
+    glaze = glazes[diamond] * (0.85 + 0.15 * np.random.default_rng(28).random((tiles, tiles, 1))[row, column])
+    return surface(mix((0.7, 0.7, 0.66), glaze, inside), inside, 0.8 - 0.6 * inside)
+
+
+def hedge(size: int = 256) -> Maps:
+    leaves = step(-0.8, 1.6, noise(size, 29, 0.9))
+    return surface(mix((0.07, 0.17, 0.07), (0.4, 0.56, 0.2), leaves), 3 * leaves, 0.9 - 0.3 * leaves)
+
+
 def meadow(size: int = 512) -> Maps:
     """Nearly white: the land's vertices give it its colour."""
     grain = 0.86 + 0.05 * noise(size, 15, 0.4) + 0.04 * noise(size, 16, 1.2)

@@ -30,6 +30,9 @@ const SCENES: [(&str, &str, &str); 19] = [
     ("import", "FBX and OBJ", "importing.md#fbx-and-obj"),
     ("bloss1", "A Bloss1 scene", "bloss1.md"),
 ];
+/// Each with its heading, and the test of its title stage that is pictured.
+const GAMES: [(&str, &str, &str); 2] =
+    [("mech-duel", "Mech Duel", "cage"), ("who-moved-my-shader", "Who moved my shader?", "hunt")];
 /// The first has nothing to see, and the second has a table of its own.
 const OTHER_SCENES: [&str; 2] = ["sound", "debug"];
 const SIZE: &str = "960x540";
@@ -59,6 +62,10 @@ fn page() -> String {
     let mut page = "# Gallery\n\n`./x gallery` draws these from the scenes in [scenes/](../scenes), with no display. \
         `bloss run scenes/NAME.bloss` plays one.\n"
         .to_owned();
+    for (game, heading, _) in GAMES {
+        page += &format!("\n## {heading}\n\n![{heading}](gallery/{game}.jpg)\n\n");
+        page += &format!("[{game}/](../scenes/{game}) · [Manual](games.md)\n");
+    }
     for (scene, heading, manual) in SCENES {
         page += &format!("\n## {heading}\n\n![{heading}](gallery/{scene}.jpg)\n\n{}\n\n", caption(scene));
         page += &format!("[{scene}.bloss](../scenes/{scene}.bloss) · [Manual]({manual})\n");
@@ -73,7 +80,9 @@ fn page() -> String {
 
 /// Returns how far the gallery's picture is from the last baseline of a test.
 fn difference(picture: &str, (scene, test): (&str, &str), options: &str) -> f32 {
-    let (baselines, shown) = (format!("scenes/snapshots/{scene}_bloss/{test}"), format!("docs/gallery/{picture}.jpg"));
+    let (folder, stem) = scene.rsplit_once('/').unwrap_or((".", scene));
+    let baselines = format!("scenes/{folder}/snapshots/{stem}_bloss/{test}");
+    let shown = format!("docs/gallery/{picture}.jpg");
     let tick = stems(&baselines).filter_map(|stem| stem.strip_prefix("tick-")?.parse::<u32>().ok()).max().unwrap();
     if is_updating() {
         let project = Project::new();
@@ -103,12 +112,18 @@ fn the_page_lists_every_sample() {
 
 #[test]
 fn the_pictures_show_the_samples_as_they_are() {
-    let scenes = SCENES.map(|(scene, ..)| (scene.to_owned(), (scene, "default"), format!("--size {SIZE}")));
+    let scenes = SCENES.map(|(scene, ..)| (scene.to_owned(), (scene.to_owned(), "default"), format!("--size {SIZE}")));
+    let games =
+        GAMES.map(|(game, _, test)| (game.to_owned(), (format!("{game}/title"), test), format!("--size {SIZE}")));
     let views = DebugView::ALL.iter().map(|view| view.word());
-    let views =
-        views.map(|view| (format!("debug-{view}"), ("debug", view), format!("--size {DEBUG_SIZE} --debug {view}")));
-    let differences =
-        scenes.into_iter().chain(views).map(|(name, test, options)| (difference(&name, test, &options), name));
+    let views = views.map(|view| {
+        (format!("debug-{view}"), ("debug".to_owned(), view), format!("--size {DEBUG_SIZE} --debug {view}"))
+    });
+    let differences = scenes
+        .into_iter()
+        .chain(games)
+        .chain(views)
+        .map(|(name, (scene, test), options)| (difference(&name, (&scene, test), &options), name));
     let stale: Vec<_> = differences.filter(|&(difference, _)| difference > 2.0).collect();
     assert!(stale.is_empty(), "{stale:?} differ from their baselines; run `./x snapshots` and `./x gallery`");
 }

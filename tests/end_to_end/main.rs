@@ -15,6 +15,7 @@ mod folders;
 mod formatting;
 mod gallery;
 mod gameplay;
+mod games;
 mod gltf_extensions;
 mod gltf_file;
 mod hierarchy;

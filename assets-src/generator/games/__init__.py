@@ -1,0 +1,1 @@
+"""The models, skies, images and sounds of the two games."""
