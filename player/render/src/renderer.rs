@@ -4,7 +4,7 @@ use crate::assets::{Assets, Resident};
 use crate::draw_list::DrawList;
 use crate::finish::Finisher;
 use crate::frame::Frame;
-use crate::lights::{Lights, cascades};
+use crate::lights::{Lights, cascades, lighting};
 use crate::pools::{self, MOST_MIRRORS};
 use crate::scene::{Job, ScenePasses};
 use crate::targets::{SceneFormat, Targets};
@@ -25,6 +25,9 @@ pub struct Renderer {
     finisher: Finisher,
     targets: Option<Targets>,
     mirror_targets: [Option<Targets>; MOST_MIRRORS],
+    /// Every frame is drawn as if it had these kinds of lamp, so that none needs new pipelines when its first
+    /// one comes or its last one goes. A warm-up adds those that it sees.
+    pub lamp_kinds: u32,
 }
 
 impl Renderer {
@@ -32,8 +35,17 @@ impl Renderer {
         let assets = Assets::bind(gpu, bundle, resident)?;
         let scene = ScenePasses::new(gpu, &assets)?;
         let finisher = Finisher::new(gpu, &scene.frame_data.linear_sampler)?;
-        let (list, targets, mirror_targets) = Default::default();
-        gpu.check().map(|()| Self { gpu: gpu.clone(), assets, list, scene, finisher, targets, mirror_targets })
+        let (list, targets, mirror_targets, lamp_kinds) = Default::default();
+        gpu.check().map(|()| Self {
+            gpu: gpu.clone(),
+            assets,
+            list,
+            scene,
+            finisher,
+            targets,
+            mirror_targets,
+            lamp_kinds,
+        })
     }
 
     /// Draws other assets from now on. Compiled pipelines are kept, as they take longest to make.
@@ -68,7 +80,11 @@ impl Renderer {
         let sun = frame.shadow_light().filter(|_| frame.has(Effect::Shadows) && frame.has(Effect::DirLights));
         let casters = list.items.iter().filter(|item| item.casts_shadows).map(|item| item.bounds);
         let cascades = sun.map(|(direction, plan)| cascades::fit(&frame.camera, view.aspect, direction, plan, casters));
-        let (cascades, lights) = (cascades.unwrap_or_default(), Lights::of(frame, &view));
+        let (cascades, mut lights) = (cascades.unwrap_or_default(), Lights::of(frame, &view));
+        lights.lighting |= self.lamp_kinds;
+        if is_warm_up {
+            self.lamp_kinds = lights.lighting & lighting::OF_LAMPS;
+        }
         let job = Job { gpu, assets, frame, list, lights: &lights, cascades: &cascades, format, is_warm_up };
 
         let mut stats = FrameStats::default();

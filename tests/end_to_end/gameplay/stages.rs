@@ -140,3 +140,37 @@ fn a_restart_can_rewind_the_game_table_and_a_button_s_does() {
     ["pause", "menu_accept"].into_iter().for_each(|input| tap(&mut player, input));
     assert_eq!(game(&player)["coins"], 1);
 }
+
+#[test]
+fn lamps_that_come_and_go_and_passes_that_are_switched_on_need_no_new_pipeline() {
+    let project = Project::new();
+    project.write("first.bloss", "[c] { camera: ; script: first.luau; }");
+    project.write("first.luau", "function start(self) stage.change('second', 0.02) end");
+    project.write(
+        "second.bloss",
+        "<game> { prefabs: flash, torch; } <post_processing> { fog_pass: enabled = false, max = 9; }
+        prefab flash { transform: (0, 1, 0); point_light: color = 9, range = 4; lifetime: 0.02; }
+        prefab torch { transform: (0, 2, 0); spot_light: color = 9; lifetime: 0.02; }
+        [c] { transform: (0, 2, 4); camera: look_at = (0, 0, 0); script: second.luau; } [floor] { shape: plane, (3, 3); }",
+    );
+    project.write(
+        "second.luau",
+        r#"function tick(self)
+            if time.tick() == 2 then spawn("flash") elseif time.tick() == 6 then spawn("torch") end
+            config("post_processing", "fog_pass").enabled = time.tick() == 10
+        end"#,
+    );
+    project.bloss("build first.bloss second.bloss -o out.bpak");
+    let (mut warm, mut cold) = (project.player(), project.player());
+    warm.load_pipelines().unwrap();
+    let mut late = 0;
+    for tick in 0..15 {
+        let [(found, stats), (expected, cold_stats)] = [&mut warm, &mut cold].map(|player| {
+            run(player, 1, &[]);
+            player.capture(48, 32).unwrap()
+        });
+        assert!(stats.new_pipelines == 0 && found == expected, "tick {tick}");
+        late += usize::from(cold_stats.new_pipelines > 0);
+    }
+    assert_eq!(late, 5);
+}

@@ -4,6 +4,7 @@ use super::Player;
 use super::graphics::Graphics;
 use crate::Error;
 use bloss_bundle::Bounds;
+use bloss_bundle::configs::PostPass;
 use bloss_bundle::rig::Posture;
 use bloss_bundle::switches::DebugView;
 use bloss_render::{
@@ -42,22 +43,26 @@ impl Player {
     pub(crate) fn load_pipelines_for(&mut self, format: TextureFormat) -> Result<(), Error> {
         let playing = self.simulation.stage();
         for stage in (0..self.bundle.stages().len()).filter(|&stage| stage != playing) {
-            let frame = self.showcase(stage);
-            self.graphics.for_warm_up(&self.bundle, stage)?.warm_up(frame, format)?;
+            self.graphics.warm_up(&self.bundle, stage, self.showcase(stage), format)?;
         }
         self.load_stage_pipelines(format)
     }
 
     pub(crate) fn load_stage_pipelines(&mut self, format: TextureFormat) -> Result<(), Error> {
-        let frame = if self.simulation.shows_all() { self.frame(1.0) } else { self.showcase(self.simulation.stage()) };
-        Ok(self.renderer()?.warm_up(frame, format)?)
+        let stage = self.simulation.stage();
+        let frames = if self.simulation.shows_all() { vec![self.frame(1.0)] } else { self.showcase(stage) };
+        self.renderer()?;
+        self.graphics.warm_up(&self.bundle, stage, frames, format)
     }
 
-    /// A frame with one of everything that the stage can show.
-    fn showcase(&self, stage: usize) -> Frame {
+    /// A frame with one of everything that the stage can show, and another if it has passes that are off.
+    fn showcase(&self, stage: usize) -> Vec<Frame> {
         let simulation = Simulation::showcase(&self.bundle, stage);
         let settings = self.choices.settings(&self.bundle, &simulation);
-        describe(&simulation, settings, simulation.viewpoint(1.0), 1.0)
+        let passes = PostPass::all_of(&self.bundle.stages()[stage]);
+        let with_all = (passes.len() > settings.passes.len()).then(|| Settings { passes, ..settings.clone() });
+        let frame = |settings| describe(&simulation, settings, simulation.viewpoint(1.0), 1.0);
+        [settings].into_iter().chain(with_all).map(frame).collect()
     }
 
     /// The size, as the bundle stores them, of the meshes and textures that the last picture had on the

@@ -3,7 +3,8 @@
 use crate::Error;
 use bloss_bundle::Bundle;
 use bloss_bundle::needs::Needs;
-use bloss_render::{Gpu, RenderError, Renderer, Resident};
+use bloss_render::{Frame, Gpu, RenderError, Renderer, Resident};
+use std::collections::HashMap;
 use std::thread::JoinHandle;
 
 #[derive(Default)]
@@ -15,6 +16,8 @@ pub struct Graphics {
     /// The stage that the renderer can draw.
     shown: Option<usize>,
     coming: Option<(usize, JoinHandle<Result<Resident, RenderError>>)>,
+    /// What the warm-up of each stage has left in the renderer.
+    lamp_kinds: HashMap<usize, u32>,
 }
 
 fn needs(bundle: &Bundle, stage: usize) -> Needs {
@@ -30,7 +33,7 @@ impl Graphics {
 
     pub fn forget_bundle(&mut self) {
         self.finish_sending();
-        (self.resident, self.shown) = Default::default();
+        (self.resident, self.shown, self.lamp_kinds) = Default::default();
     }
 
     pub fn asset_bytes(&self) -> usize {
@@ -42,20 +45,33 @@ impl Graphics {
         Ok(self.gpu.insert(gpu).clone())
     }
 
-    fn bind(&mut self, bundle: &Bundle, resident: Resident) -> Result<&mut Renderer, Error> {
+    fn bind(&mut self, bundle: &Bundle, stage: usize, resident: Resident) -> Result<&mut Renderer, Error> {
         self.shown = None;
-        let renderer = match self.renderer.take() {
+        let mut renderer = match self.renderer.take() {
             Some(mut renderer) => renderer.swap_assets(bundle, resident).map(|()| renderer)?,
             None => Renderer::new(&self.gpu()?, bundle, resident)?,
         };
+        renderer.lamp_kinds = self.lamp_kinds.get(&stage).copied().unwrap_or(0);
         Ok(self.renderer.insert(renderer))
     }
 
-    /// One that draws the stage without its textures, which is enough to make its pipelines.
-    pub fn for_warm_up(&mut self, bundle: &Bundle, stage: usize) -> Result<&mut Renderer, Error> {
-        let gpu = self.gpu()?;
-        let meshes = self.resident.for_needs(&gpu, bundle, &needs(bundle, stage).without_textures())?;
-        self.bind(bundle, meshes)
+    /// Makes the pipelines of these frames. A stage that is not shown can do without its textures for that.
+    pub fn warm_up(
+        &mut self,
+        bundle: &Bundle,
+        stage: usize,
+        frames: Vec<Frame>,
+        format: wgpu::TextureFormat,
+    ) -> Result<(), Error> {
+        if self.shown != Some(stage) {
+            let gpu = self.gpu()?;
+            let meshes = self.resident.for_needs(&gpu, bundle, &needs(bundle, stage).without_textures())?;
+            self.bind(bundle, stage, meshes)?;
+        }
+        let renderer = self.renderer.as_mut().expect("a stage is bound");
+        frames.into_iter().try_for_each(|frame| renderer.warm_up(frame, format))?;
+        self.lamp_kinds.insert(stage, renderer.lamp_kinds);
+        Ok(())
     }
 
     /// It frees what only other stages need.
@@ -67,7 +83,7 @@ impl Graphics {
                 Some(sent) => sent?,
                 None => self.resident.for_needs(&gpu, bundle, &needs(bundle, stage))?,
             };
-            self.bind(bundle, self.resident.clone())?;
+            self.bind(bundle, stage, self.resident.clone())?;
             self.shown = Some(stage);
         }
         let coming = coming.filter(|&coming| coming != stage);

@@ -78,21 +78,31 @@ macro_rules! passes {
         impl PostPass {
             /// The passes that are switched on, in the order that they run.
             pub fn of(stage: &Stage) -> Vec<Self> {
+                Self::listed(stage).filter(|(is_on, _)| *is_on && is_enabled(stage)).map(|(_, pass)| pass).collect()
+            }
+
+            /// With those that a script could switch on.
+            pub fn all_of(stage: &Stage) -> Vec<Self> {
+                Self::listed(stage).map(|(_, pass)| pass).collect()
+            }
+
+            /// Each after its `enabled`.
+            fn listed(stage: &Stage) -> impl Iterator<Item = (bool, Self)> {
                 let (mut passes, mut last_position) = (Vec::new(), 0);
                 for statement in stage.statements::<PostProcessing>() {
                     $(if let Some(pass) = statement.first::<$rust>() {
                         last_position = pass.position.unwrap_or(last_position);
-                        passes.extend(pass.enabled.then_some((last_position, Self::$rust(pass))));
+                        passes.push((last_position, (pass.enabled, Self::$rust(pass))));
                     })+
                     if let Some((pass, &Some(shader))) = statement.first::<ShaderPass>().zip(statement.assets.first()) {
                         last_position = pass.position.unwrap_or(last_position);
                         let given = statement.extras(&ShaderPass::declaration(), 0);
                         let own = Self::Shader { path: pass.path.0, shader, given };
-                        passes.extend(pass.enabled.then_some((last_position, own)));
+                        passes.push((last_position, (pass.enabled, own)));
                     }
                 }
                 passes.sort_by_key(|(position, _)| *position);
-                passes.into_iter().map(|(_, pass)| pass).filter(|_| is_enabled(stage)).collect()
+                passes.into_iter().map(|(_, pass)| pass)
             }
 
             pub fn name(&self) -> &'static str {

@@ -21,6 +21,8 @@ pub mod lighting {
     pub const CLUSTERS: u32 = 8;
     pub const AMBIENT_OCCLUSION: u32 = 16;
     pub const CONES: u32 = 32;
+    /// Those that come and go with the lamps of a game.
+    pub const OF_LAMPS: u32 = LAMP_SHADOWS | CLUSTERS | CONES;
 }
 
 const NO_SHADOW: i32 = -1;
