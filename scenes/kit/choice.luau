@@ -28,11 +28,16 @@ local function set_music(choice: number)
 	config("audio", "bus", "music").volume = ({ 0.5, 0.2, 0 })[choice]
 end
 
+local function set_edges(choice: number)
+	config("render").msaa = choice == 1
+end
+
 -- The first value of each is its default.
 local SETTINGS: { [string]: Setting } = {
 	look = { title = "Look speed", values = { "3", "4", "5", "1", "2" }, apply = set_look_speed },
 	invert = { title = "Invert look", values = { "no", "yes" }, apply = set_inverted },
 	music = { title = "Music", values = { "on", "quiet", "off" }, apply = set_music },
+	edges = { title = "Edges", values = { "smooth", "fast" }, apply = set_edges },
 }
 
 function start(self: Choice)

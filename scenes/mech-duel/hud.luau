@@ -20,19 +20,25 @@ local HINTS: { [string]: string } = {
 }
 
 function start(self: Hud)
-	self.mech, self.arms, self.watcher = find("mech") :: Entity, find("mech/torso/arms") :: Entity, find("watcher") :: Entity
-	self.explained = {}
+	self.mech, self.arms = find("mech") :: Entity, find("mech/torso/arms") :: Entity
+	self.watcher, self.explained = find("watcher") :: Entity, {}
+end
+
+-- From the middle of the window.
+local function on_screen(point: vector): vector?
+	local place = render.project(point)
+	return if place then (place - render.size() / 2) * vector.create(1, 1, 0) else nil
 end
 
 local function show_lock(hud: Entity, target: Entity?)
-	local place = if target and target.exists then render.project(target.position) else nil
+	local place = if target and target.exists then on_screen(target.position) else nil
 	local lock, health = part(hud, "lock"), part(hud, "lock_health")
 	lock.visible, health.visible = place ~= nil, false
 	if target and place then
-		lock:teleport(vector.create(place.x, place.y, 0))
+		lock:teleport(place)
 		if target:has_tag("seal") then
 			health.visible = true
-			health:teleport(vector.create(place.x - 28, place.y - 46, 0))
+			health:teleport(place - vector.create(0, 44, 0))
 			widgets.fill(health, target.hitpoints.value / target.data.full_health)
 		end
 	end
@@ -42,18 +48,18 @@ local function point_at_seals(hud: Entity)
 	local seals = find_tagged("seal")
 	for index = 1, 3 do
 		local pointer = part(hud, `pointer_{index - 1}`)
-		local place = if seals[index] then render.project(seals[index].position + vector.create(0, 4.2, 0)) else nil
+		local place = if seals[index] then on_screen(seals[index].position + vector.create(0, 4.2, 0)) else nil
 		pointer.visible = place ~= nil
 		if place then
-			pointer:teleport(vector.create(place.x, place.y, 0))
+			pointer:teleport(place)
 		end
 	end
 end
 
 function tick(self: Hud, dt: number)
 	local hud, mech = self.entity, self.mech
-	hud.visible = not game.outcome
-	if game.outcome then
+	hud.visible = not game.outcome and not time.is_paused()
+	if not hud.visible then
 		return
 	end
 	widgets.fill(part(hud, "armour"), mech.hitpoints.value / mech.data.full_armour)

@@ -8,7 +8,7 @@ type Marker = { entity: Entity, mech: Entity, offset: vector, follows_for: numbe
 
 parameters = { follows_for = 0.9 }
 
-local GROUND, FLOOR_RADIUS = 1, 62
+local GROUND, FLOOR_RADIUS = 1, 65
 local DROP_HEIGHT, DROP_SECONDS = 70, 1
 
 function start(self: Marker)
@@ -21,7 +21,7 @@ function tick(self: Marker, dt: number)
 	self.age += dt
 	if self.age < self.follows_for then
 		local place = maths.level(self.mech.position + self.offset)
-		place *= FLOOR_RADIUS / math.max(FLOOR_RADIUS, vector.magnitude(place))
+		marker.visible = vector.magnitude(place) < FLOOR_RADIUS
 		local hit = physics.raycast(place + maths.UP * DROP_HEIGHT, -maths.UP, 100, { mask = GROUND })
 		local on_ground = (if hit then hit.point else place) + maths.UP * 0.12
 		if dt == 0 then
@@ -29,10 +29,10 @@ function tick(self: Marker, dt: number)
 		else
 			marker.position = on_ground
 		end
-	elseif not self.bolt then
+	elseif not self.bolt and marker.visible then
 		self.bolt = spawn("bolt", marker.position + maths.UP * DROP_HEIGHT, -maths.UP)
 		part(marker, "beam").visible = true
-	elseif self.bolt.exists then
+	elseif self.bolt and self.bolt.exists then
 		marker.shader.filled = (self.age - self.follows_for) / DROP_SECONDS
 	else
 		marker:destroy()

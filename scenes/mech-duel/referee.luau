@@ -2,7 +2,6 @@
 -- Runs the music and the clock, and ends the duel. `game.outcome` is then "victory" or "defeat".
 
 local maths = require("../kit/maths")
-local part = require("../kit/part")
 local profile = require("../kit/profile")
 
 type Referee = { entity: Entity, began: number?, harm: number }
@@ -38,17 +37,10 @@ function event(self: Referee, name: string, data: any)
 	elseif name == "ended" and not game.outcome then
 		game.outcome = data
 		local screen = find(data) :: Entity
-		part(screen, "report").text.text = report(self)
-		for _, hazard in find_tagged("hazard") do
-			hazard:destroy()
+		screen:send("show", report(self))
+		for _, each in find_tagged("of_the_fight") do
+			each:destroy()
 		end
 		referee:stop_sound("battle")
-		referee:start_timer("ending", if data == "victory" then 4.5 else 2.5)
 	end
-end
-
-function timer(self: Referee)
-	local screen = find(game.outcome) :: Entity
-	screen.menu.open = true
-	self.entity:play_sound(game.outcome)
 end

@@ -29,11 +29,12 @@ function start(self: Arms)
 	self.torso, self.sight = self.entity.parent :: Entity, find("hud/sight") :: Entity
 end
 
-local function lock_on(eye: vector, way: vector): Entity?
+-- Of those that a shot from `gun` can reach.
+local function lock_on(eye: vector, way: vector, gun: vector): Entity?
 	local best, least = nil, LOCK_ANGLE
 	for _, target in find_tagged("target") do
 		local angle = maths.angle(way, target.position - eye)
-		local hit = angle < least and physics.raycast(eye, target.position - eye, RANGE, { mask = GROUND_AND_FOES })
+		local hit = angle < least and physics.raycast(gun, target.position - gun, RANGE, { mask = GROUND_AND_FOES })
 		if hit and hit.entity == target then
 			best, least = target, angle
 		end
@@ -57,7 +58,7 @@ function tick(self: Arms, dt: number)
 	end
 	local arms = self.entity
 	local eye, way = render.ray(render.size() / 2 + self.sight.position)
-	self.target = lock_on(eye, way)
+	self.target = lock_on(eye, way, arms.position)
 	-- The ray starts level with the mech, so that nothing behind that is aimed at.
 	local first = eye + way * (vector.dot(arms.position - eye, way) + 6)
 	local hit = physics.raycast(first, way, RANGE, { mask = GROUND_AND_FOES })

@@ -40,8 +40,8 @@ end
 
 function tick(self: Hud, dt: number)
 	local hud = self.entity
-	hud.visible = not game.outcome
-	if game.outcome then
+	hud.visible = not game.outcome and not time.is_paused()
+	if not hud.visible then
 		return
 	end
 	part(hud, "doom").scale = vector.create(math.clamp(game.damage, 0.001, 1), 1, 1)
@@ -51,7 +51,7 @@ function tick(self: Hud, dt: number)
 	part(hud, "sight").sprite.alpha = if self.player.data.is_loaded then 1 else 0.3
 	part(hud, "flash").panel.alpha = if self.virus.data.is_scanning then 0.12 else 0
 	point_the_way(self, dt)
-	for _, name in { "news", "points", "hint" } do
+	for _, name in { "news", "points", "hint", "controls" } do
 		widgets.fade(part(hud, name))
 	end
 end

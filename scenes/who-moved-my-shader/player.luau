@@ -11,8 +11,8 @@ local SCENERY, PESTS = 1, 4
 local RELOAD_SECONDS, RANGE, STRIDE = 0.75, 60, 1.9
 -- Pests are hit by a beam this wide, which is kinder to a stick.
 local BEAM_RADIUS = 0.16
--- A stick that is pushed all the way turns this many more degrees a second, and a light touch stays fine.
-local STICK_BOOST = 110
+-- A stick that is pushed all the way adds this many pixels a second to its turn, so a light touch stays fine.
+local STICK_BOOST = 733
 local COIL_GLOW = vector.create(0.1, 1.6, 2.4)
 
 function start(self: Player)
@@ -55,7 +55,7 @@ function tick(self: Player, dt: number)
 		return
 	end
 	if input.held("turn_right") then
-		player:rotate(-STICK_BOOST * input.value("turn_right") ^ 3 * dt)
+		player:rotate(-STICK_BOOST * player.first_person.sensitivity * input.value("turn_right") ^ 3 * dt)
 	end
 	local speed = if player.grounded then vector.magnitude(maths.level(player.velocity)) else 0
 	self.walked += speed * dt

@@ -4,7 +4,6 @@
 
 local effects = require("./effects")
 local maths = require("../kit/maths")
-local part = require("../kit/part")
 local profile = require("../kit/profile")
 local ROUNDS = require("./rounds")
 
@@ -49,11 +48,10 @@ local function finish_game(self: Referee, outcome: string)
 	end
 	game.outcome = outcome
 	local screen = find(outcome) :: Entity
-	part(screen, "report").text.text = `{lines}\nScore {game.score}\n{profile.submit(game.score)}`
+	screen:send("show", `{lines}\nScore {game.score}\n{profile.submit(game.score)}`)
 	referee:stop_sound("bossa")
 	referee:stop_sound("bossa_crushed")
 	referee:stop_timer("bug")
-	referee:start_timer("ending", 1.6)
 	broadcast("ended", outcome)
 end
 
@@ -113,12 +111,8 @@ function tick(self: Referee, dt: number)
 	end
 end
 
-function timer(self: Referee, name: string)
-	if name == "ending" then
-		local screen = find(game.outcome) :: Entity
-		screen.menu.open = true
-		self.entity:play_sound(game.outcome)
-	elseif #find_tagged("bug") < ROUNDS[game.round].bugs then
+function timer(self: Referee)
+	if #find_tagged("bug") < ROUNDS[game.round].bugs then
 		spawn("bug", self.virus.position + maths.UP * 0.3)
 	end
 end

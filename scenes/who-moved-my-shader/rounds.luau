@@ -24,7 +24,7 @@ local ROUNDS: { Round } = {
 		speed = 2,
 		bugs = 0,
 		forks = 0,
-		hint = "Shoot the virus, and keep out of its light.\nWASD or left stick moves · click or RT fires · Shift or LT runs",
+		hint = "Shoot the virus, and keep out of its light.",
 	},
 	{
 		name = "Fragment stage",
@@ -34,7 +34,7 @@ local ROUNDS: { Round } = {
 		speed = 2.6,
 		bugs = 2,
 		forks = 0,
-		hint = "Bugs! A bite costs time, and shooting one buys some.",
+		hint = "It strikes back, and sends bugs!\nA bite costs time, and shooting one buys some.",
 	},
 	{
 		name = "Linking",
@@ -44,7 +44,7 @@ local ROUNDS: { Round } = {
 		speed = 3.2,
 		bugs = 3,
 		forks = 3,
-		hint = "It has forked. Only the real one has a spot light.",
+		hint = "It strikes back, and forks!\nOnly the real one has a spot light.",
 	},
 }
 

@@ -50,7 +50,8 @@ fn scenes_a_bundle_and_an_earlier_game_as_the_player_all_give_the_same_bytes() {
     project.write("bloss.ron", r#"(stages: ["scene.bloss"], output: "build/fall.bpak")"#);
     project.write("other.bloss", "[c] { camera: ; }");
     export(&project, "other.bloss -o earlier.exe", 0);
-    for arguments in ["", "out.bpak", "--no-cache -j 1 --player earlier.exe -o again.exe"] {
+    for arguments in ["", "out.bpak", "--no-cache -j 1 --player earlier.exe -o earlier.exe", "earlier.exe -o again.exe"]
+    {
         export(&project, arguments, 0);
     }
     let first = project.read(&format!("build/fall{EXE_SUFFIX}"));
@@ -76,6 +77,7 @@ fn a_mistake_is_named_and_leaves_every_file_as_it_was() {
     let project = built();
     project.write("player", MARK);
     project.write("earlier", "bloss-player mark: 0 0.0.1\0");
+    project.write("later", "bloss-player mark: 1 9.0.1\0");
     project.write("broken.bloss", "[a] { shap: box; }");
     project.write("game", "kept");
     fs::copy(BLOSS, project.path("compiler")).unwrap();
@@ -91,6 +93,8 @@ fn a_mistake_is_named_and_leaves_every_file_as_it_was() {
         ("out.bpak -o game --player crate.glb", 1, "not a player"),
         ("out.bpak -o game --player compiler", 1, "not a player"),
         ("out.bpak -o game --player earlier", 1, "version 0, but this bloss writes version 1"),
+        ("out.bpak -o game --player later --deny-warnings", 1, "game is not written"),
+        ("yrad", 1, "yrad"),
         ("out.bpak -o out.bpak", 1, "is an input"),
         ("scene.bloss -o ./crate.glb", 1, "is an input"),
         ("out.bpak -o player --player player", 1, "is an input"),

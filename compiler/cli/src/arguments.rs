@@ -56,7 +56,7 @@ pub enum Command {
         test: Option<String>,
     },
     /// Write one program that plays the game: the player, with the bundle appended
-    #[command(mut_arg("inputs", |inputs| inputs.help("Scenes, configs, bare models, a project's folder, or one bundle (.bpak) [default: the project]")))]
+    #[command(mut_arg("inputs", |inputs| inputs.help("Scenes, configs, bare models, a project's folder, or one bundle or exported game [default: the project]")))]
     Export {
         #[command(flatten)]
         compile: Compile,

@@ -161,7 +161,7 @@ fn exported_game() -> Option<PathBuf> {
 fn plain_command() -> (PathBuf, PlayOptions) {
     let Command { bundle, options } = Command::try_parse().unwrap_or_else(|mut error| {
         if error.kind() == ErrorKind::MissingRequiredArgument {
-            let tip = "if this file was an exported game, it has been cut short or stripped; copy it again";
+            let tip = "if this is an exported game, it is cut short or stripped, or you may not read it; copy it again";
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         error.exit()

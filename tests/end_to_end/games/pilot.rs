@@ -10,7 +10,7 @@ pub type Pilot = fn(&View) -> Input;
 const REACTION: u64 = 10;
 const START_TICK: u64 = 50;
 /// Long enough for the last screen to open.
-const AFTERMATH: u64 = 500;
+const AFTERMATH: u64 = 600;
 const LAST_TICK: u64 = 60_000;
 
 pub struct View {

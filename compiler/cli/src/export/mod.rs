@@ -4,11 +4,12 @@ mod player;
 
 use crate::arguments::Compile;
 use crate::{Failure, commands, open_bundle, report};
-use bloss_bake::Goal;
+use bloss_bake::{Compilation, Goal};
 use bloss_bundle::{Bundle, copy_program_atomically, exported};
 use bloss_scene::has_extension;
 use indicatif::HumanBytes;
 use player::Player;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -18,10 +19,15 @@ struct Source {
     path: Option<PathBuf>,
     /// The real paths of the files that it comes from.
     inputs: Vec<PathBuf>,
+    profile_denies_warnings: bool,
+}
+
+fn is_game(path: &Path) -> bool {
+    path.is_file() && File::open(path).and_then(|file| exported::Parts::find(&file)).is_ok_and(|parts| parts.is_some())
 }
 
 fn is_bundle(input: &Path) -> bool {
-    has_extension(input, &["bpak"]) && !input.is_dir()
+    has_extension(input, &["bpak"]) && !input.is_dir() || is_game(input)
 }
 
 fn source(arguments: &Compile) -> Result<Source, Failure> {
@@ -33,7 +39,7 @@ fn source(arguments: &Compile) -> Result<Source, Failure> {
                 )));
             }
             let inputs = path.canonicalize().into_iter().collect();
-            Ok(Source { bundle: open_bundle(path)?, path: Some(path.clone()), inputs })
+            Ok(Source { bundle: open_bundle(path)?, path: Some(path.clone()), inputs, profile_denies_warnings: false })
         }
         inputs if inputs.iter().any(|input| is_bundle(input)) => {
             Err(Failure::Usage("a game holds one bundle; name that alone, or else the scenes to build".into()))
@@ -42,34 +48,37 @@ fn source(arguments: &Compile) -> Result<Source, Failure> {
             let started = Instant::now();
             let mut compilation = commands::compile(arguments, Goal::Bundle)?;
             let bundle = commands::in_memory(&mut compilation, "Built", started)?;
-            let inputs = compilation.dependencies.into_iter().collect();
-            Ok(Source { bundle, path: compilation.profile.output, inputs })
+            let Compilation { dependencies: inputs, profile, .. } = compilation;
+            Ok(Source { bundle, path: profile.output, inputs, profile_denies_warnings: profile.deny_warnings })
         }
     }
 }
 
 pub fn run(arguments: &Compile, output: Option<PathBuf>, player: Option<PathBuf>) -> Result<(), Failure> {
-    if output.is_none() && !arguments.build.inputs.iter().any(|input| input.is_dir() || is_bundle(input)) {
+    if output.is_none() && arguments.build.inputs.iter().all(|input| input.is_file() && !is_bundle(input)) {
         return Err(Failure::Usage(
             "name the program with `-o GAME`; only a whole project or a bundle has a name for it".into(),
         ));
     }
     let player = Player::open(player)?;
-    let Source { bundle, path, inputs } = source(arguments)?;
+    let Source { bundle, path, inputs, profile_denies_warnings } = source(arguments)?;
     let extension = if player.is_for_windows() { "exe" } else { "" };
     let output = output.or(path.map(|path| path.with_extension(extension))).ok_or(Failure::Reported)?;
     let shown = output.display();
 
     let is_output = |path: &Path| path.canonicalize().is_ok_and(|path| output.canonicalize().ok() == Some(path));
-    let programs = [player.path.clone()].into_iter().chain(std::env::current_exe());
+    // A game that lends its player can be replaced, since that player stays in it.
+    let programs = Some(player.path.clone()).filter(|path| !is_game(path)).into_iter().chain(std::env::current_exe());
     if inputs.into_iter().chain(programs).any(|path| is_output(&path)) {
         return Err(Failure::Message(format!("{shown} is an input of this export; give `-o` another name")));
     }
+    let warnings = player.warnings(&output);
+    warnings.iter().for_each(|warning| report::to_stderr(&report::warning(warning)));
+    if !warnings.is_empty() && (arguments.build.deny_warnings || profile_denies_warnings) {
+        return Err(Failure::Message(format!("warnings are denied, so {shown} is not written")));
+    }
     copy_program_atomically(&output, &mut exported::join(&player.bytes, bundle.bytes()))
         .map_err(|error| Failure::Message(format!("cannot write {shown}: {error}; choose another path with `-o`")))?;
-    if player.is_for_windows() && !has_extension(&output, &["exe"]) {
-        report::to_stderr(&report::warning(&format!("Windows will not run {shown} until its name ends in .exe")));
-    }
     let [player, bundle] = [&player.bytes, bundle.bytes()].map(|part| HumanBytes(part.len() as u64));
     report::status("Exported", &format!("{shown} ({player} of player and {bundle} of bundle)"));
     Ok(())

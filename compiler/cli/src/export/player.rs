@@ -1,8 +1,9 @@
 //! Finds the player that a game is exported with, and makes sure that it is one.
 
-use crate::{Failure, report};
+use crate::Failure;
 use bloss_bundle::container::FORMAT_VERSION;
 use bloss_bundle::exported::{MARK_START, Parts};
+use bloss_scene::has_extension;
 use std::env::{self, consts::EXE_SUFFIX};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -14,6 +15,7 @@ pub struct Player {
     pub path: PathBuf,
     /// Without the bundle, if the file is itself an exported game.
     pub bytes: Vec<u8>,
+    version: String,
 }
 
 impl Player {
@@ -35,12 +37,19 @@ impl Player {
                  use the player of bloss {VERSION}"
             )));
         }
+        Ok(Self { version: version.to_owned(), path, bytes })
+    }
+
+    /// What may go wrong with a game of this name.
+    pub fn warnings(&self, game: &Path) -> Vec<String> {
+        let (version, mut warnings) = (&self.version, Vec::new());
         if version != VERSION {
-            report::to_stderr(&report::warning(&format!(
-                "the player is of bloss {version}, not {VERSION}, and leaves out whatever it does not know"
-            )));
+            warnings.push(format!("the player is of bloss {version}, not {VERSION}, and skips what it does not know"));
         }
-        Ok(Self { path, bytes })
+        if self.is_for_windows() && !has_extension(game, &["exe"]) {
+            warnings.push(format!("Windows will not run {} until its name ends in .exe", game.display()));
+        }
+        warnings
     }
 
     pub fn is_for_windows(&self) -> bool {
