@@ -47,6 +47,8 @@ fn the_mouse_is_captured_in_play_and_presses_buttons_in_the_menu() {
     display.xdotool("mousemove_relative 0 30");
     display.xdotool("mousemove 600 400");
     assert!(!display.xdotool("getmouselocation").contains("x:600"));
+    // A button that opens under the hidden mouse must not take the focus.
+    display.xdotool("mousemove 382 100");
     display.xdotool("key Escape");
     display.wait_for(20, 100, GREEN);
     display.xdotool("mousemove 380 100");
@@ -54,6 +56,8 @@ fn the_mouse_is_captured_in_play_and_presses_buttons_in_the_menu() {
     display.xdotool("click 1");
     assert_ends_well(&mut player);
     display.project.play("--replay run.ron --dump-state s.json");
+    let recording = display.project.text("run.ron");
+    assert!(recording.contains(r#""cursor_x": 190"#) && !recording.contains(r#""cursor_x": 191"#));
     assert_eq!(display.project.json("s.json")["ended"], true);
     assert!((display.project.json("s.json")["game"]["up"].as_f64().unwrap() + 30.0).abs() < 0.1);
 }

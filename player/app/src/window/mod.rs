@@ -302,6 +302,7 @@ impl ApplicationHandler for App<'_> {
                 }
             }
             WindowEvent::MouseInput { state, button, .. } => {
+                self.pointer.left_at.take_if(|_| state.is_pressed());
                 if let Some(source) = controls::mouse_button_name(button) {
                     self.controls.button(source, state.is_pressed());
                 }

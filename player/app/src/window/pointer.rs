@@ -11,6 +11,8 @@ pub struct Pointer {
     pub place: Option<Vec2>,
     pub is_unfocused: bool,
     is_captured: bool,
+    /// Where the capture left it. It counts for nothing there, or it would take the focus of a menu that opens.
+    pub left_at: Option<Vec2>,
     /// The motion that is still to be reported a second time.
     echo: Option<(f64, f64)>,
 }
@@ -19,6 +21,7 @@ impl Pointer {
     /// Returns whether it is captured now.
     pub fn capture(&mut self, window: &Window, is_wanted: bool) -> bool {
         let is_wanted = is_wanted && !self.is_unfocused;
+        self.left_at = self.place.filter(|_| self.is_captured || self.place == self.left_at);
         if is_wanted != self.is_captured {
             // Each window system has only one of the two ways. A window that does not show yet is tried again.
             let modes: &[_] =
@@ -41,7 +44,10 @@ impl Pointer {
     pub fn on_canvas(&self, window: (u32, u32), canvas: &Canvas) -> [[f32; 2]; 2] {
         let (window, canvas) = (UVec2::from(window).as_vec2(), Vec2::new(canvas.width, canvas.height));
         let zoom = (window / canvas).min_element();
-        let cursor = self.place.filter(|_| !self.is_captured).map(|place| Vec2::new(place.x, window.y - place.y));
+        let cursor = self
+            .place
+            .filter(|_| !self.is_captured && self.place != self.left_at)
+            .map(|place| Vec2::new(place.x, window.y - place.y));
         let view = Some(window).filter(|window| (*window / zoom).round() != canvas.round());
         [cursor, view].map(|pixels| (pixels.unwrap_or_default() / zoom).round().into())
     }
