@@ -112,18 +112,14 @@ fn the_page_lists_every_sample() {
 
 #[test]
 fn the_pictures_show_the_samples_as_they_are() {
-    let scenes = SCENES.map(|(scene, ..)| (scene.to_owned(), (scene.to_owned(), "default"), format!("--size {SIZE}")));
-    let games =
-        GAMES.map(|(game, _, test)| (game.to_owned(), (format!("{game}/title"), test), format!("--size {SIZE}")));
-    let views = DebugView::ALL.iter().map(|view| view.word());
-    let views = views.map(|view| {
-        (format!("debug-{view}"), ("debug".to_owned(), view), format!("--size {DEBUG_SIZE} --debug {view}"))
+    let size = format!("--size {SIZE}");
+    let measured = |name: &str, test: (&str, &str), options: &str| (difference(name, test, options), name.to_owned());
+    let scenes = SCENES.map(|(scene, ..)| measured(scene, (scene, "default"), &size));
+    let games = GAMES.map(|(game, _, test)| measured(game, (&format!("{game}/title"), test), &size));
+    let views = DebugView::ALL.iter().map(|view| view.word()).map(|view| {
+        measured(&format!("debug-{view}"), ("debug", view), &format!("--size {DEBUG_SIZE} --debug {view}"))
     });
-    let differences = scenes
-        .into_iter()
-        .chain(games)
-        .chain(views)
-        .map(|(name, (scene, test), options)| (difference(&name, (&scene, test), &options), name));
+    let differences = scenes.into_iter().chain(games).chain(views);
     let stale: Vec<_> = differences.filter(|&(difference, _)| difference > 2.0).collect();
     assert!(stale.is_empty(), "{stale:?} differ from their baselines; run `./x snapshots` and `./x gallery`");
 }

@@ -12,7 +12,6 @@ use bloss_sim::Input;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -138,7 +137,7 @@ pub fn main() -> ExitCode {
 pub fn main_with(game: Game) -> ExitCode {
     // `bloss export` knows a player by these bytes, so the linker must keep them.
     std::hint::black_box(exported::MARK);
-    let (path, options) = match exported_game() {
+    let (path, options) = match std::env::current_exe().ok().filter(|own| exported::is_game(own)) {
         Some(path) => (path, ExportedCommand::parse().options),
         None => plain_command(),
     };
@@ -150,12 +149,6 @@ pub fn main_with(game: Game) -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// This program's file, if it has a bundle appended.
-fn exported_game() -> Option<PathBuf> {
-    let path = std::env::current_exe().ok()?;
-    exported::Parts::find(&File::open(&path).ok()?).ok()?.map(|_| path)
 }
 
 fn plain_command() -> (PathBuf, PlayOptions) {

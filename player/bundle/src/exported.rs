@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::path::Path;
 
 const MAGIC: [u8; 8] = *b"BLOSSEXE";
 /// Of the bundle and of the trailer.
@@ -56,6 +57,11 @@ impl Parts {
     fn trailer_start(self) -> u64 {
         self.bundle().end.next_multiple_of(ALIGNMENT)
     }
+}
+
+/// False for a file that cannot be read.
+pub fn is_game(path: &Path) -> bool {
+    path.is_file() && File::open(path).and_then(|file| Parts::find(&file)).is_ok_and(|parts| parts.is_some())
 }
 
 /// The contents of an exported game.

@@ -133,10 +133,11 @@ impl Emitter {
         }
         self.progress.pool.drain(..(self.progress.pool.len() + count).saturating_sub(room));
         let place = self.settings.center.map_or(pose.position, Vec3::from);
-        let trail_start = std::mem::replace(&mut self.progress.trail_end, self.settings.trail.then_some(place));
+        let trail_start = self.progress.trail_end.filter(|_| self.settings.trail);
+        self.progress.trail_end = self.settings.trail.then_some(place);
         for index in 0..count {
             let mut particle = self.new_particle(pose, clock);
-            if let Some(start) = trail_start.filter(|_| self.settings.trail) {
+            if let Some(start) = trail_start {
                 particle.position += (start - place) * (count - 1 - index) as f32 / count as f32;
             }
             let numbers =

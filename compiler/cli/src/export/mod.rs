@@ -9,7 +9,6 @@ use bloss_bundle::{Bundle, copy_program_atomically, exported};
 use bloss_scene::has_extension;
 use indicatif::HumanBytes;
 use player::Player;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -22,12 +21,8 @@ struct Source {
     profile_denies_warnings: bool,
 }
 
-fn is_game(path: &Path) -> bool {
-    path.is_file() && File::open(path).and_then(|file| exported::Parts::find(&file)).is_ok_and(|parts| parts.is_some())
-}
-
 fn is_bundle(input: &Path) -> bool {
-    has_extension(input, &["bpak"]) && !input.is_dir() || is_game(input)
+    has_extension(input, &["bpak"]) && !input.is_dir() || exported::is_game(input)
 }
 
 fn source(arguments: &Compile) -> Result<Source, Failure> {
@@ -66,10 +61,11 @@ pub fn run(arguments: &Compile, output: Option<PathBuf>, player: Option<PathBuf>
     let output = output.or(path.map(|path| path.with_extension(extension))).ok_or(Failure::Reported)?;
     let shown = output.display();
 
-    let is_output = |path: &Path| path.canonicalize().is_ok_and(|path| output.canonicalize().ok() == Some(path));
     // A game that lends its player can be replaced, since that player stays in it.
-    let programs = Some(player.path.clone()).filter(|path| !is_game(path)).into_iter().chain(std::env::current_exe());
-    if inputs.into_iter().chain(programs).any(|path| is_output(&path)) {
+    let programs =
+        Some(player.path.clone()).filter(|path| !exported::is_game(path)).into_iter().chain(std::env::current_exe());
+    let mut inputs = inputs.into_iter().chain(programs.filter_map(|path| path.canonicalize().ok()));
+    if output.canonicalize().is_ok_and(|output| inputs.any(|input| input == output)) {
         return Err(Failure::Message(format!("{shown} is an input of this export; give `-o` another name")));
     }
     let warnings = player.warnings(&output);

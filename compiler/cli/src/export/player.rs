@@ -62,15 +62,10 @@ fn installed() -> Result<PathBuf, Failure> {
     let own_folder = env::current_exe().and_then(fs::canonicalize).ok().and_then(|own| Some(own.parent()?.to_owned()));
     let on_path = env::var_os("PATH").unwrap_or_default();
     let folders = own_folder.into_iter().chain(env::split_paths(&on_path).filter(|folder| folder.is_absolute()));
-    folders.map(|folder| folder.join(format!("bloss-player{EXE_SUFFIX}"))).find(|path| path.is_file()).ok_or_else(
-        || {
-            Failure::Message(
-                "there is no `bloss-player` beside `bloss` or on the path; build it with `cargo build --release`, \
-             or name one with `--player`"
-                    .into(),
-            )
-        },
-    )
+    let found = folders.map(|folder| folder.join(format!("bloss-player{EXE_SUFFIX}"))).find(|path| path.is_file());
+    let absent = "there is no `bloss-player` beside `bloss` or on the path; build it with `cargo build --release`, \
+                  or name one with `--player`";
+    found.ok_or_else(|| Failure::Message(absent.into()))
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {

@@ -45,14 +45,15 @@ impl Graphics {
         Ok(self.gpu.insert(gpu).clone())
     }
 
-    fn bind(&mut self, bundle: &Bundle, stage: usize, resident: Resident) -> Result<&mut Renderer, Error> {
+    fn bind(&mut self, bundle: &Bundle, stage: usize, resident: Resident) -> Result<(), Error> {
         self.shown = None;
         let mut renderer = match self.renderer.take() {
             Some(mut renderer) => renderer.swap_assets(bundle, resident).map(|()| renderer)?,
             None => Renderer::new(&self.gpu()?, bundle, resident)?,
         };
         renderer.lamp_kinds = self.lamp_kinds.get(&stage).copied().unwrap_or(0);
-        Ok(self.renderer.insert(renderer))
+        self.renderer = Some(renderer);
+        Ok(())
     }
 
     /// Makes the pipelines of these frames. A stage that is not shown can do without its textures for that.
