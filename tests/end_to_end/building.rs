@@ -1,18 +1,17 @@
-//! Reproducible bytes, the cache, and what a bundle holds.
+//! Reproducible bytes, and what a bundle holds.
 
 use crate::project::{BLOSS, Project, finish, text};
 use image::{Rgba, RgbaImage};
 use serde_json::json;
-use std::fs;
 
-const SCENE: &str = "<environment> { map: sky.hdr; }
+pub const SCENE: &str = "<environment> { map: sky.hdr; }
     [camera] { transform: (0, 1, 5); camera: look_at = (0, 0, 0), far = 40; }
     [sun] { dir_light: direction = (1, -2, -1); }
     [sign] { model: art/sign.gltf; collider: mesh; }
     [ball] { shape: capsule, 0.3, 0.2; transform: (0, 2, 0); physics_object: mass = 2; collider: convex; }";
 
 /// A scene that needs every kind of bake step.
-fn project() -> Project {
+pub fn project() -> Project {
     let project = Project::new();
     let mut random = fastrand::Rng::with_seed(6);
     let noise = RgbaImage::from_fn(64, 64, |x, y| Rgba([x as u8 * 4, random.u8(100..150), y as u8 + 190, 255]));
@@ -78,37 +77,6 @@ fn the_bytes_and_the_state_are_the_same_on_a_cpu_without_avx_or_fma() {
             &format!("old.bpak --stage {stage} --headless --ticks 200 --dump-state old.json"),
         );
         assert_eq!(text(&project.read("old.json")), text(&project.read("state.json")));
-    }
-}
-
-#[test]
-fn editing_text_rebakes_nothing_and_editing_an_image_rebakes_only_its_uses() {
-    let project = project();
-    let counts = |scene: &str| text(&project.build(scene).stderr).rsplit(": ").next().unwrap().trim().to_owned();
-    assert_eq!(counts(SCENE), "10 baked, 0 cached");
-    let edited = SCENE.replace("(0, 2, 0)", "(4, 2, 0)")
-        + "<environment> { intensity: 2; rotation: 40; } [b] { model: art/sign.gltf; material: color = 1; }";
-    assert_eq!(counts(&edited), "0 baked, 10 cached");
-    project.write_png("art/paint.png", &RgbaImage::new(8, 8));
-    assert_eq!(counts(SCENE), "2 baked, 8 cached");
-}
-
-#[test]
-fn a_damaged_or_unwritable_cache_costs_only_time() {
-    let project = project();
-    project.build(SCENE);
-    let expected = project.read("out.bpak");
-    for entry in
-        fs::read_dir(project.path("cache")).unwrap().flat_map(|folder| fs::read_dir(folder.unwrap().path()).unwrap())
-    {
-        let path = entry.unwrap().path();
-        let mut bytes = fs::read(&path).unwrap();
-        *bytes.last_mut().unwrap() ^= 1;
-        fs::write(path, bytes).unwrap();
-    }
-    for (options, warning) in [("", "was damaged"), ("--cache-dir sky.hdr", "cannot write the cache")] {
-        assert!(text(&project.bloss(&format!("build scene.bloss -o out.bpak {options}")).stderr).contains(warning));
-        assert!(project.read("out.bpak") == expected);
     }
 }
 

@@ -4,6 +4,7 @@ mod animation;
 mod bloss1;
 mod browser;
 mod building;
+mod caching;
 mod commands;
 mod debug_views;
 #[cfg(target_os = "linux")]
@@ -35,9 +36,12 @@ mod projects;
 mod recovery;
 #[cfg(target_os = "linux")]
 mod reloading;
+#[cfg(target_os = "linux")]
+mod remote_cache;
 mod replays;
 mod reports;
 mod sample;
+mod scenery;
 mod shading;
 mod shadows;
 mod snapshots;
@@ -46,6 +50,7 @@ mod sprites;
 mod stored;
 mod terrain;
 mod text;
+mod timings;
 #[cfg(target_os = "linux")]
 mod tolerance;
 mod unpacking;

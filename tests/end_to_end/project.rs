@@ -214,6 +214,15 @@ impl Project {
         for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
         }
+        // No test may reach a cache, a proxy or an account of whoever runs it.
+        for (name, _) in std::env::vars_os() {
+            let upper = name.to_string_lossy().to_uppercase();
+            if ["BLOSS_REMOTE_", "BLOSS_CACHE_LIMIT", "AWS_"].iter().any(|start| upper.starts_with(start))
+                || upper.ends_with("_PROXY")
+            {
+                command.env_remove(name);
+            }
+        }
         command
     }
 

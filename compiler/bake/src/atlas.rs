@@ -1,5 +1,6 @@
 //! Lays the frames of sprite sheets out on as few pages as will hold them, so that sprites share draw calls.
 
+use crate::blob::Blob;
 use crate::cache::Key;
 use crate::import::image::{Meaning, Pixels};
 use crate::texture::{BakedTexture, Usage, alpha, mips};
@@ -18,15 +19,19 @@ pub const GUTTER: u32 = ALIGNMENT / 2;
 const USUAL_SIDE: u32 = 4096;
 
 pub struct Sheet {
-    image: RgbaImage,
+    file: Blob,
+    size: UVec2,
     /// Its columns and rows.
     frames: UVec2,
 }
 
+fn decode(file: &Blob) -> Result<RgbaImage, Problem> {
+    Ok(Pixels::of(file.clone()).compose(Meaning::Color)?.image)
+}
+
 impl Sheet {
-    pub fn new(file: Vec<u8>, frames: UVec2) -> Result<Self, Problem> {
-        let image = Pixels::from(file).compose(Meaning::Color)?.image;
-        let size = UVec2::from(image.dimensions());
+    pub fn new(file: Blob, frames: UVec2) -> Result<Self, Problem> {
+        let size = UVec2::from(decode(&file)?.dimensions());
         if size % frames != UVec2::ZERO {
             let message =
                 format!("its {} × {} pixels do not divide into {} × {} frames", size.x, size.y, frames.x, frames.y);
@@ -36,7 +41,7 @@ impl Sheet {
                 "check `columns` and `rows`, and crop any margin from the sheet",
             ));
         }
-        let sheet = Self { image, frames };
+        let sheet = Self { file, size, frames };
         if sheet.extent().max_element() > MAX_TEXTURE_SIDE {
             let message = format!("with a margin around each frame it is more than {MAX_TEXTURE_SIDE} pixels long");
             return Err(Problem::new(
@@ -49,7 +54,7 @@ impl Sheet {
     }
 
     pub fn frame_size(&self) -> UVec2 {
-        UVec2::from(self.image.dimensions()) / self.frames
+        self.size / self.frames
     }
 
     pub fn pitch(&self) -> UVec2 {
@@ -60,12 +65,13 @@ impl Sheet {
         self.pitch() * self.frames
     }
 
-    fn paint(&self, page: &mut RgbaImage, corner: UVec2) {
-        let (extent, pitch, frame) = (self.extent(), self.pitch(), self.frame_size());
+    fn paint(&self, page: &mut RgbaImage, corner: UVec2) -> Result<(), Problem> {
+        let (image, extent, pitch, frame) = (decode(&self.file)?, self.extent(), self.pitch(), self.frame_size());
         for at in (0..extent.y).flat_map(|y| (0..extent.x).map(move |x| UVec2::new(x, y))) {
             let source = at / pitch * frame + (at % pitch).saturating_sub(UVec2::splat(GUTTER)).min(frame - 1);
-            page[(corner + at).into()] = self.image[source.into()];
+            page[(corner + at).into()] = image[source.into()];
         }
+        Ok(())
     }
 }
 
@@ -106,17 +112,13 @@ impl Page {
             .iter()
             .map(|(_, corner, sheet)| [*corner, sheet.frames, sheet.frame_size()].map(<[u32; 2]>::from))
             .collect();
-        Key::new(
-            "sprites 1",
-            &layout,
-            &self.sheets.iter().map(|(.., sheet)| &sheet.image.as_raw()[..]).collect::<Vec<_>>(),
-        )
+        Key::new("sprites 1", &layout, self.sheets.iter().map(|(.., sheet)| sheet.file.digest()))
     }
 
     /// It stays uncompressed, since blocks would smear pixel art.
-    pub fn bake(&self) -> BakedTexture {
+    pub fn bake(&self) -> Result<BakedTexture, Problem> {
         let mut image = RgbaImage::new(self.size.x, self.size.y);
-        self.sheets.iter().for_each(|(_, corner, sheet)| sheet.paint(&mut image, *corner));
+        self.sheets.iter().try_for_each(|(_, corner, sheet)| sheet.paint(&mut image, *corner))?;
         let mut levels = mips::chain(image, Usage::Blended, self.size.into());
         alpha::fill_hidden_colors(&mut levels);
         levels.truncate(MIPS as usize);
@@ -128,6 +130,6 @@ impl Page {
             faces: 1,
             mips: MIPS,
         };
-        BakedTexture { layout, bytes: levels.into_iter().flat_map(RgbaImage::into_raw).collect() }
+        Ok(BakedTexture { layout, bytes: levels.into_iter().flat_map(RgbaImage::into_raw).collect() })
     }
 }

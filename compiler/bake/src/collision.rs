@@ -2,8 +2,8 @@
 //! so that bake quality cannot change the simulation.
 
 use crate::cache::Key;
-use crate::jobs::Step;
-use crate::model::Geometry;
+use crate::held::HeldGeometry;
+use crate::jobs::{Bulky, Step};
 use crate::terrain::Heights;
 use bloss_bundle::Bounds;
 use bloss_bundle::terrain::Grid;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct CollisionStep {
-    pub geometry: Vec<(Affine3A, Arc<Geometry>)>,
+    pub geometry: Vec<(Affine3A, HeldGeometry)>,
     pub is_convex: bool,
     /// Of a terrain that is not to be convex. It takes the place of the geometry.
     pub heights: Option<Arc<Heights>>,
@@ -29,6 +29,12 @@ pub struct BakedCollision {
     pub grid: Option<Grid>,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+}
+
+impl Bulky for BakedCollision {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.bytes]
+    }
 }
 
 impl BakedCollision {
@@ -46,10 +52,7 @@ impl Step for CollisionStep {
             return heights.key("height field 1");
         }
         let transforms: Vec<[f32; 12]> = self.geometry.iter().map(|(transform, _)| transform.to_cols_array()).collect();
-        let topologies: Vec<_> = self.geometry.iter().map(|(_, each)| each.topology).collect();
-        let inputs =
-            self.geometry.iter().flat_map(|(_, each)| [cast_slice(&each.positions), cast_slice(&each.indices)]);
-        Key::new("collision 1", &(self.is_convex, transforms, topologies), &inputs.collect::<Vec<_>>())
+        Key::new("collision 1", &(self.is_convex, transforms), self.geometry.iter().map(|(_, each)| each.digest))
     }
 
     fn run(&self) -> Result<BakedCollision, Problem> {
@@ -62,7 +65,7 @@ impl Step for CollisionStep {
                 bytes: cast_slice(values).to_vec(),
             });
         }
-        let (mut points, mut triangles) = self.welded();
+        let (mut points, mut triangles) = self.welded()?;
         if triangles.is_empty() {
             return Err(Problem::new(
                 Code::BadAsset,
@@ -87,11 +90,11 @@ type Triangles = (Vec<[f32; 3]>, Vec<[u32; 3]>);
 
 impl CollisionStep {
     /// Joins vertices that only UVs or normals told apart; bodies would catch on such seams.
-    fn welded(&self) -> Triangles {
+    fn welded(&self) -> Result<Triangles, Problem> {
         let mut corners: Vec<[f32; 3]> = Vec::new();
-        for (transform, geometry) in self.geometry.iter().filter(|(_, each)| each.topology.is_triangles()) {
-            let is_mirrored = transform.matrix3.determinant() < 0.0;
-            for triangle in geometry.indices.as_chunks::<3>().0 {
+        for (transform, geometry) in &self.geometry {
+            let (geometry, is_mirrored) = (geometry.get()?, transform.matrix3.determinant() < 0.0);
+            for triangle in geometry.indices.as_chunks::<3>().0.iter().filter(|_| geometry.topology.is_triangles()) {
                 // Adding zero turns -0 into 0, so that equal points have equal bytes.
                 let [a, b, c] =
                     triangle.map(|index| transform.transform_point3(geometry.positions[index as usize].into()) + 0.0);
@@ -101,10 +104,10 @@ impl CollisionStep {
             }
         }
         if corners.is_empty() {
-            return Triangles::default();
+            return Ok(Triangles::default());
         }
         let (count, remap) = meshopt::generate_vertex_remap(&corners, None);
-        (meshopt::remap_vertex_buffer(&corners, count, &remap), remap.as_chunks().0.to_vec())
+        Ok((meshopt::remap_vertex_buffer(&corners, count, &remap), remap.as_chunks().0.to_vec()))
     }
 }
 

@@ -1,16 +1,21 @@
 //! The compiler's steps, in order.
 
-use crate::cache::Cache;
+use crate::blob::Scratch;
+use crate::cache::{Cache, RemoteCache};
 use crate::files::{Files, Fingerprints, Unsaved};
-use crate::jobs::{Progress, Runner};
-use crate::plan::Plan;
+use crate::jobs::Task;
+use crate::pack::Unwritten;
+use crate::plan::{Context, Plan};
 use crate::project::{Profile, Projects};
+use crate::runner::{Progress, Runner, Tally};
 use crate::stamps::Stamps;
 use crate::{Outline, inputs, pack};
 use bloss_bundle::schema::Custom;
 use bloss_scene::index::Index;
 use bloss_scene::{Assets, Diagnostic, Preset, Setup, Sources, Stage};
 use std::path::PathBuf;
+use std::sync::Arc;
+use tracing::info_span;
 
 /// How much time to spend on encoding. It changes pictures, never the simulation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -31,6 +36,14 @@ pub enum Goal {
     /// Also read every asset, so that a build will not fail.
     Check,
     Bundle,
+    /// Bake only the i-th of n equal parts of the assets, counting from 1, into the cache.
+    Shard(u32, u32),
+}
+
+impl Goal {
+    pub(crate) fn bakes(self) -> bool {
+        matches!(self, Self::Bundle | Self::Shard(..))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +56,10 @@ pub struct Options {
     pub profile: Option<String>,
     /// `None` bakes everything afresh and stores nothing.
     pub cache_dir: Option<PathBuf>,
+    /// In bytes. Without it, [`USUAL_CACHE_LIMIT`](crate::USUAL_CACHE_LIMIT).
+    pub cache_limit: Option<u64>,
+    /// Is asked for what the cache lacks, and is sent what is baked.
+    pub remote_cache: Option<Arc<RemoteCache>>,
     /// Lies under the configs of every stage.
     pub preset: Option<Preset>,
     /// Fills in [`Compilation::fingerprints`] and [`Compilation::outlines`], at the cost of hashing every file.
@@ -63,7 +80,7 @@ pub struct Compilation {
     /// The project's own.
     pub components: Vec<Custom>,
     /// Present if it was the goal and there was no error.
-    pub bundle: Option<Vec<u8>>,
+    pub bundle: Option<Unwritten>,
     /// Every file that was read, by its canonical path.
     pub dependencies: Vec<PathBuf>,
     pub fingerprints: Fingerprints,
@@ -72,18 +89,19 @@ pub struct Compilation {
     pub profile: Profile,
     /// One for each model of the bundle.
     pub outlines: Vec<Outline>,
-    /// How many assets were baked, and how many came from the cache.
-    pub baked: usize,
-    pub cached: usize,
+    /// Of a shard. A bundle has its own.
+    pub tally: Tally,
     /// Trouble with the cache, which costs time but does not change the bundle.
-    pub cache_warning: Option<String>,
+    pub cache_warnings: Vec<String>,
 }
 
 /// Compiles projects, scene files, configs and bare models, on the current rayon pool.
 pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn Progress) -> Compilation {
     let mut result = Compilation::default();
     let diagnostics = &mut result.diagnostics;
-    let (files, mut projects) = (Files::new(options), Projects::default());
+    let mut cache = if goal.bakes() { Cache::new(options, paths) } else { Cache::default() };
+    let (files, mut projects) = (Files::new(options).knowing(cache.earlier.files.clone()), Projects::default());
+    let checking = info_span!("check the scenes").entered();
     let (chosen, profile) = projects.choose(paths, options, &files, &mut result.sources, diagnostics);
     let mut registry = bloss_scene::registry();
     result.components = projects.declare(&mut registry, &result.sources, diagnostics);
@@ -92,26 +110,47 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
     let setup = Setup { registry: &registry, preset: options.preset, includes: &files, assets };
     let index = options.makes_index.then_some(&mut result.index);
     let stages = bloss_scene::check(&mut result.sources, &inputs, setup, index, diagnostics);
+    drop(checking);
     // A scene that can lead to another is built with the rest of its project.
     let others = projects.other_stages(&stages);
     let is_sound = !diagnostics.iter().any(Diagnostic::is_error) && others.iter().all(|other| !paths.contains(other));
-    if goal == Goal::Bundle && is_sound && !others.is_empty() && stages.iter().any(Stage::can_lead_on) {
+    if goal.bakes() && is_sound && !others.is_empty() && stages.iter().any(Stage::can_lead_on) {
         return compile(&[paths, &others].concat(), goal, options, progress);
     }
     projects.assign(&inputs, &files, &mut result.sources, diagnostics);
 
-    if matches!(goal, Goal::Check | Goal::Bundle) {
-        let plan = Plan::new(&stages, &files, &projects, options, profile.quality, &mut result.sources, diagnostics);
+    if goal == Goal::Check || goal.bakes() {
+        let scratch = Scratch::default();
+        let context = Context {
+            stages: &stages,
+            files: &files,
+            projects: &projects,
+            options,
+            quality: profile.quality,
+            scratch: &scratch,
+        };
+        let plan = info_span!("plan").in_scope(|| Plan::new(&context, &mut result.sources, diagnostics));
         diagnostics.extend(projects.idle_rules(&result.sources));
         if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
-            diagnostics.extend(plan.jobs.verify());
+            diagnostics.extend(info_span!("check the assets").in_scope(|| plan.jobs.verify()));
         } else {
-            let cache = Cache::new(options.cache_dir.clone());
-            let runner = Runner::new(&cache, progress);
-            let baked = runner.run(&plan.jobs, diagnostics);
-            result.bundle = baked.map(|baked| pack::bundle(&stages, &plan, baked, &result.components));
-            (result.baked, result.cached) = runner.counts();
-            result.cache_warning = cache.into_warning();
+            let (shard, shards) = if let Goal::Shard(shard, shards) = goal { (shard, shards) } else { (1, 1) };
+            let tasks: Vec<&dyn Task> =
+                plan.jobs.tasks().into_iter().skip(shard as usize - 1).step_by(shards as usize).collect();
+            let runner = Runner { cache: &cache, scratch: &scratch, progress, fills_remote: goal != Goal::Bundle };
+            let (entries, tally) = runner.run(&tasks, diagnostics);
+            (cache.record.files, result.cache_warnings) = (files.known_files(), cache.take_warnings());
+            match entries.filter(|_| goal == Goal::Bundle).and_then(|entries| plan.jobs.outputs(entries)) {
+                Some(baked) => {
+                    let labels = tasks.iter().map(|task| task.label());
+                    cache.record.steps =
+                        labels.map(|each| (each.kind.to_owned(), each.name.clone(), each.key.clone())).collect();
+                    let layout =
+                        info_span!("lay out").in_scope(|| pack::bundle(&stages, &plan, baked, &result.components));
+                    result.bundle = Some(Unwritten { layout, cache, tally });
+                }
+                None => result.tally = tally,
+            }
             result.outlines = plan.outlines;
         }
     }

@@ -1,8 +1,10 @@
 //! The one way in for files. It finds them, explains their absence and records what was read.
 
 use crate::Options;
+use crate::blob::{Blob, Digest};
+use crate::cache::{KnownFiles, path_name};
 use crate::spelling::{Listings, composed};
-use crate::stamps::Stamps;
+use crate::stamps::{Stamp, Stamps};
 use bloss_scene::testing::normalised;
 use bloss_scene::{Assets, Code, Help, Includes, Problem, has_extension};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -52,13 +54,24 @@ pub struct Files {
     stamps: Mutex<Stamps>,
     unsaved: Unsaved,
     listings: Listings,
+    /// From the last build, and for the next.
+    known_before: KnownFiles,
+    known: Mutex<KnownFiles>,
+}
+
+/// When a file's bytes are needed.
+#[derive(Clone, Copy)]
+pub enum Need {
+    Now,
+    /// Only if its step runs.
+    Later,
 }
 
 /// A file that a model refers to.
 pub struct Referenced {
     /// Its path from the model's folder, in its real letter case.
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Blob,
 }
 
 pub fn is_visible(entry: &fs::DirEntry) -> bool {
@@ -83,7 +96,35 @@ impl Files {
             stamps: Mutex::default(),
             unsaved: options.unsaved.clone(),
             listings: Listings::default(),
+            known_before: KnownFiles::new(),
+            known: Mutex::default(),
         }
+    }
+
+    pub fn knowing(self, known_before: KnownFiles) -> Self {
+        Self { known_before, ..self }
+    }
+
+    pub fn known_files(&self) -> KnownFiles {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn depend_on(&self, path: &Path) -> Result<(), Problem> {
+        self.require(path)?;
+        self.dependencies.lock().unwrap_or_else(PoisonError::into_inner).insert(canonical(path));
+        Ok(())
+    }
+
+    /// A file for a step to read. One that has not changed since the last build is not even read for its hash.
+    pub fn blob(&self, path: &Path) -> Result<Blob, Problem> {
+        self.depend_on(path)?;
+        let (name, stamp) = (path_name(path), Stamp::of(path).filter(Stamp::is_settled));
+        let contents = match self.known_before.get(&name) {
+            Some((before, contents)) if stamp.as_ref() == Some(before) => *contents,
+            _ => self.read(path).map(|bytes| (bytes.len() as u64, Digest::of(&bytes)))?,
+        };
+        self.known.lock().unwrap_or_else(PoisonError::into_inner).extend(stamp.map(|stamp| (name, (stamp, contents))));
+        Ok(Blob::in_file(path.into(), 0, contents))
     }
 
     fn stamp(&self, path: &Path) {
@@ -111,8 +152,7 @@ impl Files {
         if let Some(text) = self.unsaved.get(&canonical(path)) {
             return Ok(text.as_bytes().to_vec());
         }
-        self.require(path)?;
-        self.dependencies.lock().unwrap_or_else(PoisonError::into_inner).insert(canonical(path));
+        self.depend_on(path)?;
         let shown = path.display();
         let bytes = fs::read(path).map_err(|error| {
             Problem::new(Code::MissingFile, format!("cannot read `{shown}`: {error}"), "check its permissions")
@@ -137,7 +177,7 @@ impl Files {
 
     /// Reads the files that a model refers to. A downloaded model must not pull a private file into
     /// a bundle, so each has to lie under the model's folder or under `root`.
-    pub fn references_of(&self, model: &Path, root: &Path) -> impl Fn(&str) -> Result<Referenced, Problem> {
+    pub fn references_of(&self, model: &Path, root: &Path) -> impl Fn(&str, Need) -> Result<Referenced, Problem> {
         // The working directory is the root only for want of a better one, and all that is private lies under home.
         let holds_home = self.root.is_none()
             && root.as_os_str().is_empty()
@@ -145,10 +185,16 @@ impl Files {
         let folder = folder_of(model);
         let allowed: Vec<PathBuf> =
             [folder].into_iter().chain(Some(root).filter(|_| !holds_home)).map(canonical).collect();
-        move |written| self.read_reference(written, folder, &allowed)
+        move |written, need| self.read_reference(written, need, folder, &allowed)
     }
 
-    fn read_reference(&self, written: &str, folder: &Path, allowed: &[PathBuf]) -> Result<Referenced, Problem> {
+    fn read_reference(
+        &self,
+        written: &str,
+        need: Need,
+        folder: &Path,
+        allowed: &[PathBuf],
+    ) -> Result<Referenced, Problem> {
         let outside = || {
             let message = format!("`{written}` lies outside the model's folder and the project");
             Problem::new(Code::OutsideProject, message, "move it beside the model, or pass a `--root` that holds it")
@@ -167,7 +213,11 @@ impl Files {
         if !is_allowed(&name) {
             return Err(outside());
         }
-        Ok(Referenced { name: composed(&name), bytes: self.read(&folder.join(&name))? })
+        let bytes = match need {
+            Need::Now => self.read(&folder.join(&name))?.into(),
+            Need::Later => self.blob(&folder.join(&name))?,
+        };
+        Ok(Referenced { name: composed(&name), bytes })
     }
 
     fn not_found(&self, written: &str, folders: &[PathBuf], may_suggest: impl Fn(&String) -> bool) -> Problem {

@@ -26,7 +26,7 @@ impl Step for GeneratedStep {
     fn run(&self) -> Result<BakedTexture, Problem> {
         Ok(match self {
             Self::Slopes(heights) => heights.slope_texture(),
-            Self::Sprites(page) => page.bake(),
+            Self::Sprites(page) => page.bake()?,
         })
     }
 }

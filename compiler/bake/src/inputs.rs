@@ -20,7 +20,7 @@ pub fn read(
         }
     }
     if let Some(&Input::Config(file)) = inputs.first()
-        && goal == Goal::Bundle
+        && goal.bakes()
         && diagnostics.is_empty()
         && inputs.iter().all(|input| matches!(input, Input::Config(_)))
     {

@@ -1,6 +1,7 @@
-//! Runs bake steps in parallel, each distinct one once, through the cache.
+//! The bake steps of a build, each distinct one once.
 
-use crate::cache::{Cache, Key};
+use crate::blob::{Blob, Digest};
+use crate::cache::{Entry, Key, encode};
 use crate::collision::CollisionStep;
 use crate::font::FontStep;
 use crate::generated::GeneratedStep;
@@ -14,21 +15,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
-/// Hears how baking advances. Its methods are called from several threads.
-pub trait Progress: Sync {
-    fn begin(&self, _steps: usize) {}
-    fn started(&self, _asset: &str) {}
-    fn finished(&self) {}
+/// A step's output, most of which is bytes that go into the bundle as they are.
+pub trait Bulky {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>>;
 }
 
-impl Progress for () {}
-
 /// A pure function from inputs and settings to a baked asset.
-pub trait Step: Sync {
-    type Output: Serialize + DeserializeOwned + Send;
+pub trait Step: Send + Sync + 'static {
+    type Output: Bulky + Serialize + DeserializeOwned;
 
     fn key(&self) -> Key;
 
@@ -47,58 +43,125 @@ pub trait Step: Sync {
 
 pub struct Job<S> {
     pub step: S,
-    key: Key,
+    pub label: Label,
+}
+
+pub struct Label {
+    pub key: Key,
     /// The asset, as the scene names it.
     pub name: String,
+    pub kind: &'static str,
     /// The first place in a scene that asks for it.
     span: Span,
 }
 
-impl<S> Job<S> {
-    fn diagnose(&self, problems: Vec<Problem>) -> impl Iterator<Item = Diagnostic> {
+impl Label {
+    pub fn diagnose(&self, problems: Vec<Problem>) -> impl Iterator<Item = Diagnostic> {
         problems.into_iter().map(|problem| problem.within(&self.name).at(self.span))
+    }
+}
+
+/// A job of any kind.
+pub trait Task: Send + Sync {
+    fn label(&self) -> &Label;
+
+    fn bake(&self) -> Result<Entry, Problem>;
+
+    /// `None` if the entry is not one that this could have baked.
+    fn warnings(&self, entry: &Entry) -> Option<Vec<Problem>>;
+}
+
+impl<S: Step> Task for Job<S> {
+    fn label(&self) -> &Label {
+        &self.label
+    }
+
+    fn bake(&self) -> Result<Entry, Problem> {
+        let _span = tracing::info_span!("bake", kind = %self.label.kind, asset = %self.label.name).entered();
+        let mut output = self.step.run()?;
+        let bulk = output.bulk().into_iter().map(|bytes| std::mem::take(bytes).into()).collect();
+        Ok(Entry { facts: encode(&output), bulk })
+    }
+
+    fn warnings(&self, entry: &Entry) -> Option<Vec<Problem>> {
+        let mut output: S::Output = entry.decode()?;
+        (output.bulk().len() == entry.bulk.len()).then(|| S::warnings(&output))
+    }
+}
+
+/// The bytes of one section of the bundle.
+pub struct Piece {
+    pub blob: Blob,
+    /// The task that can make it again, and which of its bulk this is.
+    pub maker: Option<(Arc<dyn Task>, usize)>,
+}
+
+impl From<Vec<u8>> for Piece {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { blob: bytes.into(), maker: None }
+    }
+}
+
+/// What a job has made.
+pub struct Done<S: Step> {
+    pub name: String,
+    /// Its bulk is empty, and in `pieces`.
+    pub output: S::Output,
+    pieces: std::vec::IntoIter<Piece>,
+}
+
+impl<S: Step> Done<S> {
+    fn new(job: &Arc<Job<S>>, entry: Entry) -> Option<Self> {
+        let (output, task) = (entry.decode()?, || Arc::clone(job) as Arc<dyn Task>);
+        let pieces = entry.bulk.into_iter().zip(0..).map(|(blob, index)| Piece { blob, maker: Some((task(), index)) });
+        Some(Self { name: job.label.name.clone(), output, pieces: Vec::from_iter(pieces).into_iter() })
+    }
+
+    /// They come in the order of the output's [`bulk`](Bulky::bulk).
+    pub fn next_piece(&mut self) -> Piece {
+        self.pieces.next().expect("an entry's bulk has been counted")
     }
 }
 
 /// Distinct steps of one kind, in the order that they were first asked for.
 pub struct Queue<S> {
-    pub jobs: Vec<Job<S>>,
-    by_key: HashMap<Key, usize>,
-}
-
-impl<S> Default for Queue<S> {
-    fn default() -> Self {
-        Self { jobs: Vec::new(), by_key: HashMap::new() }
-    }
+    pub jobs: Vec<Arc<Job<S>>>,
+    kind: &'static str,
+    by_key: HashMap<Digest, usize>,
 }
 
 impl<S: Step> Queue<S> {
     /// Returns the index that the step's output will have.
     pub fn add(&mut self, step: S, name: &str, span: Span) -> usize {
         let key = step.key();
-        *self.by_key.entry(key).or_insert_with(|| {
-            self.jobs.push(Job { step, key, name: name.to_owned(), span });
+        *self.by_key.entry(key.digest).or_insert_with(|| {
+            self.jobs.push(Arc::new(Job { step, label: Label { key, name: name.to_owned(), kind: self.kind, span } }));
             self.jobs.len() - 1
         })
     }
 
     fn verify(&self) -> Vec<Diagnostic> {
         let problems = |job: &Job<S>| job.step.verify().unwrap_or_else(|error| vec![error]);
-        self.jobs.par_iter().flat_map_iter(|job| job.diagnose(problems(job))).collect()
+        self.jobs.par_iter().flat_map_iter(|job| job.label.diagnose(problems(job))).collect()
     }
 }
 
 /// Declares a queue for each kind of step, and what is done with all of them alike.
 macro_rules! queues {
-    ($($queue:ident: $step:ty,)+) => {
-        #[derive(Default)]
+    ($($queue:ident: $step:ty = $kind:literal,)+) => {
         pub struct Jobs {
             $(pub $queue: Queue<$step>,)+
         }
 
         /// The outputs of [`Jobs`], queue by queue and index by index.
         pub struct Baked {
-            $(pub $queue: Outputs<$step>,)+
+            $(pub $queue: Vec<Done<$step>>,)+
+        }
+
+        impl Default for Jobs {
+            fn default() -> Self {
+                Self { $($queue: Queue { jobs: Vec::new(), kind: $kind, by_key: HashMap::new() },)+ }
+            }
         }
 
         impl Jobs {
@@ -106,70 +169,30 @@ macro_rules! queues {
                 [$(self.$queue.verify()),+].concat()
             }
 
-            fn run(&self, runner: &Runner) -> Option<Baked> {
-                runner.progress.begin([$(self.$queue.jobs.len()),+].iter().sum());
-                $(let mut $queue = None;)+
-                rayon::scope(|scope| {
-                    $(scope.spawn(|_| $queue = runner.run_queue(&self.$queue));)+
-                });
-                Some(Baked { $($queue: $queue?,)+ })
+            pub fn tasks(&self) -> Vec<&dyn Task> {
+                std::iter::empty()$(.chain(self.$queue.jobs.iter().map(|job| &**job as &dyn Task)))+.collect()
+            }
+
+            /// `entries` are those of the [`tasks`](Self::tasks).
+            pub fn outputs(&self, entries: Vec<Entry>) -> Option<Baked> {
+                let mut entries = entries.into_iter();
+                Some(Baked {
+                    $($queue: self.$queue.jobs.iter().map(|job| Done::new(job, entries.next()?)).collect::<Option<_>>()?,)+
+                })
             }
         }
     };
 }
 
+// They start in this order. Those that are long and use one core come before those that can fill the gaps.
 queues! {
-    environments: EnvironmentStep,
-    textures: TextureStep,
-    generated: GeneratedStep,
-    meshes: MeshStep,
-    collisions: CollisionStep,
-    navmeshes: NavmeshStep,
-    brdf: BrdfStep,
-    fonts: FontStep,
-    sounds: SoundStep,
-}
-
-type Outputs<S> = Vec<<S as Step>::Output>;
-
-pub struct Runner<'a> {
-    cache: &'a Cache,
-    progress: &'a dyn Progress,
-    baked: AtomicUsize,
-    cached: AtomicUsize,
-    diagnostics: Mutex<Vec<Diagnostic>>,
-}
-
-impl<'a> Runner<'a> {
-    pub fn new(cache: &'a Cache, progress: &'a dyn Progress) -> Self {
-        Self { cache, progress, baked: 0.into(), cached: 0.into(), diagnostics: Mutex::default() }
-    }
-
-    /// Runs every job, even after one has failed, so that all failures are reported together.
-    pub fn run(&self, jobs: &Jobs, diagnostics: &mut Vec<Diagnostic>) -> Option<Baked> {
-        let baked = jobs.run(self);
-        diagnostics.append(&mut self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner));
-        baked
-    }
-
-    fn run_queue<S: Step>(&self, queue: &Queue<S>) -> Option<Outputs<S>> {
-        let outputs: Vec<_> = queue.jobs.par_iter().with_max_len(1).map(|job| self.run_job(job)).collect();
-        outputs.into_iter().collect()
-    }
-
-    fn run_job<S: Step>(&self, job: &Job<S>) -> Option<S::Output> {
-        self.progress.started(&job.name);
-        let cached = self.cache.load(job.key);
-        (if cached.is_some() { &self.cached } else { &self.baked }).fetch_add(1, Ordering::Relaxed);
-        let result = cached.map_or_else(|| job.step.run().inspect(|output| self.cache.store(job.key, output)), Ok);
-        let problems = result.as_ref().map_or_else(|error| vec![error.clone()], S::warnings);
-        self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner).extend(job.diagnose(problems));
-        self.progress.finished();
-        result.ok()
-    }
-
-    /// How many jobs were baked, and how many were found in the cache.
-    pub fn counts(&self) -> (usize, usize) {
-        (self.baked.load(Ordering::Relaxed), self.cached.load(Ordering::Relaxed))
-    }
+    navmeshes: NavmeshStep = "navmesh",
+    environments: EnvironmentStep = "environment",
+    sounds: SoundStep = "sound",
+    collisions: CollisionStep = "collider",
+    meshes: MeshStep = "mesh",
+    fonts: FontStep = "font",
+    generated: GeneratedStep = "texture",
+    textures: TextureStep = "texture",
+    brdf: BrdfStep = "texture",
 }

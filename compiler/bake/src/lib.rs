@@ -5,6 +5,7 @@
 //! approximates arithmetic.
 
 mod atlas;
+mod blob;
 mod cache;
 mod clips;
 mod collision;
@@ -12,6 +13,7 @@ mod compile;
 mod files;
 mod font;
 mod generated;
+mod held;
 mod ibl;
 mod import;
 mod inputs;
@@ -25,6 +27,7 @@ mod pack;
 mod plan;
 mod project;
 mod rest_pose;
+mod runner;
 mod script;
 mod shader;
 mod sound;
@@ -34,11 +37,13 @@ mod terrain;
 mod texture;
 mod view;
 
+pub use cache::{CacheFolder, CacheSize, PASSED, RemoteCache, USUAL_CACHE_LIMIT};
 pub use compile::{Compilation, Goal, Options, Quality, compile};
 pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, Unsaved, canonical, fingerprint, is_visible, project_root};
-pub use jobs::Progress;
 pub use model_names::ModelNames;
 pub use outline::{MeshOutline, NodeOutline, Outline, short_hash};
+pub use pack::Unwritten;
 pub use project::{Layout, Profile, has_match_beside, nearest_project, own_components};
+pub use runner::{BakedAsset, Progress, Tally};
 pub use stamps::Stamps;
 pub use texture::srgb;

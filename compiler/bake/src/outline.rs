@@ -1,5 +1,6 @@
 //! A model in brief, with a hash for each kind of data, so that a test can say what was edited.
 
+use crate::blob::Blob;
 use crate::model::{Geometry, Mesh, Model};
 use bloss_bundle::assets;
 use bloss_bundle::mesh::Streams;
@@ -8,6 +9,7 @@ use bytemuck::cast_slice;
 use glam::{Affine3A, Quat, Vec3};
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
@@ -108,10 +110,12 @@ impl Outline {
             });
             (clip.channels.len(), short_hash(keys).unwrap_or_default())
         });
-        let images = model
-            .images
-            .iter()
-            .map(|image| (image.origins[0].name().to_owned(), short_hash(image.pixels.files()).unwrap_or_default()));
+        let images = model.images.iter().map(|image| {
+            (
+                image.origins[0].name().to_owned(),
+                short_hash(image.pixels.files().flat_map(Blob::read).map(Arc::unwrap_or_clone)).unwrap_or_default(),
+            )
+        });
         Self {
             nodes: nodes.collect(),
             meshes: model.meshes.iter().map(source_mesh).collect(),

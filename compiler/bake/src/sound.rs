@@ -1,9 +1,10 @@
 //! Bakes a sound. A short one becomes plain samples, which cost nothing to start. A long compressed
 //! one is checked from end to end and then kept as it is, for the player to stream.
 
+use crate::blob::Blob;
 use crate::cache::Key;
 use crate::import::damaged;
-use crate::jobs::Step;
+use crate::jobs::{Bulky, Step};
 use bloss_bundle::SharedBytes;
 use bloss_bundle::sound::{DecodeError, Decoder, SAMPLE_RATES, SoundLayout, to_16_bits};
 use bloss_scene::{Code, Problem};
@@ -14,7 +15,7 @@ const LONGEST_DECODED_SECONDS: f64 = 10.0;
 const MP3_SLACK: f64 = 0.1;
 
 pub struct SoundStep {
-    pub file: SharedBytes,
+    pub file: Blob,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,6 +25,12 @@ pub struct BakedSound {
     pub bytes: Vec<u8>,
     source_channels: usize,
     has_gaps: bool,
+}
+
+impl Bulky for BakedSound {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.bytes]
+    }
 }
 
 fn explain(error: DecodeError) -> Problem {
@@ -60,11 +67,12 @@ impl Step for SoundStep {
     type Output = BakedSound;
 
     fn key(&self) -> Key {
-        Key::new("sound 2", &(), &[self.file.as_ref()])
+        Key::new("sound 2", &(), [self.file.digest()])
     }
 
     fn run(&self) -> Result<BakedSound, Problem> {
-        let (file, mut decoder) = (self.file.as_ref(), Decoder::open(self.file.clone()).map_err(explain)?);
+        let shared = SharedBytes::from(std::sync::Arc::unwrap_or_clone(self.file.read()?));
+        let (file, mut decoder) = (shared.as_ref(), Decoder::open(shared.clone()).map_err(explain)?);
         let mut layout = SoundLayout { sample_rate: 0, channels: 1, frames: 0, is_compressed: false };
         let (mut bytes, mut source_channels) = (Vec::new(), 0);
         while let Some(packet) = decoder.next_packet().map_err(explain)? {

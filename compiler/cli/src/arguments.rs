@@ -1,7 +1,8 @@
 //! The command line.
 
+use crate::cache::{CacheAction, CacheOptions, CachePlace};
 use bloss_bake::Options;
-use bloss_player::PlayOptions;
+use bloss_player::{PlayOptions, TimingsOption};
 use bloss_scene::Preset;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -41,6 +42,19 @@ pub enum Command {
         /// Also list every file that the bundle is made from, as a rule for Make or Ninja
         #[arg(long, value_name = "FILE")]
         depfile: Option<PathBuf>,
+        /// Say why each asset that is baked could not come from the cache
+        #[arg(long)]
+        explain: bool,
+        /// Bake only the i-th of n equal parts of the assets, into the cache, and write no bundle
+        #[arg(long, value_name = "i/n", value_parser = parse_shard, conflicts_with_all = ["no_cache", "depfile"])]
+        shard: Option<(u32, u32)>,
+    },
+    /// Show where the cache of baked assets is and how large, or clean it
+    Cache {
+        #[command(subcommand)]
+        action: Option<CacheAction>,
+        #[command(flatten)]
+        place: CachePlace,
     },
     /// Build scenes and play them, and show each change that is saved
     Run {
@@ -215,18 +229,16 @@ pub struct Build {
     /// How much time to spend on textures, skies and LODs [default: the profile's, else normal]
     #[arg(long, value_enum)]
     quality: Option<Quality>,
-    /// Where baked assets are kept [default: $BLOSS_CACHE_DIR, else bloss/bake in your cache folder]
-    #[arg(long, value_name = "DIR")]
-    cache_dir: Option<PathBuf>,
-    /// Bake everything afresh, and keep nothing
-    #[arg(long, conflicts_with = "cache_dir")]
-    no_cache: bool,
+    #[command(flatten)]
+    pub cache: CacheOptions,
     /// How many threads to bake on [default: all cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
     /// Fail on warnings too
     #[arg(long)]
     pub deny_warnings: bool,
+    #[command(flatten)]
+    pub timings: TimingsOption,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -270,9 +282,6 @@ impl Build {
     }
 
     pub fn options(&self) -> Options {
-        let from_environment =
-            || std::env::var_os("BLOSS_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let usual = || Some(dirs::cache_dir()?.join("bloss").join("bake"));
         Options {
             root: self.root.clone(),
             preset: self.preset,
@@ -282,8 +291,7 @@ impl Build {
                 Quality::Normal => bloss_bake::Quality::Normal,
                 Quality::Best => bloss_bake::Quality::Best,
             }),
-            cache_dir: self.cache_dir.clone().or_else(from_environment).or_else(usual).filter(|_| !self.no_cache),
-            ..Options::default()
+            ..self.cache.options()
         }
     }
 }

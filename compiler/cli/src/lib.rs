@@ -1,6 +1,8 @@
 //! The `bloss` command.
 
 mod arguments;
+mod building;
+mod cache;
 mod commands;
 mod depfile;
 mod diff;
@@ -42,20 +44,36 @@ fn open_bundle(path: &Path) -> Result<Bundle, Failure> {
     Bundle::open(path).map_err(|error| Failure::Message(format!("cannot open {}: {error}", path.display())))
 }
 
+/// Completes what the commands that compile have in common, and times them.
 fn run(mut command: Command) -> Result<(), Failure> {
-    if let Command::Check { compile: Compile { build, .. }, .. }
+    let (Command::Check { compile: Compile { build, .. }, .. }
     | Command::Build { compile: Compile { build, .. }, .. }
     | Command::Run { compile: Compile { build, .. }, .. }
     | Command::Export { compile: Compile { build, .. }, .. }
-    | Command::Test(Test { build, .. }) = &mut command
-        && build.inputs.is_empty()
-    {
+    | Command::Test(Test { build, .. })) = &mut command
+    else {
+        return dispatch(command);
+    };
+    if build.inputs.is_empty() {
         build.inputs.push(project::folder(build.root.as_deref(), "a scene or a model")?);
     }
+    build.cache.read_environment().map_err(Failure::Usage)?;
+    let unwritable = |error: bloss_player::Error| Failure::Message(error.to_string());
+    let timings = build.timings.start().map_err(unwritable)?;
+    dispatch(command).and(timings.save().map_err(unwritable))
+}
+
+fn dispatch(command: Command) -> Result<(), Failure> {
     match command {
         Command::New { folder } => new::run(&folder),
         Command::Check { compile, syntax_only } => commands::check(&compile, syntax_only),
-        Command::Build { compile, output, depfile } => commands::build(&compile, output, depfile.as_deref()),
+        Command::Build { compile, output, explain, shard: Some(shard), .. } => {
+            building::shard(&compile, shard, output, explain)
+        }
+        Command::Build { compile, output, depfile, explain, .. } => {
+            building::bundle(&compile, output, depfile.as_deref(), explain)
+        }
+        Command::Cache { action, place } => cache::run(action, &place),
         Command::Run { compile, play, no_watch, test } => commands::run(&compile, *play, !no_watch, test.as_deref()),
         Command::Export { compile, output, player } => export::run(&compile, output, player),
         Command::Fmt(arguments) => format::run(&arguments),

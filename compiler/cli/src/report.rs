@@ -28,6 +28,10 @@ pub fn warning(message: &str) -> String {
     format!("{YELLOW}warning{RESET}: {message}")
 }
 
+pub fn warnings(messages: &[String]) {
+    messages.iter().for_each(|message| to_stderr(&warning(message)));
+}
+
 /// Users' text on one line, without what would steer a terminal or is not allowed in XML.
 pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), "\u{FFFD}")
@@ -59,9 +63,7 @@ pub fn diagnostics(compilation: &Compilation, arguments: &Compile) -> Result<(),
             MessageFormat::Human => to_stderr(&(diagnostic.render(&compilation.sources, true) + "\n")),
         }
     }
-    if let Some(message) = &compilation.cache_warning {
-        to_stderr(&warning(message));
-    }
+    warnings(&compilation.cache_warnings);
     let errors = compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = count(compilation.diagnostics.len() - errors, "warning");
     if errors > 0 {

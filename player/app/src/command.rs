@@ -1,5 +1,6 @@
 //! The `bloss-player` command, whose options `bloss run` shares.
 
+use crate::TimingsOption;
 use crate::output::{self, Stats};
 use crate::tape::{Pilot, Tape};
 use crate::{DebugView, Effect, Ending, Error, Game, Player, Reloading, RenderPath, Replay, Setup, Switches};
@@ -15,6 +16,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
+use tracing::info_span;
 
 /// Plays a bundle made by `bloss build`.
 #[derive(Parser)]
@@ -24,6 +26,8 @@ struct Command {
     bundle: PathBuf,
     #[command(flatten)]
     options: PlayOptions,
+    #[command(flatten)]
+    timings: TimingsOption,
 }
 
 /// Plays the game that this file holds.
@@ -32,6 +36,8 @@ struct Command {
 struct ExportedCommand {
     #[command(flatten)]
     options: PlayOptions,
+    #[command(flatten)]
+    timings: TimingsOption,
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -84,6 +90,9 @@ pub struct PlayOptions {
     /// Print times, draw calls and triangles at the end
     #[arg(long)]
     pub stats: bool,
+    /// Draw a frame after every tick, as a window would, for --stats and --timings to measure
+    #[arg(long, requires = "headless")]
+    pub draw: bool,
     /// Show these debug views
     #[arg(long, value_name = "VIEW,…", value_delimiter = ',', value_parser = choice_parser(DebugView::ALL, DebugView::word))]
     pub debug: Vec<DebugView>,
@@ -109,7 +118,7 @@ fn parse_size(text: &str) -> Result<(u32, u32), String> {
     size.ok_or_else(|| format!("write it as in 1280x720, with each side from 1 to {MAX_TEXTURE_SIDE}"))
 }
 
-fn path_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
+pub fn path_ending_in(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
     let is_known = extensions.iter().any(|extension| output::has_extension(&path, extension));
     if is_known { Ok(path) } else { Err(format!("the name must end in .{}", extensions.join(" or ."))) }
@@ -137,12 +146,17 @@ pub fn main() -> ExitCode {
 pub fn main_with(game: Game) -> ExitCode {
     // `bloss export` knows a player by these bytes, so the linker must keep them.
     std::hint::black_box(exported::MARK);
-    let (path, options) = match std::env::current_exe().ok().filter(|own| exported::is_game(own)) {
-        Some(path) => (path, ExportedCommand::parse().options),
-        None => plain_command(),
-    };
-    let bundle = Bundle::open(&path).map_err(|error| Error::Bundle(path, error));
-    match bundle.and_then(|bundle| play_with(bundle, game, &options)) {
+    let (path, ExportedCommand { options, timings }) =
+        match std::env::current_exe().ok().filter(|own| exported::is_game(own)) {
+            Some(path) => (path, ExportedCommand::parse()),
+            None => plain_command(),
+        };
+    let played = timings.start().and_then(|timings| {
+        let bundle =
+            info_span!("open the bundle").in_scope(|| Bundle::open(&path)).map_err(|error| Error::Bundle(path, error));
+        bundle.and_then(|bundle| play_with(bundle, game, &options)).and(timings.save())
+    });
+    match played {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -151,15 +165,15 @@ pub fn main_with(game: Game) -> ExitCode {
     }
 }
 
-fn plain_command() -> (PathBuf, PlayOptions) {
-    let Command { bundle, options } = Command::try_parse().unwrap_or_else(|mut error| {
+fn plain_command() -> (PathBuf, ExportedCommand) {
+    let Command { bundle, options, timings } = Command::try_parse().unwrap_or_else(|mut error| {
         if error.kind() == ErrorKind::MissingRequiredArgument {
             let tip = "if this is an exported game, it is cut short or stripped, or you may not read it; copy it again";
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         error.exit()
     });
-    (bundle, options)
+    (bundle, ExportedCommand { options, timings })
 }
 
 /// Plays a bundle to its end, then writes what the options ask for.
@@ -183,7 +197,8 @@ pub struct Host {
 pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host) -> Result<(), Error> {
     let replay = options.replay.as_ref().map(Replay::open).transpose()?;
     let started = Instant::now();
-    let mut player = start(bundle, game, options, replay.as_ref(), host.pilot.is_some())?;
+    let mut player = info_span!("load the stage")
+        .in_scope(|| start(bundle, game, options, replay.as_ref(), host.pilot.is_some()))?;
     let mut stats = Stats { loading: started.elapsed(), ..Stats::default() };
     let config: Window = player.stage().config();
     let size = options.size.unwrap_or((config.width, config.height));
@@ -191,13 +206,8 @@ pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host
     let mut tape = Tape::new(&player, replay, host.pilot, options)?;
 
     let played = if options.headless {
-        let started = Instant::now();
-        while stats.ticks < ticks.unwrap_or(0) && !tape.is_over(&player) && !tape.is_interrupted() {
-            tape.step(&mut player, &Input::default());
-            stats.ticks += 1;
-        }
-        stats.simulating = started.elapsed();
-        Ok(size)
+        run_headless(&mut player, &mut tape, ticks.unwrap_or(0), options.draw.then_some(size), &mut stats)
+            .map(|()| size)
     } else {
         window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, host.reloading)
     };
@@ -213,6 +223,31 @@ pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host
     }
 }
 
+/// With a `size`, it also draws. The first frame is not counted, since it compiles shaders.
+fn run_headless(
+    player: &mut Player,
+    tape: &mut Tape,
+    ticks: u64,
+    size: Option<(u32, u32)>,
+    stats: &mut Stats,
+) -> Result<(), Error> {
+    size.map(|(width, height)| player.capture(width, height)).transpose()?;
+    while stats.ticks < ticks && !tape.is_over(player) && !tape.is_interrupted() {
+        let started = Instant::now();
+        tape.step(player, &Input::default());
+        (stats.ticks, stats.simulating) = (stats.ticks + 1, stats.simulating + started.elapsed());
+        size.map(|size| time_frame(player, size, stats)).transpose()?;
+    }
+    Ok(())
+}
+
+fn time_frame(player: &mut Player, (width, height): (u32, u32), stats: &mut Stats) -> Result<(), Error> {
+    let started = Instant::now();
+    stats.last_frame = player.capture(width, height)?.1;
+    (stats.frames, stats.drawing) = (stats.frames + 1, stats.drawing + started.elapsed());
+    Ok(())
+}
+
 /// After a script's error too, as they show what led to it.
 fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, stats: &mut Stats) -> Result<(), Error> {
     if let Some(path) = &options.dump_state {
@@ -225,7 +260,7 @@ fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, s
         output::write_save(path, player)?;
     }
     if options.stats {
-        if options.headless {
+        if options.headless && stats.frames == 0 {
             measure_frame(player, size, stats)?;
         }
         output::print_stats(player, size, stats);
@@ -276,8 +311,5 @@ fn measure_frame(player: &mut Player, (width, height): (u32, u32), stats: &mut S
         Err(Error::Render(RenderError::NoDriver)) => return Ok(()),
         first => first?,
     };
-    let started = Instant::now();
-    stats.last_frame = player.capture(width, height)?.1;
-    (stats.frames, stats.drawing) = (1, started.elapsed());
-    Ok(())
+    time_frame(player, (width, height), stats)
 }

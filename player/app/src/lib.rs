@@ -12,6 +12,7 @@ mod player;
 mod replay;
 mod saves;
 mod tape;
+mod timings;
 mod trace;
 mod window;
 
@@ -31,6 +32,8 @@ pub use command::{PlayOptions, main, main_with, play, play_with, quiet_graphics_
 pub use error::Error;
 pub use player::{Player, Setup};
 pub use replay::{Divergence, Replay};
+#[doc(hidden)]
+pub use timings::TimingsOption;
 #[doc(hidden)]
 pub use window::{Reload, Reloading};
 

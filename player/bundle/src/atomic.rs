@@ -7,6 +7,8 @@ use tempfile::NamedTempFile;
 const PLAIN_MODE: u32 = 0o666;
 const PROGRAM_MODE: u32 = 0o777;
 
+type Filler<'a> = &'a mut dyn FnMut(&mut fs::File) -> io::Result<()>;
+
 /// Replaces `path` in one step, so that a failure or a kill leaves the old file whole.
 /// Missing folders are made.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -15,21 +17,26 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// [`write_atomically`], for contents that need not fit in memory.
 pub fn copy_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
-    replace(path, contents, PLAIN_MODE)
+    fill_atomically(path, &mut |file| io::copy(contents, file).map(drop))
+}
+
+/// [`write_atomically`], with whatever `fill` writes.
+pub fn fill_atomically(path: &Path, fill: Filler) -> io::Result<()> {
+    replace(path, fill, PLAIN_MODE)
 }
 
 /// [`copy_atomically`], for a file that can be run.
 pub fn copy_program_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
-    replace(path, contents, PROGRAM_MODE)
+    replace(path, &mut |file| io::copy(contents, file).map(drop), PROGRAM_MODE)
 }
 
-fn replace(path: &Path, contents: &mut dyn Read, mode: u32) -> io::Result<()> {
+fn replace(path: &Path, fill: Filler, mode: u32) -> io::Result<()> {
     // Renaming over a device or a pipe would destroy it.
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        return io::copy(contents, &mut fs::File::create(path)?).map(drop);
+        return fill(&mut fs::File::create(path)?);
     }
     let (mut file, target) = temporary_beside(path, mode)?;
-    io::copy(contents, file.as_file_mut())?;
+    fill(file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(target)?;
     Ok(())

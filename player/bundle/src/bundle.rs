@@ -1,5 +1,5 @@
 use crate::assets::Manifest;
-use crate::container::{self, ContainerWriter, Section, SectionKind};
+use crate::container::{self, ContainerWriter, Layout, Section, SectionKind};
 use crate::error::ensure;
 use crate::exported::Parts;
 use crate::schema::Registry;
@@ -140,21 +140,26 @@ impl Bundle {
 }
 
 /// Assembles a bundle from sections, stages and the manifest that ties them together.
-#[derive(Default)]
-pub struct BundleWriter {
-    pub container: ContainerWriter,
+pub struct BundleWriter<T = Vec<u8>> {
+    pub container: ContainerWriter<T>,
     pub manifest: Manifest,
 }
 
-impl BundleWriter {
+impl<T> Default for BundleWriter<T> {
+    fn default() -> Self {
+        Self { container: ContainerWriter::default(), manifest: Manifest::default() }
+    }
+}
+
+impl<T: From<Vec<u8>>> BundleWriter<T> {
     pub fn add_stage(&mut self, stage: &Stage) {
         let section = self.container.add(container::STAGE, true, encode(stage));
         self.manifest.stages.push(section);
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
+    pub fn lay_out(mut self) -> Layout<T> {
         self.container.add(container::MANIFEST, true, encode(&self.manifest));
-        self.container.finish()
+        self.container.lay_out()
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::BundleError;
 use crate::error::ensure;
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -24,7 +25,8 @@ pub const COLLISION: SectionKind = *b"COLL";
 pub const CLIP: SectionKind = *b"CLIP";
 pub const FONT: SectionKind = *b"FONT";
 pub const SOUND: SectionKind = *b"SOND";
-pub const KNOWN_KINDS: [SectionKind; 8] = [MANIFEST, STAGE, MESH, TEXTURE, COLLISION, CLIP, FONT, SOUND];
+pub const CULLING: SectionKind = *b"CULL";
+pub const KNOWN_KINDS: [SectionKind; 9] = [MANIFEST, STAGE, MESH, TEXTURE, COLLISION, CLIP, FONT, SOUND, CULLING];
 
 type Checksum = [u8; 16];
 
@@ -59,9 +61,12 @@ pub struct Section {
     pub range: Range<usize>,
 }
 
+fn shortened(hash: &[u8; 32]) -> Checksum {
+    std::array::from_fn(|index| hash[index])
+}
+
 fn checksum(bytes: &[u8]) -> Checksum {
-    let hash = blake3::hash(bytes);
-    std::array::from_fn(|index| hash.as_bytes()[index])
+    shortened(blake3::hash(bytes).as_bytes())
 }
 
 /// Checks every byte of the container and lists its sections.
@@ -81,7 +86,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Section>, BundleError> {
     let table = &bytes[HEADER_BYTES..table_end as usize];
     ensure!(checksum(table) == header.table_checksum, "its section table fails its checksum");
 
-    let mut sections = Vec::new();
+    let (mut sections, mut checksums) = (Vec::new(), Vec::new());
     let mut cursor = table_end as usize;
     for (index, entry) in table.chunks_exact(ENTRY_BYTES).enumerate() {
         let entry: Entry = bytemuck::pod_read_unaligned(entry);
@@ -90,7 +95,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Section>, BundleError> {
         ensure!(entry.offset == start as u64 && end <= found, "section {index} is out of place");
         let range = start..end as usize;
         ensure!(bytes[cursor..start].iter().all(|&byte| byte == 0), "the padding before section {index} is not zero");
-        ensure!(checksum(&bytes[range.clone()]) == entry.checksum, "section {index} fails its checksum");
+        checksums.push(entry.checksum);
         if entry.flags & REQUIRED != 0 && !KNOWN_KINDS.contains(&entry.kind) {
             return Err(BundleError::UnknownSection(entry.kind.escape_ascii().to_string()));
         }
@@ -98,51 +103,82 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Section>, BundleError> {
         sections.push(Section { kind: entry.kind, range });
     }
     ensure!(cursor == bytes.len(), "bytes follow its last section");
-    Ok(sections)
+    let is_damaged = |(section, expected): (&Section, Checksum)| checksum(&bytes[section.range.clone()]) != expected;
+    match sections.par_iter().zip(checksums).position_first(is_damaged) {
+        Some(index) => Err(BundleError::Damaged(format!("section {index} fails its checksum"))),
+        None => Ok(sections),
+    }
 }
 
-/// Collects sections, storing identical ones once.
-#[derive(Default)]
-pub struct ContainerWriter {
-    sections: Vec<(Entry, Vec<u8>)>,
+/// Collects sections, storing identical ones once. A `T` holds a section's bytes, or knows where they are.
+pub struct ContainerWriter<T = Vec<u8>> {
+    sections: Vec<(Entry, T)>,
     by_content: HashMap<(SectionKind, Checksum), u32>,
 }
 
-impl ContainerWriter {
+impl<T> Default for ContainerWriter<T> {
+    fn default() -> Self {
+        Self { sections: Vec::new(), by_content: HashMap::new() }
+    }
+}
+
+/// A bundle that has only to be written out.
+pub struct Layout<T> {
+    /// The header and the table, which differ between any two bundles.
+    pub head: Vec<u8>,
+    /// Each after the number of zeros that come before it.
+    pub sections: Vec<(usize, T)>,
+    pub total_bytes: u64,
+}
+
+impl<T: From<Vec<u8>>> ContainerWriter<T> {
     /// Adds a section and returns its index. Readers skip an unknown kind unless it is `required`.
     pub fn add(&mut self, kind: SectionKind, required: bool, bytes: Vec<u8>) -> u32 {
-        let checksum = checksum(&bytes);
+        self.add_hashed(kind, required, (bytes.len() as u64, *blake3::hash(&bytes).as_bytes()), bytes.into())
+    }
+
+    /// [`add`](Self::add), for contents whose length and BLAKE3 hash are known.
+    pub fn add_hashed(
+        &mut self,
+        kind: SectionKind,
+        required: bool,
+        (length, hash): (u64, [u8; 32]),
+        contents: T,
+    ) -> u32 {
+        let checksum = shortened(&hash);
         *self.by_content.entry((kind, checksum)).or_insert_with(|| {
             let flags = if required { REQUIRED } else { 0 };
-            let length = bytes.len() as u64;
-            self.sections.push((Entry { kind, flags, offset: 0, length, checksum }, bytes));
+            self.sections.push((Entry { kind, flags, offset: 0, length, checksum }, contents));
             self.sections.len() as u32 - 1
         })
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
-        let mut end = HEADER_BYTES + self.sections.len() * ENTRY_BYTES;
-        let mut table = Vec::new();
-        for (entry, bytes) in &mut self.sections {
-            let start = end.next_multiple_of(ALIGNMENT);
-            entry.offset = start as u64;
-            end = start + bytes.len();
-            table.extend_from_slice(bytemuck::bytes_of(entry));
+    pub fn lay_out(self) -> Layout<T> {
+        let mut end = (HEADER_BYTES + self.sections.len() * ENTRY_BYTES) as u64;
+        let (mut table, mut sections) = (Vec::new(), Vec::new());
+        for (entry, contents) in self.sections {
+            let offset = end.next_multiple_of(ALIGNMENT as u64);
+            sections.push(((offset - end) as usize, contents));
+            end = offset + entry.length;
+            table.extend_from_slice(bytemuck::bytes_of(&Entry { offset, ..entry }));
         }
         let header = Header {
             magic: MAGIC,
             version: FORMAT_VERSION,
-            section_count: self.sections.len() as u32,
-            total_bytes: end as u64,
+            section_count: sections.len() as u32,
+            total_bytes: end,
             table_checksum: checksum(&table),
         };
-        let mut output = Vec::with_capacity(end);
-        output.extend_from_slice(bytemuck::bytes_of(&header));
-        output.extend_from_slice(&table);
-        for (entry, bytes) in self.sections {
-            output.resize(entry.offset as usize, 0);
+        Layout { head: [bytemuck::bytes_of(&header), &table].concat(), sections, total_bytes: end }
+    }
+}
+
+impl Layout<Vec<u8>> {
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.sections.into_iter().fold(self.head, |mut output, (zeros, bytes)| {
+            output.resize(output.len() + zeros, 0);
             output.extend_from_slice(&bytes);
-        }
-        output
+            output
+        })
     }
 }

@@ -8,7 +8,9 @@ pub mod clip;
 pub mod components;
 pub mod configs;
 pub mod container;
+pub mod culling;
 pub mod deformation;
+pub mod drawn;
 mod error;
 pub mod exported;
 pub mod font;
@@ -33,7 +35,7 @@ pub mod texture;
 mod validate;
 pub mod volume;
 
-pub use atomic::{check_writable, copy_atomically, copy_program_atomically, write_atomically};
+pub use atomic::{check_writable, copy_atomically, copy_program_atomically, fill_atomically, write_atomically};
 pub use bounds::Bounds;
 pub use bundle::{Bundle, BundleWriter, SharedBytes};
 pub use error::BundleError;

@@ -43,6 +43,9 @@ pub struct Stage {
     /// A collision mesh of the manifest: the ground that can be walked on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub navmesh: Option<u32>,
+    /// The section of its [`CullingTree`](crate::culling::CullingTree).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub culling: Option<u32>,
 }
 
 /// The entity that a field of a component names.

@@ -3,7 +3,8 @@
 use crate::assets::{Layers, Light, LightKind, Manifest, Material, Model};
 use crate::components::{ParticleSystem, Script, Shader, Sound as SoundSource, Sprite, State, StateMachine, Text};
 use crate::configs::ShaderPass;
-use crate::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
+use crate::container::{CLIP, COLLISION, CULLING, FONT, MESH, SOUND, TEXTURE};
+use crate::culling::CullingTree;
 use crate::error::ensure;
 use crate::font::{Font, Glyphs};
 use crate::hierarchy::Link;
@@ -47,6 +48,10 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
     }
     for whole in bundle.stages() {
         whole.with_prefabs().try_for_each(|part| stage(manifest, bundle.registry(), part, whole))?;
+        if let Some(section) = whole.culling {
+            let tree = CullingTree::decode(bundle.section_of_kind(section, CULLING)?);
+            ensure!(tree.is_some(), "the culling tree of stage {:?} is malformed", whole.name);
+        }
         let is_one_tree = |prefab: &Stage| {
             prefab.entities.len() == prefab.links.len() + 1 && prefab.links.iter().all(|link| link.entity > 0)
         };

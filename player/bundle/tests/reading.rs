@@ -60,7 +60,7 @@ fn bundle(change: impl FnOnce(&mut BundleWriter, &mut Stage)) -> Vec<u8> {
     let mut stage = Stage { entities: vec!["a".into()], components: vec![transforms], drawables, ..Stage::default() };
     change(&mut writer, &mut stage);
     writer.add_stage(&stage);
-    writer.finish()
+    writer.lay_out().into_bytes()
 }
 
 fn naming_an_asset(component: &str) -> Table {

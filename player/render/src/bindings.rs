@@ -15,6 +15,8 @@ pub const UNIFORM: Binding = buffer(BufferBindingType::Uniform, ShaderStages::VE
 pub const STORAGE: Binding = buffer(READ_ONLY, ShaderStages::FRAGMENT);
 pub const VERTEX_STORAGE: Binding = buffer(READ_ONLY, ShaderStages::VERTEX);
 pub const SHARED_STORAGE: Binding = buffer(READ_ONLY, ShaderStages::VERTEX_FRAGMENT);
+pub const COMPUTE_INPUT: Binding = buffer(READ_ONLY, ShaderStages::COMPUTE);
+pub const COMPUTE_OUTPUT: Binding = buffer(BufferBindingType::Storage { read_only: false }, ShaderStages::COMPUTE);
 /// Read texel by texel. Depth is bound so too, since OpenGL cannot load from a depth texture.
 pub const TEXELS: Binding = texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2);
 pub const WORDS: Binding = texture(TextureSampleType::Uint, TextureViewDimension::D2);

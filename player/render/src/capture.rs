@@ -26,6 +26,7 @@ impl Renderer {
         );
         let stats = self.render(frame, &target)?;
 
+        let _span = tracing::info_span!("driver").entered();
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.buffer("picture", row_bytes as usize * height as usize, wgpu::BufferUsages::MAP_READ)?;
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };

@@ -34,6 +34,7 @@ impl Finisher {
         target: &wgpu::TextureView,
         stats: &mut FrameStats,
     ) -> Result<(), RenderError> {
+        let _span = tracing::info_span!("finish").entered();
         let (Job { gpu, assets, frame, .. }, sampler) = (*job, &frame_data.linear_sampler);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let halo = match frame.settings.glow.as_ref().filter(|_| frame.is_post_processed()) {

@@ -1,17 +1,15 @@
 //! Everything that one picture depends on, besides the bundle's assets.
 
 use crate::view::Camera;
-use bloss_bundle::components::{DirLight, Panel, ParticleSystem, Sprite, Text, Water};
+use bloss_bundle::components::{DirLight, Panel, Sprite, Text, Water};
 use bloss_bundle::configs::{AmbientOcclusion, Canvas, Environment, Glow, Lights, PostPass, Render, Shadows};
+pub use bloss_bundle::drawn::{Emitter, Instance, Particle, Scenery};
 use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::light::{PlacedLight, Source};
-use bloss_bundle::material::Overrides;
-use bloss_bundle::rig::Posture;
-use bloss_bundle::shader::ShaderUse;
 use bloss_bundle::stage::{ShadowPlan, Stage};
 use bloss_bundle::switches::{DebugView, Effect, Switches};
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +19,11 @@ pub struct Frame {
     pub camera: Camera,
     /// The time that waves, sprites and users' shaders are at.
     pub seconds: f64,
+    /// It is prepared again only when it is another allocation.
+    pub scenery: Option<Arc<Scenery>>,
+    /// The entities that have left the scenery. The list only grows, while that stays the same.
+    pub stirred: Vec<u64>,
+    /// All that is not scenery.
     pub instances: Vec<Instance>,
     pub lights: Vec<PlacedLight>,
     pub waters: Vec<PlacedWater>,
@@ -75,21 +78,6 @@ impl Settings {
     }
 }
 
-/// One of the bundle's models, placed in the world.
-#[derive(Clone, Debug, Default)]
-pub struct Instance {
-    /// As a light's `owner` names it.
-    pub entity: u64,
-    pub model: u32,
-    pub transform: Affine3A,
-    /// The part of its scale that only sizes a shape, and so leaves the thickness of glass alone.
-    pub shape_scale: Option<f32>,
-    /// One for each of the model's materials.
-    pub overrides: Option<Arc<[Overrides]>>,
-    pub posture: Posture,
-    pub shader: Option<ShaderUse>,
-}
-
 #[derive(Clone, Debug)]
 pub struct PlacedWater {
     pub settings: Water,
@@ -119,28 +107,6 @@ pub struct LineEnd {
 }
 
 #[derive(Clone, Debug)]
-pub struct Emitter {
-    pub settings: ParticleSystem,
-    /// A texture of the bundle.
-    pub texture: Option<u32>,
-    pub particles: Vec<Particle>,
-}
-
-/// `Particle` in particles.wgsl.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Particle {
-    pub position: [f32; 3],
-    pub radius: f32,
-    /// Radiance and opacity.
-    pub color: [f32; 4],
-    /// In radians.
-    pub roll: f32,
-    /// How much longer it is drawn, and which way.
-    pub stretch: [f32; 3],
-}
-
-#[derive(Clone, Debug)]
 pub struct Label {
     /// A font of the bundle.
     pub font: u32,
@@ -157,6 +123,8 @@ impl Frame {
             settings,
             camera,
             seconds: 0.0,
+            scenery: None,
+            stirred: Vec::new(),
             instances,
             lights,
             waters,

@@ -104,6 +104,9 @@ pub struct FrameData {
     uniform: wgpu::Buffer,
     lights: wgpu::Buffer,
     clusters: wgpu::Buffer,
+    /// What those two are filled from.
+    ordered: Vec<LightData>,
+    cells: Clusters,
     shadow_sampler: wgpu::Sampler,
     /// It clamps to the edge.
     pub linear_sampler: wgpu::Sampler,
@@ -128,6 +131,8 @@ impl FrameData {
             uniform: gpu.buffer("frame", size_of::<FrameUniform>(), BufferUsages::UNIFORM)?,
             lights: gpu.buffer("lights", size_of::<LightData>(), BufferUsages::STORAGE)?,
             clusters: gpu.buffer("clusters", 0, BufferUsages::STORAGE)?,
+            ordered: Vec::new(),
+            cells: Clusters::default(),
             poses: gpu.buffer("poses", 0, BufferUsages::STORAGE)?,
             shadow_sampler: gpu.device.create_sampler(&comparing),
             linear_sampler: gpu
@@ -144,8 +149,8 @@ impl FrameData {
         view: &View,
         lights: &Lights,
     ) -> Result<usize, RenderError> {
-        let Clusters { order, global_lights, table, counts, tile, slicing: [scale, bias] } =
-            Clusters::new(view, &lights.reaches);
+        self.cells.refill(view, &lights.reaches);
+        let Clusters { ref order, global_lights, ref table, counts, tile, slicing: [scale, bias], .. } = self.cells;
         let uniform = FrameUniform {
             global_lights,
             cluster_counts: counts,
@@ -153,10 +158,11 @@ impl FrameData {
             slicing: [scale, bias, 0.0, 0.0],
             ..unlit
         };
-        let ordered: Vec<LightData> = order.iter().map(|&light| lights.data[light]).collect();
+        self.ordered.clear();
+        self.ordered.extend(order.iter().map(|&light| lights.data[light]));
         gpu.refill(&mut self.uniform, "frame", bytemuck::bytes_of(&uniform))?;
-        gpu.refill(&mut self.lights, "lights", bytemuck::cast_slice(&ordered))?;
-        gpu.refill(&mut self.clusters, "clusters", bytemuck::cast_slice(&table))?;
+        gpu.refill(&mut self.lights, "lights", bytemuck::cast_slice(&self.ordered))?;
+        gpu.refill(&mut self.clusters, "clusters", bytemuck::cast_slice(table))?;
         Ok(order.len())
     }
 

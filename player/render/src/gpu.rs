@@ -52,6 +52,7 @@ impl Gpu {
     }
 
     pub fn headless() -> Result<Self, RenderError> {
+        let _span = tracing::info_span!("open the device").entered();
         let attempt = |backends| {
             let descriptor = wgpu::InstanceDescriptor {
                 backends,
@@ -128,6 +129,7 @@ impl Gpu {
     }
 
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), RenderError> {
+        let _span = tracing::info_span!("driver").entered();
         self.queue.submit([encoder.finish()]);
         self.check()
     }
@@ -169,14 +171,32 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// Replaces a buffer that is too small, and returns whether it has.
+    pub(crate) fn make_room(&self, buffer: &mut wgpu::Buffer, label: &str, size: usize) -> Result<bool, RenderError> {
+        let is_outgrown = size as u64 > buffer.size();
+        if is_outgrown {
+            *buffer = self.buffer(label, size + size / 2, buffer.usage())?;
+        }
+        Ok(is_outgrown)
+    }
+
     /// Replaces a buffer's contents, and the buffer itself if they have outgrown it.
     pub(crate) fn refill(&self, buffer: &mut wgpu::Buffer, label: &str, bytes: &[u8]) -> Result<(), RenderError> {
-        if bytes.len() as u64 > buffer.size() {
-            *buffer = self.buffer(label, bytes.len() + bytes.len() / 2, buffer.usage())?;
-        }
+        self.refill_after(buffer, label, bytes, 0)
+    }
+
+    /// [`refill`](Self::refill), where the buffer has the first `kept` of the bytes already.
+    pub(crate) fn refill_after(
+        &self,
+        buffer: &mut wgpu::Buffer,
+        label: &str,
+        bytes: &[u8],
+        kept: usize,
+    ) -> Result<(), RenderError> {
+        let kept = if self.make_room(buffer, label, bytes.len())? { 0 } else { kept };
         // Writes come in whole words.
         let (words, tail) = bytes.split_at(bytes.len() / 4 * 4);
-        self.queue.write_buffer(buffer, 0, words);
+        self.queue.write_buffer(buffer, kept as u64, &words[kept..]);
         if !tail.is_empty() {
             self.queue.write_buffer(buffer, words.len() as u64, &[tail, &[0; 4][tail.len()..]].concat());
         }
@@ -184,6 +204,7 @@ impl Gpu {
     }
 
     pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let _span = tracing::info_span!("parse a shader", %label).entered();
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(label),
             source: wgpu::ShaderSource::Wgsl(if self.is_software() {

@@ -2,8 +2,8 @@
 //!
 //! Glass and water show a copy of the picture so far, so all that lies behind them must come first.
 
-use crate::draw_list::Item;
 use crate::pools::Pool;
+use crate::selection::Run;
 use crate::surface::feature;
 use crate::view::Camera;
 use glam::Vec3;
@@ -34,9 +34,9 @@ pub struct Phases<'a> {
 }
 
 impl<'a> Phases<'a> {
-    pub fn new(camera: &'a Camera, pools: &'a [Pool], items: &[&Item]) -> Self {
+    pub fn new(camera: &'a Camera, pools: &'a [Pool], runs: &[Run]) -> Self {
         let mut phases = Self { camera, pools, nearest_glass: [f32::INFINITY; 2] };
-        for center in items.iter().filter(|item| item.has(feature::TRANSMISSION)).map(|item| item.bounds.center()) {
+        for center in runs.iter().filter(|run| run.has(feature::TRANSMISSION)).map(|run| run.center) {
             let side = phases.side(center);
             phases.nearest_glass[side] = phases.nearest_glass[side].min(camera.distance_to(center));
         }
@@ -47,9 +47,8 @@ impl<'a> Phases<'a> {
         self.pools.iter().any(|pool| pool.hides(point, self.camera)).into()
     }
 
-    pub fn of_item(&self, item: &Item) -> Phase {
-        let center = item.bounds.center();
-        if item.has(feature::TRANSMISSION) { [Glass, FarGlass][self.side(center)] } else { self.of_blended(center) }
+    pub fn of_run(&self, run @ &Run { center, .. }: &Run) -> Phase {
+        if run.has(feature::TRANSMISSION) { [Glass, FarGlass][self.side(center)] } else { self.of_blended(center) }
     }
 
     pub fn of_blended(&self, point: Vec3) -> Phase {

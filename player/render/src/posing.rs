@@ -21,12 +21,11 @@ pub struct Placement {
 
 /// Places the parts of one instance, and adds what moves them to the frame's poses.
 pub struct Poser<'a> {
-    model: &'a Model,
     transform: Affine3A,
     /// `None` for raw vertices.
     pose: Option<&'a ModelPose>,
-    /// The matrices of each skin that is in `poses` already, and where they start.
-    skins: Vec<Option<(Vec<Affine3A>, u32)>>,
+    /// Where each skin starts in `poses`, if it is there already.
+    skins: &'a mut [Option<u32>],
     poses: &'a mut Vec<[f32; 4]>,
 }
 
@@ -36,13 +35,24 @@ pub fn rows(transform: Affine3A) -> [[f32; 4]; 3] {
 }
 
 impl<'a> Poser<'a> {
-    pub fn new(model: &'a Model, instance: &'a Instance, poses: &'a mut Vec<[f32; 4]>) -> Self {
+    pub fn new(
+        model: &'a Model,
+        instance: &'a Instance,
+        poses: &'a mut Vec<[f32; 4]>,
+        skins: &'a mut Vec<Option<u32>>,
+    ) -> Self {
         let pose = match &instance.posture {
             Posture::Raw => None,
-            Posture::Posed(pose) if pose.nodes.len() == model.at_rest.nodes.len() => Some(pose),
+            Posture::Posed(pose)
+                if (pose.nodes.len(), pose.joints.len()) == (model.at_rest.nodes.len(), model.at_rest.joints.len()) =>
+            {
+                Some(pose)
+            }
             _ => Some(&model.at_rest),
         };
-        Self { model, transform: instance.transform, pose, skins: vec![None; model.skins.len()], poses }
+        skins.clear();
+        skins.resize(model.at_rest.joints.len(), None);
+        Self { transform: instance.transform, pose, skins, poses }
     }
 
     pub fn place(&mut self, part: &Part, mesh: &MeshLayout) -> Placement {
@@ -64,11 +74,11 @@ impl<'a> Poser<'a> {
             self.poses.extend(weights.iter().map(|&weight| [weight * deformation.morph_reach, weight, 0.0, 0.0]));
         }
         if let Some((skin, &(some_joint, _))) = part.skin.zip(deformation.joint_bounds.first()) {
-            let (matrices, first) = self.skins[skin].get_or_insert_with(|| {
-                let (matrices, first): (Vec<_>, _) =
-                    (self.model.skins[skin].matrices(&pose.nodes).collect(), self.poses.len());
+            let matrices = &pose.joints[skin];
+            let first = self.skins[skin].get_or_insert_with(|| {
+                let first = self.poses.len() as u32;
                 self.poses.extend(matrices.iter().copied().flat_map(rows));
-                (matrices, first as u32)
+                first
             });
             let sign = matrices.get(some_joint as usize).map_or(1.0, |joint| joint.matrix3.determinant());
             placement.is_mirrored = self.transform.matrix3.determinant() * sign < 0.0;

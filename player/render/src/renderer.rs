@@ -7,6 +7,7 @@ use crate::frame::Frame;
 use crate::lights::{Lights, cascades, lighting};
 use crate::pools::{self, MOST_MIRRORS};
 use crate::scene::{Job, ScenePasses};
+use crate::selection::Detail;
 use crate::targets::{SceneFormat, Targets};
 use crate::view::{Frustum, View};
 use crate::{FrameStats, Gpu, RenderError};
@@ -21,6 +22,7 @@ pub struct Renderer {
     pub(crate) gpu: Gpu,
     assets: Assets,
     list: DrawList,
+    lights: Lights,
     scene: ScenePasses,
     finisher: Finisher,
     targets: Option<Targets>,
@@ -35,11 +37,12 @@ impl Renderer {
         let assets = Assets::bind(gpu, bundle, resident)?;
         let scene = ScenePasses::new(gpu, &assets)?;
         let finisher = Finisher::new(gpu, &scene.frame_data.linear_sampler)?;
-        let (list, targets, mirror_targets, lamp_kinds) = Default::default();
+        let (list, lights, targets, mirror_targets, lamp_kinds) = Default::default();
         gpu.check().map(|()| Self {
             gpu: gpu.clone(),
             assets,
             list,
+            lights,
             scene,
             finisher,
             targets,
@@ -51,6 +54,7 @@ impl Renderer {
     /// Draws other assets from now on. Compiled pipelines are kept, as they take longest to make.
     pub fn swap_assets(&mut self, bundle: &Bundle, resident: Resident) -> Result<(), RenderError> {
         self.assets = Assets::bind(&self.gpu, bundle, resident)?;
+        self.list = DrawList::default();
         self.scene.meshes.forget_other_looks(&self.assets);
         self.gpu.check()
     }
@@ -66,26 +70,35 @@ impl Renderer {
         target: &wgpu::Texture,
         is_warm_up: bool,
     ) -> Result<FrameStats, RenderError> {
-        let Self { gpu, assets, list, scene, .. } = self;
+        let Self { gpu, assets, list, lights, scene, .. } = self;
         let (pipelines, render) = (gpu.count_pipelines(0), &frame.settings.render);
         let samples = if render.msaa && render.path == RenderPath::Forward { MSAA_SAMPLES } else { 1 };
         let format = SceneFormat { samples, has_fog: frame.fog().is_some() };
         let mut view = View::new(frame.camera, [target.width(), target.height()]);
-        list.rebuild(frame, assets, &view);
+        let (listing, detail) = (tracing::info_span!("list").entered(), &Detail::new(assets, &view, render.lod_error));
+        list.rebuild(frame, assets, detail);
         if is_warm_up {
             view.frustum = Frustum::EVERYTHING;
-            list.items.dedup_by_key(|item| (item.drawing.variant, item.casts_shadows));
+            list.thin_out();
         }
-        gpu.refill(&mut scene.frame_data.poses, "poses", bytemuck::cast_slice(&list.poses))?;
+        let (poses, kept) = (&list.extras.poses, if list.is_still_kept { list.still_lengths[1] } else { 0 });
+        gpu.refill_after(
+            &mut scene.frame_data.poses,
+            "poses",
+            bytemuck::cast_slice(poses),
+            size_of_val(&poses[..kept]),
+        )?;
+        scene.meshes.instancer.begin_frame(gpu, list, is_warm_up)?;
         let sun = frame.shadow_light().filter(|_| frame.has(Effect::Shadows) && frame.has(Effect::DirLights));
-        let casters = list.items.iter().filter(|item| item.casts_shadows).map(|item| item.bounds);
-        let cascades = sun.map(|(direction, plan)| cascades::fit(&frame.camera, view.aspect, direction, plan, casters));
-        let (cascades, mut lights) = (cascades.unwrap_or_default(), Lights::of(frame, &view));
+        let cascades = sun.map(|(direction, plan)| cascades::fit(&frame.camera, view.aspect, direction, plan, list));
+        lights.refill(frame, &view);
         lights.lighting |= self.lamp_kinds;
         if is_warm_up {
             self.lamp_kinds = lights.lighting & lighting::OF_LAMPS;
         }
-        let job = Job { gpu, assets, frame, list, lights: &lights, cascades: &cascades, format, is_warm_up };
+        let cascades = &cascades.unwrap_or_default();
+        let job = Job { gpu, assets, frame, list, detail, lights, cascades, format, is_warm_up };
+        drop(listing);
 
         let mut stats = FrameStats::default();
         scene.shadow.submit(&job, &view, (&mut scene.meshes, &scene.frame_data), &mut stats)?;

@@ -1,9 +1,11 @@
 //! Draws one view of the scene, in one submission.
 
 use crate::assets::{Assets, LookId};
-use crate::draw_list::{Batch, Batcher, DrawList, Item, Variant};
+use crate::draw_list::{DrawList, Selection};
 use crate::frame::{Frame, Settings};
 use crate::frame_data::{FrameData, FrameUniform};
+use crate::instancing::Batch;
+use crate::item::Variant;
 use crate::lights::{Lights, cascades::Cascade, lighting};
 use crate::passes::deferred::{DeferredPass, FORWARD_ONLY};
 use crate::passes::meshes::{MeshPass, Purpose};
@@ -11,6 +13,7 @@ use crate::passes::{backdrop::BackdropPass, begin_with_depth, lines::LinePass, o
 use crate::passes::{particles::ParticlePass, shadow::ShadowPass, sky::SkyPass, sprites::SpritePass, water::WaterPass};
 use crate::phases::{Phase, Phases};
 use crate::pools::Pool;
+use crate::selection::{Detail, Region, Run};
 use crate::surface::feature;
 use crate::targets::{Resumption, SceneFormat, Targets};
 use crate::view::View;
@@ -30,6 +33,7 @@ pub struct Job<'a> {
     pub assets: &'a Assets,
     pub frame: &'a Frame,
     pub list: &'a DrawList,
+    pub detail: &'a Detail<'a>,
     pub lights: &'a Lights,
     pub cascades: &'a [Cascade],
     pub format: SceneFormat,
@@ -78,15 +82,32 @@ pub struct ScenePasses {
     water: Option<WaterPass>,
     sprites: Option<SpritePass>,
     lines: Option<LinePass>,
+    selection: Selection,
+    /// Room for the runs that let light through.
+    late: Vec<Run>,
 }
 
 impl ScenePasses {
     pub fn new(gpu: &Gpu, assets: &Assets) -> Result<Self, RenderError> {
         let frame_data = FrameData::new(gpu)?;
-        let (backdrop, deferred, occlusion, water, sprites, lines) = Default::default();
+        let (backdrop, deferred, occlusion, water, sprites, lines, selection, late) = Default::default();
         let (meshes, particles) = (MeshPass::new(gpu, &frame_data, assets)?, ParticlePass::new(gpu, &frame_data)?);
         let (shadow, sky) = (ShadowPass::new(gpu), SkyPass::new(gpu, &frame_data));
-        Ok(Self { frame_data, meshes, shadow, sky, particles, backdrop, deferred, occlusion, water, sprites, lines })
+        Ok(Self {
+            frame_data,
+            meshes,
+            shadow,
+            sky,
+            particles,
+            backdrop,
+            deferred,
+            occlusion,
+            water,
+            sprites,
+            lines,
+            selection,
+            late,
+        })
     }
 
     /// `mirrors` are the pictures that the pools show.
@@ -98,6 +119,7 @@ impl ScenePasses {
         targets: &Targets,
         stats: &mut FrameStats,
     ) -> Result<(), RenderError> {
+        let _span = tracing::info_span!("view", is_mirror = view.is_mirror).entered();
         let Job { gpu, assets, frame, format, lights, .. } = *job;
         let is_deferred = frame.settings.render.path == RenderPath::Deferred;
         let has_prepass =
@@ -117,6 +139,7 @@ impl ScenePasses {
 
         let (mut encoder, view_group) =
             (gpu.device.create_command_encoder(&Default::default()), self.frame_data.view_group(gpu, None));
+        self.meshes.instancer.lay_out(gpu, &mut encoder, job.list)?;
         let early = [
             reads_depth.then(|| (targets.solid_depth(gpu), &[][..], &batches.depth, Purpose::Depth { samples: 1 })),
             has_prepass.then_some((&targets.depth, &[], &batches.depth, Purpose::Depth { samples: format.samples })),
@@ -215,31 +238,32 @@ impl ScenePasses {
         stats: &mut FrameStats,
     ) -> Result<Batches, RenderError> {
         let Job { gpu, frame, list, .. } = *job;
-        let seen = list.items.iter().filter(|item| view.frustum.touches(&item.bounds));
-        let (mut late, solids): (Vec<&Item>, Vec<&Item>) = seen.partition(|item| item.has(feature::SEE_THROUGH));
-        let distance = |item: &Item| view.camera.distance_to(item.bounds.center());
-        late.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        let phases = Phases::new(&view.camera, pools, &late);
-        let is_stored = |item: &Item| frame.settings.render.path == RenderPath::Deferred && !item.has(FORWARD_ONLY);
-        let has_wires = |item: &&Item| {
-            frame.shows(DebugView::Wireframe) && !view.is_mirror && item.drawing.variant.topology.is_triangles()
+        list.select(&Region::seen_from(view), job.detail, &mut self.selection);
+        let (solids, late) = (&mut self.selection.runs, &mut self.late);
+        stats.instances = solids.iter().map(|run| run.count as usize).sum();
+        stats.culled = list.count() - stats.instances;
+        late.clear();
+        late.extend(solids.extract_if(.., |run| run.has(feature::SEE_THROUGH)));
+        let distance = |run: &Run| view.camera.distance_to(run.center);
+        late.sort_unstable_by(|a, b| distance(b).total_cmp(&distance(a)).then_with(|| a.order(b)));
+        let phases = Phases::new(&view.camera, pools, late);
+        let is_stored = |run: &Run| frame.settings.render.path == RenderPath::Deferred && !run.has(FORWARD_ONLY);
+        let has_wires = |run: &&Run| {
+            frame.shows(DebugView::Wireframe) && !view.is_mirror && run.drawing.variant.topology.is_triangles()
         };
 
-        let (mut batcher, solids, late) = (Batcher::default(), solids.iter().copied(), late.iter().copied());
+        let (instancer, solids, late) = (&mut self.meshes.instancer, solids.iter(), late.iter());
         let batches = Batches {
-            depth: batcher.batch(solids.clone().filter(|_| needs_depth), Variant::for_depth),
-            stored: batcher.batch(solids.clone().filter(|item| is_stored(item)), identity),
-            solid: batcher.batch(solids.clone().filter(|item| !is_stored(item)), identity),
+            depth: instancer.batch(solids.clone().filter(|_| needs_depth), Variant::for_depth),
+            stored: instancer.batch(solids.clone().filter(|run| is_stored(run)), identity),
+            solid: instancer.batch(solids.clone().filter(|run| !is_stored(run)), identity),
             late: Phase::ALL
-                .map(|phase| batcher.batch(late.clone().filter(|item| phases.of_item(item) == phase), identity)),
-            wireframe: batcher.batch(solids.clone().chain(late.clone()).filter(has_wires), Variant::bare),
+                .map(|phase| instancer.batch(late.clone().filter(|run| phases.of_run(run) == phase), identity)),
+            wireframe: instancer.batch(solids.chain(late).filter(has_wires), Variant::bare),
         };
         let drawn = batches.stored.iter().chain(&batches.solid).chain(batches.late.iter().flatten());
         drawn.for_each(|batch| stats.add_draw(job.triangles(batch)));
-        stats.instances = solids.len() + late.len();
-        stats.culled = list.items.len() - stats.instances;
 
-        self.meshes.upload(gpu, &batcher)?;
         self.particles.prepare(job, view, &phases)?;
         if self.sprites.is_some() || !frame.sprites.is_empty() {
             let frame_data = &self.frame_data;

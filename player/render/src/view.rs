@@ -112,19 +112,37 @@ impl View {
 
 /// The six planes of a view, facing inwards (Gribb and Hartmann 2001).
 #[derive(Clone, Copy)]
-pub struct Frustum([Vec4; 6]);
+pub struct Frustum {
+    planes: [Vec4; 6],
+    /// Gives the sum of the distances to the left and the right plane.
+    width: Vec4,
+}
 
 impl Frustum {
-    pub const EVERYTHING: Self = Self([Vec4::W; 6]);
+    pub const EVERYTHING: Self = Self { planes: [Vec4::W; 6], width: Vec4::ZERO };
 
     pub fn new(view_projection: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
-        Self([w + x, w - x, w + y, w - y, z, w - z])
+        let width = [w + x, w - x].map(|side| side / side.xyz().length()).iter().sum();
+        Self { planes: [w + x, w - x, w + y, w - y, z, w - z], width }
+    }
+
+    /// Whether every plane has on its inside the corner that lies farthest in, or with a `side` of -1 farthest out.
+    fn has_corners(&self, bounds: &Bounds, side: f32) -> bool {
+        let (center, reach) = (bounds.center(), bounds.half_extents() * side);
+        self.planes.iter().all(|plane| plane.xyz().dot(center) + plane.xyz().abs().dot(reach) + plane.w >= 0.0)
     }
 
     pub fn touches(&self, bounds: &Bounds) -> bool {
-        self.0.iter().all(|plane| {
-            plane.xyz().dot(bounds.center()) + plane.xyz().abs().dot(bounds.half_extents()) + plane.w >= 0.0
-        })
+        self.has_corners(bounds, 1.0)
+    }
+
+    pub fn encloses(&self, bounds: &Bounds) -> bool {
+        self.has_corners(bounds, -1.0)
+    }
+
+    /// About how wide the view is as deep as `point` lies.
+    pub fn width_at(&self, point: Vec3) -> f32 {
+        self.width.dot(point.extend(1.0))
     }
 }

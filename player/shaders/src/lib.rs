@@ -34,6 +34,7 @@ pub const LINES: &str = assemble!("frame", "lines");
 pub const GLOW: &str = assemble!("fullscreen", "glow");
 pub const TONE_MAP: &str = assemble!("fullscreen", "srgb", "tone_map");
 pub const TEXT: &str = assemble!("text");
+pub const GATHER: &str = assemble!("gather");
 pub const READOUT: &str = assemble!("readout");
 
 /// What comes before a user's file when the compiler checks it.

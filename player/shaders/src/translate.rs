@@ -51,7 +51,7 @@ fn every_shader_translates_for_vulkan_metal_and_directx() {
         slope_blend: 8.0,
     };
     let land = terrain(&[bloss_bundle::terrain::Paint { slopes: [None; 2], ..paint }, paint]);
-    let fixed = [DEFERRED, WATER, OCCLUSION, SKY, PARTICLES, SPRITES, LINES, GLOW, TONE_MAP, TEXT, READOUT];
+    let fixed = [DEFERRED, WATER, OCCLUSION, SKY, PARTICLES, SPRITES, LINES, GLOW, TONE_MAP, TEXT, READOUT, GATHER];
     let all = [&fixed[..], &[&meshes(), &land], &POST.iter().map(|(_, source)| *source).collect::<Vec<_>>()]
         .concat()
         .join("\0");

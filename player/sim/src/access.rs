@@ -2,6 +2,7 @@
 
 use crate::entities::Origin;
 use shipyard::{Component, EntityId, Get, IntoIter, Unique, UniqueView, UniqueViewMut, View, World};
+use std::ops::{Deref, DerefMut};
 
 pub trait Stored: Component + Send + Sync {}
 
@@ -59,8 +60,42 @@ impl Access for World {
     fn sort(&self, ids: &mut [EntityId]) {
         if ids.len() > 1 {
             self.run(|origins: View<Origin>| {
-                ids.sort_by_key(|&id| origins.get(id).map_or(u64::MAX, |origin| origin.serial))
+                ids.sort_unstable_by_key(|&id| origins.get(id).map_or(u64::MAX, |origin| origin.serial))
             });
         }
+    }
+}
+
+/// The memory of the last [`Listed`].
+#[derive(Default, Unique)]
+pub struct Room(Vec<EntityId>);
+
+/// A list of entities for one frame. It starts empty, and leaves its memory to the next.
+pub struct Listed<'a>(Vec<EntityId>, &'a World);
+
+impl<'a> Listed<'a> {
+    pub fn new(world: &'a World) -> Self {
+        Self(std::mem::take(&mut world.the_mut::<Room>().0), world)
+    }
+}
+
+impl Deref for Listed<'_> {
+    type Target = Vec<EntityId>;
+
+    fn deref(&self) -> &Vec<EntityId> {
+        &self.0
+    }
+}
+
+impl DerefMut for Listed<'_> {
+    fn deref_mut(&mut self) -> &mut Vec<EntityId> {
+        &mut self.0
+    }
+}
+
+impl Drop for Listed<'_> {
+    fn drop(&mut self) {
+        self.0.clear();
+        self.1.the_mut::<Room>().0 = std::mem::take(&mut self.0);
     }
 }

@@ -11,7 +11,7 @@ use crate::keyed::Keyed;
 use crate::lights::Sun;
 use crate::machine::Machine;
 use crate::physics::{Physics, bodies};
-use crate::suggest;
+use crate::{scenery, suggest};
 use bloss_bundle::components::{Attach, CameraController, Collider, PhysicsObject};
 use bloss_bundle::hierarchy::{Link, Placement};
 use bloss_bundle::schema::Declared;
@@ -168,6 +168,7 @@ pub fn rejoin(world: &mut World, id: EntityId) {
     bodies::remove(world, &all);
     world.the_mut::<Followers>().0.retain(|id| !members.contains(id));
     for &each in &all {
+        scenery::stir(world, each);
         world.delete_component::<(Ride,)>(each);
         if let Some(pose) = world.copy(each).filter(|_| world.has::<Mobile>(each) && !world.has::<PreviousPose>(each)) {
             world.add_component(each, PreviousPose(pose));

@@ -87,10 +87,10 @@ fn of_node(Light { kind, color, range }: Light, node: Affine3A, model: &ModelLig
 }
 
 impl Simulation {
-    /// Every light, `blend` of the way from the last tick to this one.
-    pub fn lights(&self, blend: f32) -> Vec<PlacedLight> {
-        let (mut lights, blend) = (Vec::<PlacedLight>::new(), self.blend(blend));
-        let unseen = self.unseen();
+    /// Replaces `lights` with every light, `blend` of the way from the last tick to this one.
+    pub fn fill_lights(&self, blend: f32, lights: &mut Vec<PlacedLight>) {
+        let (blend, unseen) = (self.blend(blend), self.unseen());
+        lights.clear();
         self.world.run(|suns: View<Sun>, bases: View<Basis>| {
             for id in self.world.all_with::<Sun>().into_iter().filter(|&id| !unseen.contains(id)) {
                 let Sun(light) = suns[id];
@@ -124,6 +124,5 @@ impl Simulation {
                 }
             },
         );
-        lights
     }
 }

@@ -1,6 +1,6 @@
 //! Makes the world of a stage, on this thread or ahead of time on another.
 
-use crate::access::Access;
+use crate::access::{Access, Room};
 use crate::camera::{self, Chosen};
 use crate::clock::{Clock, as_written};
 use crate::content::Content;
@@ -12,6 +12,7 @@ use crate::menus::Menus;
 use crate::physics::Physics;
 use crate::physics::touches::Touches;
 use crate::run::{Requests, Run};
+use crate::scenery::Stillness;
 use crate::script::Unstarted;
 use crate::tuning::Tuning;
 use crate::visible::DebugLines;
@@ -40,6 +41,8 @@ pub fn empty_world(content: Content) -> World {
         Inputs,
         Menus,
         Requests,
+        Room,
+        Stillness,
         Touches,
         Tuning,
         Unstarted

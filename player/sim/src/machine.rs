@@ -187,11 +187,19 @@ impl Machine {
     }
 
     pub fn pose(&self, blend: f32) -> ModelPose {
-        self.rig.pose(self.layers.iter().map(|Layer { state, played, weight }| ClipMoment {
+        self.rig.pose(self.moments(blend))
+    }
+
+    pub fn pose_into(&self, blend: f32, pose: &mut ModelPose) {
+        self.rig.pose_into(self.moments(blend), pose);
+    }
+
+    fn moments(&self, blend: f32) -> impl Iterator<Item = ClipMoment> {
+        self.layers.iter().map(move |Layer { state, played, weight }| ClipMoment {
             clip: self.states[*state].clip,
             seconds: self.states[*state].seconds(played[1] - (played[1] - played[0]) * f64::from(1.0 - blend)),
             weight: weight[1] - (weight[1] - weight[0]) * (1.0 - blend),
-        }))
+        })
     }
 
     pub fn state(&self) -> AnimationState {

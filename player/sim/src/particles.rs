@@ -5,11 +5,14 @@ use crate::components::Pose;
 use crate::entities::Echoing;
 use crate::random::Random;
 use bloss_bundle::components::{EmitterKind, ParticleSystem};
-use glam::{FloatExt, Quat, Vec2, Vec3, Vec4};
+use bloss_bundle::drawn;
+use glam::{FloatExt, Quat, Vec2, Vec3};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shipyard::{Component, IntoIter, UniqueView, View, ViewMut};
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 /// What a scene leaves out is as in Bloss1.
 const USUAL_VELOCITY: [f32; 3] = [0.25, 1.0, 0.25];
@@ -17,17 +20,10 @@ const USUAL_SIZE: f32 = 0.65;
 const USUAL_SIZE_SPREAD: f32 = 0.15;
 const USUAL_COLORS: [[f32; 3]; 2] = [[0.9, 0.9, 0.3], [0.3, 0.9, 0.9]];
 
-#[derive(Clone, Copy, Debug)]
-pub struct VisibleParticle {
-    pub position: Vec3,
-    pub radius: f32,
-    /// Radiance and opacity.
-    pub color: Vec4,
-    /// In radians.
-    pub roll: f32,
-    /// How much longer it is drawn, and which way.
-    pub stretch: Vec3,
-}
+/// As a radius, it marks a particle that is not to be shown.
+const DEAD: f32 = f32::MIN;
+/// Fewer than this are not worth handing to another thread.
+pub const FEWEST_PARTICLES: usize = 2048;
 
 impl Random {
     fn in_cube(&mut self) -> Vec3 {
@@ -62,7 +58,7 @@ struct Particle {
 
 #[derive(Component)]
 pub struct Emitter {
-    pub settings: ParticleSystem,
+    pub settings: Arc<ParticleSystem>,
     pub texture: Option<u32>,
     interval: f64,
     pub progress: Progress,
@@ -103,7 +99,7 @@ impl Particle {
 impl Emitter {
     pub fn new(settings: ParticleSystem, texture: Option<u32>, random: Random, started_at: u64) -> Self {
         let progress = Progress { started_at, bursts: 0, random, pool: VecDeque::new(), digest: 0, trail_end: None };
-        Self { interval: as_written(settings.interval), settings, texture, progress }
+        Self { interval: as_written(settings.interval), settings: Arc::new(settings), texture, progress }
     }
 
     /// Counts its bursts from now.
@@ -171,23 +167,31 @@ impl Emitter {
         self.progress.pool.iter().filter(|particle| particle.is_alive(clock)).count() as u32
     }
 
-    pub fn visible(&self, clock: Clock, blend: f32) -> impl Iterator<Item = VisibleParticle> {
-        let ParticleSystem { color, end_color, alpha, end_alpha, gravity, drag, stretch, end_size, .. } = self.settings;
+    pub fn pool_length(&self) -> usize {
+        self.progress.pool.len()
+    }
+
+    /// `shown` comes with room for each particle of the pool, or for none, and is left with those that live.
+    pub fn show(&self, clock: Clock, blend: f32, shown: &mut Vec<drawn::Particle>) {
+        let ParticleSystem { color, end_color, alpha, end_alpha, gravity, drag, stretch, end_size, .. } =
+            *self.settings;
         let first = Vec3::from(color.unwrap_or(USUAL_COLORS[0])).extend(alpha);
         let last = Vec3::from(end_color.or(color).unwrap_or(USUAL_COLORS[1])).extend(end_alpha.unwrap_or(alpha));
-        self.progress.pool.iter().filter(move |particle| particle.is_alive(clock)).map(move |particle| {
+        shown.par_iter_mut().enumerate().with_min_len(FEWEST_PARTICLES).for_each(|(index, shown)| {
+            let particle = &self.progress.pool[index];
             let age =
                 (((clock.tick - particle.born_at) as f64 - f64::from(1.0 - blend)).max(0.0) * clock.timestep) as f32;
             let share = (age / particle.life).clamp(0.0, 1.0);
             let (position, velocity) = particle.motion(age, gravity.into(), drag);
-            VisibleParticle {
-                position,
-                stretch: velocity * stretch,
-                radius: particle.size.lerp(end_size, share),
-                color: first.lerp(last, share),
+            *shown = drawn::Particle {
+                position: position.into(),
+                stretch: (velocity * stretch).into(),
+                radius: if particle.is_alive(clock) { particle.size.lerp(end_size, share) } else { DEAD },
+                color: first.lerp(last, share).into(),
                 roll: particle.roll,
-            }
-        })
+            };
+        });
+        shown.retain(|each| each.radius != DEAD);
     }
 
     pub fn add_to_hash(&self, bytes: &mut Vec<u8>) {
@@ -204,11 +208,18 @@ pub fn step(clock: UniqueView<Clock>, mut emitters: ViewMut<Emitter>, poses: Vie
 #[cfg(test)]
 mod tests {
     use super::*;
+    use glam::Vec4;
 
-    fn after(ticks: u64, settings: ParticleSystem) -> Vec<VisibleParticle> {
+    fn shown(emitter: &Emitter, tick: u64) -> Vec<drawn::Particle> {
+        let mut shown = vec![Default::default(); emitter.pool_length()];
+        emitter.show(Clock { tick, ..Clock::new(0.01) }, 1.0, &mut shown);
+        shown
+    }
+
+    fn after(ticks: u64, settings: ParticleSystem) -> Vec<drawn::Particle> {
         let (mut emitter, pose) = (Emitter::new(settings, None, Random(7), 0), Pose::of(&Default::default(), None));
         (0..=ticks).for_each(|tick| emitter.step(&pose, Clock { tick, ..Clock::new(0.01) }));
-        emitter.visible(Clock { tick: ticks, ..Clock::new(0.01) }, 1.0).collect()
+        shown(&emitter, ticks)
     }
 
     fn one_burst() -> ParticleSystem {
@@ -218,13 +229,13 @@ mod tests {
     #[test]
     fn particles_start_evenly_over_the_surface() {
         let sphere = after(0, ParticleSystem { radius: 2.0, center: Some([5.0, 0.0, 0.0]), ..one_burst() });
-        assert!(sphere.iter().all(|each| (each.position.distance(Vec3::X * 5.0) - 2.0).abs() < 1e-5));
+        assert!(sphere.iter().all(|each| (each.center().distance(Vec3::X * 5.0) - 2.0).abs() < 1e-5));
         // Archimedes: a cap of a quarter of the height has a quarter of the area.
-        assert!(sphere.iter().filter(|each| each.position.y > 1.0).count().abs_diff(1500) < 100);
+        assert!(sphere.iter().filter(|each| each.center().y > 1.0).count().abs_diff(1500) < 100);
 
         let block = after(0, ParticleSystem { kind: EmitterKind::Box, half_extents: [1.0, 2.0, 3.0], ..one_burst() });
         let on_faces =
-            [0, 1, 2].map(|axis| block.iter().filter(|each| each.position[axis].abs() == axis as f32 + 1.0).count());
+            [0, 1, 2].map(|axis| block.iter().filter(|each| each.center()[axis].abs() == axis as f32 + 1.0).count());
         assert_eq!(on_faces.iter().sum::<usize>(), 6000);
         assert!(
             on_faces.iter().zip([6, 3, 2]).all(|(count, area)| count.abs_diff(6000 * area / 11) < 120),
@@ -235,17 +246,17 @@ mod tests {
     #[test]
     fn what_is_left_out_has_the_ranges_of_bloss1() {
         let halfway = after(500, ParticleSystem { radius: 0.0, ..one_burst() });
-        let reach = bloss_bundle::Bounds::around(halfway.iter().map(|each| each.position / 5.0)).unwrap();
+        let reach = bloss_bundle::Bounds::around(halfway.iter().map(|each| each.center() / 5.0)).unwrap();
         assert!(reach.min().abs_diff_eq(Vec3::ZERO, 0.01) && reach.max().abs_diff_eq(Vec3::new(0.5, 2.0, 0.5), 0.01));
         assert!(halfway.iter().all(|each| (0.255..=0.405).contains(&each.radius)));
-        assert!(halfway[0].color.abs_diff_eq(Vec4::new(0.6, 0.9, 0.6, 1.0), 1e-6));
+        assert!(Vec4::from(halfway[0].color).abs_diff_eq(Vec4::new(0.6, 0.9, 0.6, 1.0), 1e-6));
     }
 
     #[test]
     fn a_particle_follows_a_parabola() {
         let thrown =
             ParticleSystem { radius: 0.0, velocity: Some([1.0, 4.0, 0.0]), gravity: [0.0, -10.0, 0.0], ..one_burst() };
-        assert!(after(200, thrown).iter().all(|each| each.position.abs_diff_eq(Vec3::new(2.0, -12.0, 0.0), 1e-5)));
+        assert!(after(200, thrown).iter().all(|each| each.center().abs_diff_eq(Vec3::new(2.0, -12.0, 0.0), 1e-5)));
     }
 
     #[test]
@@ -258,8 +269,8 @@ mod tests {
             }
             let thrown = ParticleSystem { radius: 0.0, velocity: Some([1.0, 4.0, 0.0]), count: 1, ..one_burst() };
             let found = after(200, ParticleSystem { drag, stretch: 0.5, gravity: [0.0, -10.0, 0.0], ..thrown })[0];
-            assert!(found.position.abs_diff_eq(position.as_vec3(), 0.01), "{found:?}, not {position}");
-            assert!(found.stretch.abs_diff_eq(velocity.as_vec3() / 2.0, 0.01), "{found:?}, not {velocity}");
+            assert!(found.center().abs_diff_eq(position.as_vec3(), 0.01), "{found:?}, not {position}");
+            assert!(Vec3::from(found.stretch).abs_diff_eq(velocity.as_vec3() / 2.0, 0.01), "{found:?}, not {velocity}");
         }
     }
 
@@ -272,7 +283,7 @@ mod tests {
             let position = Vec3::X * 8.0 * tick as f32;
             emitter.step(&Pose { position, ..Pose::of(&Default::default(), None) }, clock(tick));
         }
-        let along: Vec<f32> = emitter.visible(clock(2), 1.0).map(|each| each.position.x).collect();
+        let along: Vec<f32> = shown(&emitter, 2).iter().map(|each| each.center().x).collect();
         assert_eq!(along[3..], [0.0, 2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 14.0, 16.0]);
     }
 

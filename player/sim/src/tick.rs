@@ -16,9 +16,23 @@ use crate::sounds::{Listener, Speaker};
 use crate::visible::DebugLines;
 use crate::{Failure, Input, Simulation, hierarchy, keyed, menus, particles, physics, tuning};
 use shipyard::{AddComponent, EntityId, IntoIter, UniqueView, View, ViewMut, World};
+use tracing::{Span, info_span};
 
 pub fn is_pause_wanted(world: &World) -> bool {
     world.the::<Requests>().is_paused || menus::pause_game(world)
+}
+
+fn span_of(step: Step) -> Span {
+    match step {
+        Step::Menus => info_span!("menus"),
+        Step::Scripts => info_span!("scripts"),
+        Step::Behaviours => info_span!("behaviours"),
+        Step::Physics => info_span!("physics"),
+        Step::Animation => info_span!("animation"),
+        Step::Events => info_span!("events"),
+        Step::Cameras => info_span!("cameras"),
+        Step::Effects => info_span!("effects"),
+    }
 }
 
 impl Simulation {
@@ -40,6 +54,7 @@ impl Simulation {
     }
 
     pub(crate) fn run_tick(&mut self, input: &Input) -> Result<(), Failure> {
+        let _span = info_span!("tick", tick = self.tick).entered();
         self.begin_tick(input);
         let was_paused = is_pause_wanted(&self.world);
         self.world.the_mut::<Clock>().is_paused = was_paused;
@@ -76,6 +91,7 @@ impl Simulation {
     }
 
     fn part(&mut self, step: Step, built_in: impl FnOnce(&mut Self) -> Result<(), Failure>) -> Result<(), Failure> {
+        let _span = span_of(step).entered();
         self.game.run_at(&mut self.world, step, false)?;
         built_in(self)?;
         self.game.run_at(&mut self.world, step, true)

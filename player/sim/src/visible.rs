@@ -2,39 +2,22 @@
 //! tick and 1 at the later.
 
 use crate::Simulation;
-use crate::access::Access;
+use crate::access::{Access, Listed};
 use crate::clock::Clock;
-use crate::components::{Appearance, Card, Data, Finish, Font, Name, Pose, PreviousPose, Shaded};
-use crate::entities::Origin;
+use crate::components::{Card, Data, Font, Name, Pose, PreviousPose, Shaded};
 use crate::entities::visibility::{self, Unseen};
-use crate::machine::Machine;
 use crate::menus::{self, Menus};
-use crate::particles::{Emitter, VisibleParticle};
+use crate::particles::{Emitter, FEWEST_PARTICLES};
+use crate::scenery;
 use bloss_bundle::Bundle;
-use bloss_bundle::components::{Align, Button, Panel, ParticleSystem, Sprite, Text, Water};
+use bloss_bundle::components::{Align, Button, Panel, Sprite, Text, Water};
+use bloss_bundle::drawn;
 use bloss_bundle::hierarchy::Placement;
-use bloss_bundle::material::Overrides;
-use bloss_bundle::rig::Posture;
-use bloss_bundle::shader::{ShaderUse, padded};
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use shipyard::{EntityId, Get, IntoIter, Unique, UniqueView, View, ViewMut};
+use bloss_bundle::shader::padded;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+use shipyard::{EntityId, Get, IntoIter, Unique, View, ViewMut};
 use std::sync::Arc;
-
-#[derive(Clone, Debug)]
-pub struct VisibleModel {
-    /// As a light's `owner` names it.
-    pub entity: u64,
-    /// As its state has it.
-    pub serial: u64,
-    pub model: u32,
-    pub transform: Affine3A,
-    /// The most that `transform` scales it only to give a shape its size.
-    pub shape_scale: f32,
-    /// One for each of the model's materials.
-    pub overrides: Option<Arc<[Overrides]>>,
-    pub posture: Posture,
-    pub shader: Option<ShaderUse>,
-}
 
 /// The share of its opacity that a disabled button keeps.
 const FAINT: f32 = 0.4;
@@ -73,61 +56,35 @@ impl Simulation {
     }
 
     /// Those with a `T` that show on the canvas, from the back to the front.
-    fn on_canvas<T: crate::access::Stored>(&self) -> Vec<EntityId> {
+    fn on_canvas<T: crate::access::Stored>(&self) -> Listed<'_> {
         let (unseen, covered) = (self.unseen(), menus::covered(&self.world));
         let is_covered = |id| {
             !covered.is_empty() && visibility::menu_of(&self.world, id).is_some_and(|menu| covered.contains(&menu))
         };
-        self.world.all_with::<T>().into_iter().filter(|&id| !unseen.contains(id) && !is_covered(id)).collect()
+        let mut listed = Listed::new(&self.world);
+        self.world
+            .run(|all: View<T>| listed.extend(all.iter().ids().filter(|&id| !unseen.contains(id) && !is_covered(id))));
+        self.world.sort(&mut listed);
+        listed
     }
 
-    pub fn for_each_model(&self, blend: f32, mut visit: impl FnMut(VisibleModel)) {
-        let (blend, unseen) = (self.blend(blend), self.unseen());
-        self.world.run(
-            |shown: View<Appearance>,
-             finishes: View<Finish>,
-             shaders: View<Shaded>,
-             (machines, origins): (View<Machine>, View<Origin>),
-             poses: View<Pose>,
-             previous: View<PreviousPose>| {
-                for (id, (appearance, pose)) in
-                    (&shown, &poses).iter().with_id().filter(|(id, _)| !unseen.contains(*id))
-                {
-                    let Pose { position, rotation, scale } = blended(id, pose, &previous, blend);
-                    visit(VisibleModel {
-                        entity: id.index(),
-                        serial: origins[id].serial,
-                        shader: shaders.get(id).ok().map(|shaded| shaded.0.clone()),
-                        model: appearance.model,
-                        shape_scale: appearance.scale.max_element(),
-                        transform: Affine3A::from_scale_rotation_translation(
-                            scale * appearance.scale,
-                            rotation,
-                            position,
-                        ),
-                        overrides: finishes.get(id).ok().map(|finish| Arc::clone(&finish.0)),
-                        posture: match machines.get(id) {
-                            Ok(machine) => Posture::Posed(machine.pose(blend)),
-                            Err(_) if appearance.is_raw => Posture::Raw,
-                            Err(_) => Posture::Rest,
-                        },
-                    });
-                }
-            },
-        );
-    }
-
-    /// Visits each emitter's settings, its baked texture and its living particles.
-    pub fn for_each_emitter(
-        &self,
-        blend: f32,
-        mut visit: impl FnMut(&ParticleSystem, Option<u32>, &mut dyn Iterator<Item = VisibleParticle>),
-    ) {
-        let (blend, unseen) = (self.blend(blend), self.unseen());
-        self.world.run(|clock: UniqueView<Clock>, emitters: View<Emitter>| {
-            for (_, emitter) in emitters.iter().with_id().filter(|(id, _)| !unseen.contains(*id)) {
-                visit(&emitter.settings, emitter.texture, &mut emitter.visible(*clock, blend));
+    /// Replaces `shown` with each emitter and its living particles, and uses their memory again.
+    pub fn fill_emitters(&self, blend: f32, shown: &mut Vec<drawn::Emitter>) {
+        let (blend, unseen, clock) = (self.blend(blend), self.unseen(), *self.world.the::<Clock>());
+        self.world.run(|emitters: View<Emitter>| {
+            shown.truncate(emitters.len());
+            for (index, (id, emitter)) in emitters.iter().with_id().enumerate() {
+                let mut particles =
+                    shown.get_mut(index).map(|old| std::mem::take(&mut old.particles)).unwrap_or_default();
+                particles.resize(if unseen.contains(id) { 0 } else { emitter.pool_length() }, Default::default());
+                let new =
+                    drawn::Emitter { settings: Arc::clone(&emitter.settings), texture: emitter.texture, particles };
+                shown.splice(index..shown.len().min(index + 1), [new]);
             }
+            let is_little = shown.iter().map(|each| each.particles.len()).sum::<usize>() < 2 * FEWEST_PARTICLES;
+            let pairs =
+                shown.par_iter_mut().zip(emitters.as_slice()).with_min_len(if is_little { usize::MAX } else { 1 });
+            pairs.for_each(|(shown, emitter)| emitter.show(clock, blend, &mut shown.particles));
         });
     }
 
@@ -140,7 +97,7 @@ impl Simulation {
              buttons: View<Data<Button>>,
              poses: View<Pose>,
              previous: View<PreviousPose>| {
-                for id in self.on_canvas::<Font>() {
+                for &id in self.on_canvas::<Font>().iter() {
                     let (text, pose) = (&texts[id].0, blended(id, &poses[id], &previous, self.blend(blend)));
                     let scale = text.scale.or(text.position.is_none().then_some(pose.scale.x));
                     let mut text =
@@ -165,7 +122,7 @@ impl Simulation {
              poses: View<Pose>,
              previous: View<PreviousPose>| {
                 let pose = |id| blended(id, &poses[id], &previous, self.blend(blend));
-                for id in self.on_canvas::<Data<Panel>>() {
+                for &id in self.on_canvas::<Data<Panel>>().iter() {
                     let (panel, pose) = (&panels[id].0, pose(id));
                     let size = panel.size.map(|size| Vec2::from(size) * pose.scale.xy());
                     let center = pose.position.xy()
@@ -174,7 +131,7 @@ impl Simulation {
                 }
                 let focus = self.world.the::<Menus>().focus;
                 for (id, text) in
-                    self.on_canvas::<Data<Button>>().into_iter().filter_map(|id| Some((id, texts.get(id).ok()?)))
+                    self.on_canvas::<Data<Button>>().iter().filter_map(|&id| Some((id, texts.get(id).ok()?)))
                 {
                     let Button { size, color, focus_color, alpha, enabled, .. } = buttons[id].0;
                     let (color, alpha) = (
@@ -203,7 +160,7 @@ impl Simulation {
     pub fn for_each_sprite(&self, blend: f32, mut visit: impl FnMut(u32, &Arc<Sprite>, Placement)) {
         let blend = self.blend(blend);
         self.world.run(|cards: View<Card>, poses: View<Pose>, previous: View<PreviousPose>| {
-            for id in self.on_canvas::<Card>() {
+            for &id in self.on_canvas::<Card>().iter() {
                 visit(cards[id].sheet, &cards[id].settings, blended(id, &poses[id], &previous, blend).placement());
             }
         });
@@ -224,9 +181,12 @@ impl Simulation {
     pub fn set_shader_parameter(&mut self, bundle: &Bundle, entity: &str, name: &str, numbers: &[f32]) -> bool {
         self.world.run(|names: View<Name>, mut shaders: ViewMut<Shaded>| {
             let mut found = false;
-            for (_, Shaded(used)) in (&names, &mut shaders).iter().filter(|(each, _)| each.0 == entity) {
+            for (id, (_, Shaded(used))) in
+                (&names, &mut shaders).iter().with_id().filter(|(_, (each, _))| each.0 == entity)
+            {
                 if let Some(index) = bundle.manifest().shaders[used.shader as usize].parameter(name, numbers.len()) {
                     Arc::make_mut(&mut used.values)[index] = padded(numbers);
+                    scenery::stir(&self.world, id);
                     found = true;
                 }
             }

@@ -3,8 +3,9 @@
 mod atlas;
 mod kerning;
 
+use crate::blob::Digest;
 use crate::cache::Key;
-use crate::jobs::Step;
+use crate::jobs::{Bulky, Step};
 use crate::texture::BakedTexture;
 use bloss_bundle::font::{Glyph, MISSING, Metrics};
 use bloss_scene::{Code, Problem};
@@ -39,6 +40,12 @@ pub struct BakedFont {
     pub atlas: BakedTexture,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+}
+
+impl Bulky for BakedFont {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.atlas.bytes, &mut self.bytes]
+    }
 }
 
 fn parse(file: &[u8]) -> Result<FontRef<'_>, Problem> {
@@ -98,7 +105,7 @@ impl Step for FontStep {
     type Output = BakedFont;
 
     fn key(&self) -> Key {
-        Key::new("font 1", &(&self.characters, &self.pairs), &[&self.file])
+        Key::new("font 1", &(&self.characters, &self.pairs), [Digest::of(&self.file)])
     }
 
     fn run(&self) -> Result<BakedFont, Problem> {

@@ -22,7 +22,7 @@ impl Step for BrdfStep {
     type Output = BakedTexture;
 
     fn key(&self) -> Key {
-        Key::new("brdf 1", &(), &[])
+        Key::new("brdf 1", &(), [])
     }
 
     fn run(&self) -> Result<BakedTexture, Problem> {

@@ -1,7 +1,6 @@
 //! Cube maps in the GPU's convention: faces +X, -X, +Y, -Y, +Z, -Z, with rows running down.
 
 use glam::Vec3;
-use rayon::prelude::*;
 use std::ops::Neg;
 
 #[derive(Clone)]
@@ -34,8 +33,9 @@ pub fn direction(face: usize, x: usize, y: usize, size: usize) -> Vec3 {
     Vec3::from(face_point(face, coordinate(x, size), coordinate(y, size))).normalize()
 }
 
-/// The index of the texel that a direction passes through.
-pub fn texel_towards(Vec3 { x, y, z }: Vec3, size: usize) -> usize {
+/// The face, column and row that a direction passes through.
+#[inline]
+pub fn texel_towards(Vec3 { x, y, z }: Vec3, size: usize) -> (usize, [usize; 2]) {
     let (face, major, s, t) = if x.abs() >= y.abs() && x.abs() >= z.abs() {
         if x > 0.0 { (0, x, -z, -y) } else { (1, -x, z, -y) }
     } else if y.abs() >= z.abs() {
@@ -45,22 +45,19 @@ pub fn texel_towards(Vec3 { x, y, z }: Vec3, size: usize) -> usize {
     } else {
         (5, -z, -x, -y)
     };
-    let cell = |along: f32| (((along / major + 1.0) * 0.5 * size as f32) as usize).min(size - 1);
-    (face * size + cell(t)) * size + cell(s)
-}
-
-/// The four texels, at twice the size, that one texel covers.
-pub fn children(texel: usize, size: usize) -> [usize; 4] {
-    let corner = texel / size * size * 4 + texel % size * 2;
-    [corner, corner + 1, corner + size * 2, corner + size * 2 + 1]
+    let cell = |along: f32| (((along / major + 1.0) * 0.5 * size as f32) as u32 as usize).min(size - 1);
+    (face, [cell(s), cell(t)])
 }
 
 impl Cube {
     pub fn halved(&self) -> Self {
-        let size = self.size / 2;
-        let average = |texel| {
-            (children(texel, size).map(|child| Vec3::from(self.texels[child])).iter().sum::<Vec3>() / 4.0).into()
-        };
-        Self { size, texels: (0..6 * size * size).into_par_iter().map(average).collect() }
+        let mut texels = vec![[0.0; 3]; self.texels.len() / 4];
+        for (line, pair) in texels.chunks_mut(self.size / 2).zip(self.texels.chunks(2 * self.size)) {
+            let (upper, lower) = pair.as_chunks::<2>().0.split_at(self.size / 2);
+            for (texel, (upper, lower)) in line.iter_mut().zip(upper.iter().zip(lower)) {
+                *texel = [0, 1, 2].map(|at| (upper[0][at] + upper[1][at] + lower[0][at] + lower[1][at]) / 4.0);
+            }
+        }
+        Self { size: self.size / 2, texels }
     }
 }

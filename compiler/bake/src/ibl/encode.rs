@@ -12,9 +12,9 @@ use rayon::prelude::*;
 /// The ratio of a block's brightest texel to its darkest above which it holds an edge.
 const EDGE_CONTRAST: f32 = 3.0;
 
-fn layout(mips: &[Cube], format: TextureFormat) -> TextureLayout {
-    let size = mips[0].size as u32;
-    TextureLayout { format, width: size, height: size, faces: 6, mips: mips.len() as u32 }
+fn layout(largest: &Cube, mips: usize, format: TextureFormat) -> TextureLayout {
+    let size = largest.size as u32;
+    TextureLayout { format, width: size, height: size, faces: 6, mips: mips as u32 }
 }
 
 /// Every mip must be at least one block wide.
@@ -26,7 +26,7 @@ pub fn bc6h(mips: &[Cube], scale: f32, quality: Quality) -> BakedTexture {
         (0..width).step_by(4).map(|left| bc6h_block(block_at(left), scale, quality)).collect::<Vec<_>>()
     };
     let blocks = strips.into_par_iter().map(encode).collect::<Vec<_>>().concat();
-    BakedTexture { layout: layout(mips, TextureFormat::Bc6h), bytes: blocks.into_flattened() }
+    BakedTexture { layout: layout(&mips[0], mips.len(), TextureFormat::Bc6h), bytes: blocks.into_flattened() }
 }
 
 fn bc6h_block(texels: [[f32; 3]; 16], scale: f32, quality: Quality) -> [u8; 16] {
@@ -48,10 +48,14 @@ fn bc6h_block(texels: [[f32; 3]; 16], scale: f32, quality: Quality) -> [u8; 16] 
     block
 }
 
-pub fn rgb9e5(mips: &[Cube], scale: f32) -> BakedTexture {
-    let texels = mips.iter().flat_map(|cube| &cube.texels);
-    let bytes = texels.flat_map(|texel| shared_exponent(texel.map(|value| value / scale)).to_le_bytes()).collect();
-    BakedTexture { layout: layout(mips, TextureFormat::Rgb9e5), bytes }
+pub fn rgb9e5(mips: &[&Cube], scale: f32) -> BakedTexture {
+    let mut words = Vec::with_capacity(mips.iter().map(|cube| cube.texels.len()).sum());
+    for cube in mips {
+        words.extend(
+            cube.texels.iter().map(|texel| shared_exponent(texel.map(|value| value * scale.recip())).to_le_bytes()),
+        );
+    }
+    BakedTexture { layout: layout(mips[0], mips.len(), TextureFormat::Rgb9e5), bytes: words.into_flattened() }
 }
 
 /// Three 9-bit mantissas, and one 5-bit exponent `e` that scales them by 2^(e − 24).

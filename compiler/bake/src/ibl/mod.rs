@@ -9,20 +9,22 @@ mod panorama;
 mod prefilter;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 pub(crate) use brdf::BrdfStep;
 pub(crate) use daylight::Daylight;
 
 use crate::Quality;
+use crate::blob::Blob;
 use crate::cache::Key;
-use crate::jobs::Step;
+use crate::jobs::{Bulky, Step};
 use crate::texture::BakedTexture;
 use bloss_bundle::texture::TextureLayout;
 use bloss_scene::{Code, Problem};
 use cube::Cube;
 use panorama::Panorama;
-use prefilter::LightTree;
 use serde::{Deserialize, Serialize};
+use tree::LightTree;
 
 const SPECULAR_MIPS: u32 = 6;
 const IRRADIANCE_SIZE: usize = 32;
@@ -31,7 +33,7 @@ const BRIGHTEST_STORED: f32 = 60000.0;
 
 pub(crate) enum EnvironmentSource {
     /// An encoded image.
-    Panorama(Vec<u8>),
+    Panorama(Blob),
     Daylight(Daylight),
     Night,
 }
@@ -52,21 +54,28 @@ pub(crate) struct BakedEnvironment {
     source_size: (usize, usize),
 }
 
+impl Bulky for BakedEnvironment {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.sky.bytes, &mut self.specular.bytes, &mut self.irradiance.bytes]
+    }
+}
+
 impl Step for EnvironmentStep {
     type Output = BakedEnvironment;
 
     fn key(&self) -> Key {
+        let settings = serde_json::json!({ "quality": self.quality, "max_size": self.max_size });
         match &self.source {
-            EnvironmentSource::Panorama(bytes) => Key::new("panorama 2", &(self.quality, self.max_size), &[bytes]),
-            EnvironmentSource::Daylight(daylight) => Key::new("daylight 1", &(self.quality, daylight), &[]),
-            EnvironmentSource::Night => Key::new("night 1", &self.quality, &[]),
+            EnvironmentSource::Panorama(file) => Key::new("panorama 3", &settings, [file.digest()]),
+            EnvironmentSource::Daylight(daylight) => Key::new("daylight 2", &(settings, daylight), []),
+            EnvironmentSource::Night => Key::new("night 2", &settings, []),
         }
     }
 
     fn run(&self) -> Result<BakedEnvironment, Problem> {
         Ok(match &self.source {
-            EnvironmentSource::Panorama(bytes) => {
-                let baked = bake(&Panorama::decode(bytes)?, None, self.quality);
+            EnvironmentSource::Panorama(file) => {
+                let baked = bake(&Panorama::decode(&file.read()?)?, None, self.quality);
                 BakedEnvironment { sky: capped(baked.sky, self.max_size), ..baked }
             }
             EnvironmentSource::Daylight(daylight) => {
@@ -84,8 +93,8 @@ impl Step for EnvironmentStep {
 
     fn verify(&self) -> Result<Vec<Problem>, Problem> {
         match &self.source {
-            EnvironmentSource::Panorama(bytes) => {
-                Panorama::decode(bytes).map(|found| shape_warnings((found.width, found.height)))
+            EnvironmentSource::Panorama(file) => {
+                Panorama::decode(&file.read()?).map(|found| shape_warnings((found.width, found.height)))
             }
             EnvironmentSource::Daylight(_) | EnvironmentSource::Night => Ok(Vec::new()),
         }
@@ -125,25 +134,25 @@ fn bake(visible: &Panorama, lighting: Option<&Panorama>, quality: Quality) -> Ba
         Quality::Normal => (256, (visible.width / 4).min(1024)),
         Quality::Best => (256, (visible.width / 2).min(2048)),
     };
+    // The tree is the largest thing here, and the sky takes over its memory.
+    let tree = LightTree::new(lighting.unwrap_or(visible), specular_size);
+    let rough: Vec<Cube> =
+        (1..SPECULAR_MIPS).map(|mip| prefilter::convolve(&tree, specular_size >> mip, mip_roughness(mip))).collect();
+    // At roughness 1, GGX is uniform and only the cosine is left.
+    let irradiance = prefilter::convolve(&tree, IRRADIANCE_SIZE, 1.0);
+    drop(tree);
+
     let largest = visible.to_cube(sky_size.next_power_of_two().max(specular_size));
     let sky: Vec<Cube> = std::iter::successors(Some(largest), |cube| (cube.size > 4).then(|| cube.halved())).collect();
-    let mirror = match lighting {
-        Some(lighting) => lighting.to_cube(specular_size),
-        None => sky[(sky[0].size / specular_size).ilog2() as usize].clone(),
-    };
-
-    let tree = LightTree::new(lighting.unwrap_or(visible), specular_size);
-    let rough = (1..SPECULAR_MIPS).map(|mip| tree.convolve(specular_size >> mip, mip_roughness(mip)));
-    let specular: Vec<Cube> = std::iter::once(mirror).chain(rough).collect();
-    // At roughness 1, GGX is uniform and only the cosine is left.
-    let irradiance = tree.convolve(IRRADIANCE_SIZE, 1.0);
+    let own_mirror = lighting.map(|lighting| lighting.to_cube(specular_size));
+    let mirror = own_mirror.as_ref().unwrap_or(&sky[(sky[0].size / specular_size).ilog2() as usize]);
 
     let brightest = sky[0].texels.as_flattened().iter().fold(0.0_f32, |most, &value| most.max(value));
     let scale = libm::ldexpf(1.0, libm::frexpf(brightest / BRIGHTEST_STORED).1.max(0));
     BakedEnvironment {
         sky: encode::bc6h(&sky, scale, quality),
-        specular: encode::rgb9e5(&specular, scale),
-        irradiance: encode::rgb9e5(&[irradiance], scale),
+        specular: encode::rgb9e5(&Vec::from_iter([mirror].into_iter().chain(&rough)), scale),
+        irradiance: encode::rgb9e5(&[&irradiance], scale),
         scale,
         source_size: (visible.width, visible.height),
     }

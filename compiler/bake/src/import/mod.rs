@@ -6,7 +6,7 @@ pub mod image;
 pub mod shapes;
 mod unread;
 
-use crate::files::{Files, Referenced};
+use crate::files::{Files, Need, Referenced};
 use crate::model::Model;
 use crate::rest_pose;
 use crate::spelling::composed;
@@ -21,7 +21,7 @@ use ufbx::FileFormat;
 const LARGEST_COORDINATE: f32 = 1e9;
 
 /// Reads a file by its path from the model's folder.
-type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Referenced, Problem>;
+type ReadFile<'a> = &'a dyn Fn(&str, Need) -> Result<Referenced, Problem>;
 
 /// What a scene picks of all that a file offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

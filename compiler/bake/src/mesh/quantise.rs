@@ -16,7 +16,7 @@ const COARSEST_POSITION_STEP: f32 = 1.0 / 4096.0;
 
 pub(super) fn pack(
     source: &Geometry,
-    vertices: &[Vertex],
+    (vertices, positions): (&[Vertex], Option<Quantisation<[f32; 3]>>),
     indices: &[u32],
     lods: Vec<Lod>,
     settings: &Settings,
@@ -28,9 +28,7 @@ pub(super) fn pack(
         vertex_count: vertices.len() as u32,
         index_count: indices.len() as u32,
         bounds: Bounds::around(vertices.iter().map(|vertex| vertex.position.into())).unwrap_or_default(),
-        positions: (deformation.is_none() && source.topology.is_triangles())
-            .then(|| position_grid(vertices, &indices[..lods[0].index_count as usize]))
-            .flatten(),
+        positions,
         // Rounding to the nearest step stays under half a texel of the largest texture.
         uvs: Some(grid(vertices.iter().flat_map(|vertex| uv_sets.iter().map(|&set| vertex.uvs[set]))))
             .filter(|grid| grid.scale / STEPS * settings.uv_tiling <= 1.0 / MAX_TEXTURE_SIDE as f32),
@@ -98,22 +96,25 @@ fn snap<const N: usize>(grid: &Quantisation<[f32; N]>, point: [f32; N]) -> [u16;
 }
 
 /// Another mesh may share this one's open border, so those vertices must not move at all.
-fn position_grid(vertices: &[Vertex], indices: &[u32]) -> Option<Quantisation<[f32; 3]>> {
+pub(super) fn position_grid(vertices: &[Vertex], indices: &[u32]) -> Option<Quantisation<[f32; 3]>> {
     let grid = Some(grid(vertices.iter().map(|vertex| vertex.position)))
         .filter(|grid| grid.scale / STEPS <= COARSEST_POSITION_STEP)?;
     let same_place = meshopt::generate_position_remap(&adapter(vertices));
-    let mut edges: Vec<[u32; 2]> = Vec::with_capacity(indices.len());
+    // An edge that two triangles share cancels out, so a vertex is left with a sum only if it is on a border.
+    let mark = |vertex: usize| {
+        (vertex as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+    };
+    let mut sums = vec![0_u64; vertices.len()];
     for triangle in indices.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|index| same_place[index as usize]);
+        let [a, b, c] = triangle.map(|index| same_place[index as usize] as usize);
         if a != b && b != c && c != a {
-            edges.extend([[a, b], [b, c], [c, a]].map(|[from, to]| [from.min(to), from.max(to)]));
+            [[a, b, c], [b, c, a], [c, a, b]]
+                .into_iter()
+                .for_each(|[own, next, last]| sums[own] ^= mark(next) ^ mark(last));
         }
     }
-    edges.sort_unstable();
-    let mut border = edges.chunk_by(|a, b| a == b).filter(|uses| uses.len() == 1).flat_map(|uses| uses[0]);
-    border
-        .all(|vertex| steps(&grid, vertices[vertex as usize].position).iter().all(|steps| steps.fract() == 0.0))
-        .then_some(grid)
+    let mut border = vertices.iter().zip(sums).filter(|(_, sum)| *sum != 0);
+    border.all(|(vertex, _)| steps(&grid, vertex.position).iter().all(|steps| steps.fract() == 0.0)).then_some(grid)
 }
 
 /// The normal is folded onto an octahedron (Cigolle et al. 2014).

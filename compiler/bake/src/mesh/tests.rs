@@ -1,5 +1,6 @@
 use super::*;
 use crate::import::shapes::UnitShape;
+use crate::model::Geometry;
 use bloss_bundle::components::{Shape, ShapeKind};
 use bloss_bundle::mesh::TangentFrame;
 use bytemuck::pod_collect_to_vec;
@@ -13,7 +14,7 @@ fn bake(geometry: Geometry) -> BakedMesh {
         lods: 7,
         joint_count: None,
     };
-    MeshStep { geometry: Arc::new(geometry), settings }.run().unwrap()
+    MeshStep { geometry: geometry.into(), settings }.run().unwrap()
 }
 
 fn positions(mesh: &BakedMesh) -> Vec<Vec3> {
@@ -126,7 +127,7 @@ fn two_sided_leaves_are_not_simplified_away() {
         leaves.indices.extend([0, 1, 2, 2, 1, 3, 2, 1, 0, 3, 1, 2].map(|corner| leaf * 4 + corner));
     }
     leaves.normals = vec![[0.0, 0.0, 1.0]; leaves.positions.len()];
-    let mesh = MeshStep::new(&Arc::new(leaves), &Material::default(), None, 7).run().unwrap();
+    let mesh = MeshStep::new(leaves.into(), &Material::default(), None, 7).run().unwrap();
     assert!(mesh.layout.lods[1..].iter().all(|lod| lod.error > 0.2), "{:?}", mesh.layout.lods);
 }
 
@@ -150,7 +151,7 @@ fn tangents_follow_u_and_bitangents_point_up_the_image_even_when_mirrored() {
 fn many_vertices_get_wide_indices() {
     let mut geometry = soup(105, |corner| corner.extend(0.0), upright);
     geometry.colors = (0..geometry.positions.len()).map(|vertex| [vertex as f32 / 1e5; 4]).collect();
-    let mesh = MeshStep::new(&Arc::new(geometry), &Material::default(), None, 0).run().unwrap();
+    let mesh = MeshStep::new(geometry.into(), &Material::default(), None, 0).run().unwrap();
     assert_eq!(mesh.bytes.len(), mesh.layout.streams().indices.end);
     assert_eq!(mesh.layout.indices(&mesh.bytes).max(), Some(105 * 105 * 6 - 1));
 }

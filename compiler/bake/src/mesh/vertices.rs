@@ -6,6 +6,7 @@ use crate::model::Geometry;
 use bevy_mikktspace::TangentSpace;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -39,7 +40,8 @@ pub(super) fn complete(
         tangent: settings.tangent_uvs.and(geometry.tangents.get(index)).copied().unwrap_or_default(),
         motion: deformers.map_or(0, |deformers| deformers.motion_of(index)),
     };
-    let mut vertices: Vec<Vertex> = (0..geometry.positions.len()).map(vertex).collect();
+    let mut vertices: Vec<Vertex> =
+        (0..geometry.positions.len()).into_par_iter().with_min_len(1 << 14).map(vertex).collect();
     let mut indices = geometry.indices.clone();
 
     let lacks_normals = vertices.iter().any(|vertex| vertex.normal == [0.0; 3]);
@@ -71,6 +73,15 @@ pub(super) fn complete(
         floats.iter_mut().for_each(|number| *number += 0.0);
     }
     (vertices, indices)
+}
+
+/// Joins equal vertices.
+pub(super) fn welded(vertices: Vec<Vertex>, indices: Vec<u32>) -> (Vec<Vertex>, Vec<u32>) {
+    let (count, remap) = meshopt::generate_vertex_remap(&vertices, Some(&indices));
+    if count == vertices.len() {
+        return (vertices, indices);
+    }
+    (meshopt::remap_vertex_buffer(&vertices, count, &remap), meshopt::remap_index_buffer(Some(&indices), count, &remap))
 }
 
 fn fill_flat_normals(triangle: &mut [Vertex; 3]) {

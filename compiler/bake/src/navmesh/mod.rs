@@ -2,9 +2,10 @@
 
 mod tidy;
 
-use crate::cache::Key;
+use crate::blob::Digest;
+use crate::cache::{Key, encode};
 use crate::collision::{BakedCollision, CollisionStep};
-use crate::jobs::Step;
+use crate::jobs::{Bulky, Step};
 use bloss_bundle::configs::Navigation;
 use bloss_bundle::mesh::CollisionMesh;
 use bloss_bundle::volume::Volume;
@@ -68,6 +69,12 @@ pub struct BakedNavmesh {
     pub mesh: BakedCollision,
     /// The size of its cells, if the stage's extent has made them wider than a walker's radius.
     coarse_cells: Option<f32>,
+}
+
+impl Bulky for BakedNavmesh {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.mesh.bytes]
+    }
 }
 
 fn failure(cause: impl std::fmt::Display) -> Problem {
@@ -159,8 +166,8 @@ impl Step for NavmeshStep {
     type Output = BakedNavmesh;
 
     fn key(&self) -> Key {
-        let meshes: Vec<(u32, Key)> = self.meshes.iter().map(|(&index, step)| (index, step.key())).collect();
-        Key::new("navmesh 2", &(&self.obstacles, &self.settings, meshes), &[])
+        let obstacles = Digest::of(&encode(&(&self.obstacles, Vec::from_iter(self.meshes.keys()))));
+        Key::new("navmesh 2", &self.settings, self.meshes.values().map(|step| step.key().digest).chain([obstacles]))
     }
 
     fn run(&self) -> Result<BakedNavmesh, Problem> {

@@ -1,14 +1,17 @@
 //! Lays baked assets and stages out as a bundle.
 
+mod culling;
 mod stages;
+mod unwritten;
+
+pub use unwritten::Unwritten;
 
 use crate::collision::BakedCollision;
-use crate::jobs::Baked;
+use crate::jobs::{Baked, Piece};
 use crate::plan::Plan;
-use crate::texture::BakedTexture;
 use bloss_bundle::BundleWriter;
 use bloss_bundle::assets::{Environment, Slot};
-use bloss_bundle::container::{CLIP, COLLISION, FONT, MESH, SOUND, TEXTURE};
+use bloss_bundle::container::{CLIP, COLLISION, CULLING, FONT, Layout, MESH, SOUND, SectionKind, TEXTURE};
 use bloss_bundle::font::Font;
 use bloss_bundle::mesh::{CollisionMesh, Mesh};
 use bloss_bundle::schema::Custom;
@@ -19,67 +22,79 @@ use std::collections::HashMap;
 
 #[derive(Default)]
 struct Packer {
-    writer: BundleWriter,
+    writer: BundleWriter<Piece>,
     textures: HashMap<(TextureLayout, u32), u32>,
 }
 
 impl Packer {
+    fn section(&mut self, kind: SectionKind, piece: Piece) -> u32 {
+        self.writer.container.add_hashed(kind, true, (piece.blob.length, piece.blob.digest().0), piece)
+    }
+
     /// Different files can bake to the same texels, which are then listed once.
-    fn texture(&mut self, BakedTexture { layout, bytes }: BakedTexture, source: String) -> u32 {
-        let section = self.writer.container.add(TEXTURE, true, bytes);
+    fn texture(&mut self, layout: TextureLayout, piece: Piece, source: String) -> u32 {
+        let section = self.section(TEXTURE, piece);
         let textures = &mut self.writer.manifest.textures;
         *self.textures.entry((layout, section)).or_insert_with(|| {
             textures.push(Texture { source, layout, section });
             textures.len() as u32 - 1
         })
     }
+
+    fn collision(
+        &mut self,
+        piece: Piece,
+        &BakedCollision { point_count, triangle_count, grid, .. }: &BakedCollision,
+    ) -> u32 {
+        let section = self.section(COLLISION, piece);
+        self.writer.manifest.collision_meshes.push(CollisionMesh { point_count, triangle_count, grid, section });
+        self.writer.manifest.collision_meshes.len() as u32 - 1
+    }
 }
 
 /// `components` are the project's own.
-pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, components: &[Custom]) -> Vec<u8> {
-    let mut packer = Packer::default();
-    let maps = baked.textures.into_iter().zip(&plan.jobs.textures.jobs);
-    let texture_of_job: Vec<u32> = maps.map(|(map, job)| packer.texture(map.texture, job.name.clone())).collect();
-    let generated = baked.generated.into_iter().zip(&plan.jobs.generated.jobs);
-    let generated: Vec<u32> = generated.map(|(texture, job)| packer.texture(texture, job.name.clone())).collect();
-    for (baked, job) in baked.environments.into_iter().zip(&plan.jobs.environments.jobs) {
-        let environment = Environment {
-            sky: packer.texture(baked.sky, job.name.clone()),
-            specular: packer.texture(baked.specular, format!("{}#specular", job.name)),
-            irradiance: packer.texture(baked.irradiance, format!("{}#irradiance", job.name)),
-            scale: baked.scale,
-        };
-        packer.writer.manifest.environments.push(environment);
+pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, components: &[Custom]) -> Layout<Piece> {
+    let (mut packer, mut texture_of_job, mut generated) = (Packer::default(), Vec::new(), Vec::new());
+    for mut map in baked.textures {
+        texture_of_job.push(packer.texture(map.output.texture.layout, map.next_piece(), map.name));
     }
-    for (table, job) in baked.brdf.into_iter().zip(&plan.jobs.brdf.jobs) {
-        packer.writer.manifest.brdf_table = packer.texture(table, job.name.clone());
+    for mut texture in baked.generated {
+        generated.push(packer.texture(texture.output.layout, texture.next_piece(), texture.name));
     }
-    for (font, job) in baked.fonts.into_iter().zip(&plan.jobs.fonts.jobs) {
-        let texture = packer.texture(font.atlas, job.name.clone());
-        let section = packer.writer.container.add(FONT, true, font.bytes);
-        packer.writer.manifest.fonts.push(Font { source: job.name.clone(), texture, metrics: font.metrics, section });
+    for mut done in baked.environments {
+        let cubes =
+            [(&done.output.sky, ""), (&done.output.specular, "#specular"), (&done.output.irradiance, "#irradiance")];
+        let [sky, specular, irradiance] = cubes
+            .map(|(cube, part)| (cube.layout, format!("{}{part}", done.name)))
+            .map(|(layout, source)| packer.texture(layout, done.next_piece(), source));
+        packer.writer.manifest.environments.push(Environment { sky, specular, irradiance, scale: done.output.scale });
     }
-
-    let mut writer = packer.writer;
-    for (sound, job) in baked.sounds.into_iter().zip(&plan.jobs.sounds.jobs) {
-        let section = writer.container.add(SOUND, true, sound.bytes);
-        writer.manifest.sounds.push(Sound { source: job.name.clone(), layout: sound.layout, section });
+    for mut table in baked.brdf {
+        packer.writer.manifest.brdf_table = packer.texture(table.output.layout, table.next_piece(), table.name);
     }
-    for mesh in baked.meshes {
-        let section = writer.container.add(MESH, true, mesh.bytes);
-        writer.manifest.meshes.push(Mesh { layout: mesh.layout, section });
+    for mut font in baked.fonts {
+        let texture = packer.texture(font.output.atlas.layout, font.next_piece(), font.name.clone());
+        let section = packer.section(FONT, font.next_piece());
+        packer.writer.manifest.fonts.push(Font { source: font.name, texture, metrics: font.output.metrics, section });
     }
-    let mut add_collision = |BakedCollision { point_count, triangle_count, grid, bytes }| {
-        let section = writer.container.add(COLLISION, true, bytes);
-        writer.manifest.collision_meshes.push(CollisionMesh { point_count, triangle_count, grid, section });
-        writer.manifest.collision_meshes.len() as u32 - 1
-    };
-    baked.collisions.into_iter().for_each(|mesh| _ = add_collision(mesh));
+    for mut sound in baked.sounds {
+        let section = packer.section(SOUND, sound.next_piece());
+        packer.writer.manifest.sounds.push(Sound { source: sound.name, layout: sound.output.layout, section });
+    }
+    for mut mesh in baked.meshes {
+        let section = packer.section(MESH, mesh.next_piece());
+        packer.writer.manifest.meshes.push(Mesh { layout: mesh.output.layout, section });
+    }
+    baked.collisions.into_iter().for_each(|mut mesh| _ = packer.collision(mesh.next_piece(), &mesh.output));
     let navmeshes: Vec<Option<u32>> = baked
         .navmeshes
         .into_iter()
-        .map(|each| (each.mesh.triangle_count > 0).then(|| add_collision(each.mesh)))
+        .map(|mut each| {
+            (each.output.mesh.triangle_count > 0).then(|| packer.collision(each.next_piece(), &each.output.mesh))
+        })
         .collect();
+
+    let mut writer = packer.writer;
     writer.manifest.models.clone_from(&plan.models);
     for map in
         writer.manifest.models.iter_mut().flat_map(|model| &mut model.materials).flat_map(|material| &mut material.maps)
@@ -97,7 +112,9 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, componen
     }
     for (checked, assets) in stages.iter().zip(&plan.stages) {
         let navmesh = assets.navmesh.and_then(|job| navmeshes[job as usize]);
-        writer.add_stage(&Stage { navmesh, ..stages::stage(checked, assets, &plan.models, &texture_of_job) });
+        let tree = culling::tree(checked, assets, &writer.manifest);
+        let culling = tree.map(|tree| writer.container.add(CULLING, false, tree.encode()));
+        writer.add_stage(&Stage { navmesh, culling, ..stages::stage(checked, assets, &plan.models, &texture_of_job) });
     }
-    writer.finish()
+    writer.lay_out()
 }

@@ -120,7 +120,8 @@ impl Plan {
                 context.files,
                 &mut Vec::new(),
             );
-            imported.map_err(|problem| diagnostics.push(problem.within(source).at(span))).ok()
+            let imported = imported.map_err(|problem| diagnostics.push(problem.within(source).at(span))).ok()?;
+            Some(Model { meshes: Vec::new(), images: Vec::new(), ..imported })
         });
         let Some(lender) = lender else { return Ok(None) };
         let key = (index, canonical(file), wish.find(&lender.clips, source, entity)?);

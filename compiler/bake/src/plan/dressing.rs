@@ -1,6 +1,7 @@
 //! Lays `material` components over a model's materials, with the images that they name.
 
 use super::layers::Layer;
+use crate::blob::Blob;
 use crate::files::{Files, canonical};
 use crate::import::choose;
 use crate::import::image::{GreyMap, Pixels, Relief};
@@ -11,7 +12,6 @@ use bloss_bundle::schema::Value;
 use bloss_scene::{Diagnostic, Entity, Record};
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// The fields that name an image: each with its slot, and the channel that it gives if not all.
 const MAP_FIELDS: [(&str, Slot, Option<GreyMap>); 18] = [
@@ -38,7 +38,7 @@ const MAP_FIELDS: [(&str, Slot, Option<GreyMap>); 18] = [
 pub struct Dresser<'a> {
     files: &'a Files,
     /// By canonical path. `None` after an error.
-    images: HashMap<PathBuf, Option<Arc<Vec<u8>>>>,
+    images: HashMap<PathBuf, Option<Blob>>,
     /// Whether an alpha map blends, by the identity of its pixels.
     blends: HashMap<String, bool>,
 }
@@ -114,17 +114,13 @@ impl<'a> Dresser<'a> {
     }
 
     /// The image that a field names, if it is given and can be read.
-    fn read(
-        &mut self,
-        record: &Record,
-        field: &str,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<(Origin, Arc<Vec<u8>>)> {
+    fn read(&mut self, record: &Record, field: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<(Origin, Blob)> {
         let (file, span) = (record.file(field)?, record.span_of(field));
         let Value::Text(name) = &record.values[record.declaration.field_index(field)?] else { return None };
-        let bytes = self.images.entry(canonical(file)).or_insert_with(|| {
-            self.files.read(file).map(Arc::new).map_err(|problem| diagnostics.push(problem.at(span))).ok()
-        });
+        let bytes = self
+            .images
+            .entry(canonical(file))
+            .or_insert_with(|| self.files.blob(file).map_err(|problem| diagnostics.push(problem.at(span))).ok());
         Some((Origin::Scene { name: name.clone(), file: file.to_owned(), span }, bytes.clone()?))
     }
 }

@@ -15,8 +15,8 @@ pub fn step(stage: &Stage, context: &Context) -> Option<(Result<EnvironmentStep,
     if let Some(map) = config.map {
         let (file, span) = (record.file("map")?, record.span_of("map"));
         let (settings, _) = context.projects.of(span).texture_settings(&[ImageFile::at(file)], None, context.quality);
-        let step = context.files.read(file).map(|bytes| EnvironmentStep {
-            source: EnvironmentSource::Panorama(bytes),
+        let step = context.files.blob(file).map(|file| EnvironmentStep {
+            source: EnvironmentSource::Panorama(file),
             quality: settings.quality,
             max_size: settings.max_size,
         });

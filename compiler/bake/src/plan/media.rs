@@ -1,8 +1,10 @@
 //! The sounds, fonts and particle images that stages use.
 
 use super::{Asset, Context, Plan};
+use crate::blob::Blob;
 use crate::files::canonical;
 use crate::font::{self, FontStep};
+use crate::import::image::Pixels;
 use crate::project::ImageFile;
 use crate::sound::SoundStep;
 use crate::texture::{TextureStep, Usage};
@@ -24,14 +26,14 @@ impl Plan {
     pub(super) fn add_media(&mut self, context: &Context, diagnostics: &mut Vec<Diagnostic>) {
         let sounds = uses(context.stages).map(|(stage, record, Sound { path, .. })| (stage, record, path.0));
         self.add_files(sounds, "path", context, diagnostics, |plan, bytes, name, (_, span)| {
-            Asset::Other(plan.jobs.sounds.add(SoundStep { file: bytes.into() }, name, span) as u32)
+            Asset::Other(plan.jobs.sounds.add(SoundStep { file: bytes }, name, span) as u32)
         });
         let images = uses::<ParticleSystem>(context.stages).filter(|(_, _, emitter)| emitter.is_2d);
         let images = images.filter_map(|(stage, record, emitter)| Some((stage, record, emitter.texture?.0)));
         self.add_files(images, "texture", context, diagnostics, |plan, bytes, name, (file, span)| {
             let (settings, _) =
                 context.projects.of(span).texture_settings(&[ImageFile::at(file)], Some(Slot::Color), context.quality);
-            let step = TextureStep { pixels: bytes.into(), usage: Usage::Blended, settings };
+            let step = TextureStep { pixels: Pixels::of(bytes), usage: Usage::Blended, settings };
             Asset::Texture(plan.jobs.textures.add(step, name, span) as u32)
         });
         self.add_fonts(context, diagnostics);
@@ -44,13 +46,13 @@ impl Plan {
         field: &str,
         context: &Context,
         diagnostics: &mut Vec<Diagnostic>,
-        queue: impl Fn(&mut Self, Vec<u8>, &str, (&Path, Span)) -> Asset,
+        queue: impl Fn(&mut Self, Blob, &str, (&Path, Span)) -> Asset,
     ) {
         let mut known = HashMap::new();
         for (stage, record, name) in uses {
             let (Some(file), span) = (record.file(field), record.span_of(field)) else { continue };
             let asset = *known.entry(canonical(file)).or_insert_with(|| {
-                let bytes = context.files.read(file).map_err(|problem| diagnostics.push(problem.at(span))).ok()?;
+                let bytes = context.files.blob(file).map_err(|problem| diagnostics.push(problem.at(span))).ok()?;
                 Some(queue(self, bytes, &name, (file, span)))
             });
             self.stages[stage].assets.extend(asset.map(|asset| (record.span, asset)));

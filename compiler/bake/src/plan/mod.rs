@@ -10,6 +10,7 @@ mod links;
 mod media;
 mod mentions;
 mod models;
+mod motion;
 mod navmeshes;
 mod requests;
 mod scripts;
@@ -18,6 +19,8 @@ mod sprites;
 mod terrains;
 mod textures;
 
+use crate::blob::Scratch;
+use crate::collision::CollisionStep;
 use crate::files::Files;
 use crate::ibl::BrdfStep;
 use crate::jobs::Jobs;
@@ -41,6 +44,8 @@ pub struct Plan {
     pub scripts: Vec<Script>,
     /// Those that scripts might put in a text.
     script_characters: BTreeSet<char>,
+    /// Made as their models pass, and queued later in the order of their entities.
+    colliders: HashMap<colliders::Wanted, CollisionStep>,
     pub sprite_sheets: Vec<SpriteSheet>,
     pub clip_sections: Vec<Vec<u8>>,
     /// One for each model, if fingerprints are being taken.
@@ -73,40 +78,33 @@ pub enum Asset {
 }
 
 /// What every part of planning reads.
-struct Context<'a> {
-    stages: &'a [Stage],
-    files: &'a Files,
-    projects: &'a Projects,
-    options: &'a Options,
-    quality: Quality,
+pub struct Context<'a> {
+    pub stages: &'a [Stage],
+    pub files: &'a Files,
+    pub projects: &'a Projects,
+    pub options: &'a Options,
+    pub quality: Quality,
+    pub scratch: &'a Scratch,
 }
 
 impl Plan {
-    pub fn new(
-        stages: &[Stage],
-        files: &Files,
-        projects: &Projects,
-        options: &Options,
-        quality: Quality,
-        sources: &mut Sources,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Self {
-        let context = Context { stages, files, projects, options, quality };
+    pub fn new(context: &Context, sources: &mut Sources, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let stages = context.stages;
         let mut plan = Self { stages: stages.iter().map(|_| StagePlan::default()).collect(), ..Self::default() };
-        let models = plan.add_models(&context, diagnostics);
-        plan.add_colliders(stages, &models);
+        let models = plan.add_models(context, diagnostics);
+        plan.add_colliders(stages);
         plan.add_attachments(stages, &models, diagnostics);
         plan.add_links(stages, &models, diagnostics);
-        plan.add_clips(&context, &models, diagnostics);
-        plan.add_scripts(&context, sources, diagnostics);
+        plan.add_clips(context, &models, diagnostics);
+        plan.add_scripts(context, sources, diagnostics);
         if !diagnostics.iter().any(Diagnostic::is_error) {
             plan.add_navmeshes(stages);
         }
-        plan.add_media(&context, diagnostics);
-        plan.add_sprites(&context, diagnostics);
-        plan.add_shaders(&context, sources, diagnostics);
+        plan.add_media(context, diagnostics);
+        plan.add_sprites(context, diagnostics);
+        plan.add_shaders(context, sources, diagnostics);
         for (stage, planned) in stages.iter().zip(&mut plan.stages) {
-            match environment::step(stage, &context) {
+            match environment::step(stage, context) {
                 Some((Ok(step), name, span)) => {
                     planned.environment = Some(plan.jobs.environments.add(step, &name, span) as u32)
                 }

@@ -4,8 +4,10 @@ use super::dressing::{self, Dresser};
 use super::layers::Layer;
 use super::requests::{Imported, Request};
 use super::{Context, Plan};
+use crate::blob::Scratch;
+use crate::held::HeldGeometry;
 use crate::mesh::MeshStep;
-use crate::model::{self, Model};
+use crate::model::{self, Geometry, Model};
 use crate::{Outline, rest_pose};
 use bloss_bundle::assets::{self, Node, Part, Skin};
 use bloss_bundle::components::StateMachine;
@@ -15,49 +17,89 @@ use bloss_scene::{Code, Diagnostic, Problem};
 use glam::Affine3A;
 use rayon::prelude::*;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// One model of the bundle: the index of a request, and what `material` components bake into it.
 type Dressed<'a> = (usize, Vec<Layer<'a>>);
 
+/// Models are imported in waves of so many bytes of files for each thread, and at least one model each.
+const WAVE_BYTES: u64 = 8 << 20;
+
+/// Hashes and sets aside each geometry of one import once, however many steps use it.
+pub struct Holder<'a> {
+    scratch: &'a Scratch,
+    /// Each keeps its address from being used again.
+    held: HashMap<*const Geometry, (Arc<Geometry>, HeldGeometry)>,
+}
+
+impl Holder<'_> {
+    pub fn hold(&mut self, geometry: &Arc<Geometry>) -> HeldGeometry {
+        let new = || (Arc::clone(geometry), HeldGeometry::new(geometry, self.scratch));
+        self.held.entry(Arc::as_ptr(geometry)).or_insert_with(new).1.clone()
+    }
+}
+
+/// Imports the first of `requests`, and some more to keep the threads busy.
+fn import_wave(requests: &[Request], context: &Context) -> Vec<(Option<Imported>, Vec<Diagnostic>)> {
+    let size = |request: &Request| request.file.and_then(|file| file.metadata().ok()).map_or(0, |found| found.len());
+    let (threads, mut bytes) = (rayon::current_num_threads(), 0);
+    let fits = |(index, request): &(usize, &Request)| {
+        bytes += size(request);
+        *index < threads || *index < 8 * threads && bytes <= WAVE_BYTES * threads as u64
+    };
+    let count = requests.iter().enumerate().take_while(fits).count();
+    requests[..count].par_iter().map(|request| request.import(context)).collect()
+}
+
 impl Plan {
-    /// Returns each model as it is before baking, unless importing it failed.
+    /// Returns each model without its meshes, unless importing it failed. Only a few have theirs at any time.
     pub(super) fn add_models(&mut self, context: &Context, diagnostics: &mut Vec<Diagnostic>) -> Vec<Option<Model>> {
         let (requests, wanted) = self.find_models(context);
-        let (imports, found): (Vec<_>, Vec<_>) = requests.par_iter().map(|request| request.import(context)).unzip();
-        diagnostics.extend(found.into_iter().flatten());
-        let (mut models, mut dresser, mut queued) = (Vec::new(), Dresser::new(context.files), HashMap::new());
-        for (index, layers) in &wanted {
-            let (request, imported) = (&requests[*index], imports[*index].as_ref());
-            let model = imported.map(|imported| dresser.dress(imported.model.clone(), layers, diagnostics));
-            let described = model.as_ref().zip(imported).map(|(model, imported)| {
-                let materials = self.add_textures(model, request, context, &mut queued, diagnostics);
-                assets::Model { materials, ..self.add_meshes(model, imported, request) }
-            });
-            self.models.push(described.unwrap_or_default());
-            models.push(model);
-        }
-        if context.options.takes_fingerprints {
-            self.outlines = models.par_iter().flatten().map(Outline::of_source).collect();
-        }
+        let (mut last_use, mut users) = (vec![0; requests.len()], vec![Vec::new(); wanted.len()]);
+        wanted.iter().enumerate().for_each(|(model, (request, _))| last_use[*request] = model);
         for (stage, planned) in context.stages.iter().zip(&self.stages) {
-            for drawable in &planned.drawables {
-                let (index, entity) = (drawable.model as usize, &stage.entities[drawable.entity as usize]);
-                let (Some(model), described) = (&models[index], &mut self.models[index]) else { continue };
-                diagnostics.extend(dressing::unknown_names(entity, described));
-                if drawable.is_raw && described.raw_bounds.is_none() {
-                    described.raw_bounds = rest_pose::raw(model).bounds();
-                    let (request, imported) = (&requests[wanted[index].0], &imports[wanted[index].0]);
-                    diagnostics.extend(imported.as_ref().and_then(|imported| imported.settings.correction).map(|_| {
-                        let help =
-                            "`static_nodes: false` draws vertices as they are stored; use the entity's `transform`";
-                        request.diagnose(Problem::new(
-                            Code::NoEffect,
-                            "the `scale` and `up` of its import rule have no effect",
-                            help,
-                        ))
-                    }));
+            for &drawable in &planned.drawables {
+                users[drawable.model as usize].push((&stage.entities[drawable.entity as usize], drawable));
+            }
+        }
+        let (mut models, mut dresser, mut queued) = (Vec::new(), Dresser::new(context.files), HashMap::new());
+        let mut imports: Vec<Option<(Imported, Holder)>> = Vec::new();
+        for (&(index, ref layers), users) in wanted.iter().zip(users) {
+            if index == imports.len() {
+                for (imported, found) in import_wave(&requests[index..], context) {
+                    imports.push(
+                        imported.map(|imported| (imported, Holder { scratch: context.scratch, held: HashMap::new() })),
+                    );
+                    diagnostics.extend(found);
                 }
             }
+            let (request, Some((imported, holder))) = (&requests[index], &mut imports[index]) else {
+                self.models.push(assets::Model::default());
+                models.push(None);
+                continue;
+            };
+            let model = dresser.dress(imported.model.clone(), layers, diagnostics);
+            let materials = self.add_textures(&model, request, context, &mut queued, diagnostics);
+            let mut described = assets::Model { materials, ..self.add_meshes(&model, imported, request, holder) };
+            for (entity, drawable) in &users {
+                diagnostics.extend(dressing::unknown_names(entity, &described));
+                self.prepare_collider(entity, drawable, &model, holder);
+            }
+            if users.iter().any(|(_, drawable)| drawable.is_raw) {
+                described.raw_bounds = rest_pose::raw(&model).bounds();
+                diagnostics.extend(imported.settings.correction.map(|_| {
+                    let help = "`static_nodes: false` draws vertices as they are stored; use the entity's `transform`";
+                    request.diagnose(Problem::new(
+                        Code::NoEffect,
+                        "the `scale` and `up` of its import rule have no effect",
+                        help,
+                    ))
+                }));
+            }
+            self.outlines.extend(context.options.takes_fingerprints.then(|| Outline::of_source(&model)));
+            self.models.push(described);
+            imports[index].take_if(|_| last_use[index] == models.len());
+            models.push(Some(Model { meshes: Vec::new(), terrain: None, ..model }));
         }
         models
     }
@@ -88,12 +130,19 @@ impl Plan {
     }
 
     /// Describes all of the model but its materials and clips.
-    fn add_meshes(&mut self, model: &Model, imported: &Imported, request: &Request) -> assets::Model {
+    fn add_meshes(
+        &mut self,
+        model: &Model,
+        imported: &Imported,
+        request: &Request,
+        holder: &mut Holder,
+    ) -> assets::Model {
         let mut parts_of_mesh: HashMap<(usize, Option<usize>), Vec<Part>> = HashMap::new();
         let mut parts = |mesh: usize, joint_count: Option<usize>| {
             let queue = |primitive: &model::Primitive| {
                 let material = &model.materials[primitive.material];
-                let step = MeshStep::new(&primitive.geometry, material, joint_count, imported.settings.lods);
+                let step =
+                    MeshStep::new(holder.hold(&primitive.geometry), material, joint_count, imported.settings.lods);
                 Part {
                     mesh: self.jobs.meshes.add(step, &request.name, request.span) as u32,
                     material: primitive.material as u32,

@@ -5,29 +5,10 @@ use crate::navmesh::{NavmeshStep, Obstacle, Settings};
 use crate::view;
 use bloss_bundle::components::*;
 use bloss_bundle::configs::{Navigation, Physics};
-use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::Drawable;
-use bloss_scene::{Entity, Span, Stage};
+use bloss_scene::{Span, Stage};
 use glam::{Quat, Vec3};
 use std::collections::BTreeMap;
-
-const MOVERS: [&str; 7] = [
-    TransformAnimation::NAME,
-    CameraController::NAME,
-    Character::NAME,
-    OrbitCamera::NAME,
-    Projectile::NAME,
-    Seek::NAME,
-    Wander::NAME,
-];
-
-fn moves(entity: &Entity) -> bool {
-    let is_immovable = entity.get::<Collider>().is_some_and(|collider| collider.immovable);
-    entity
-        .components
-        .iter()
-        .any(|record| MOVERS.contains(&record.name()) || record.name() == PhysicsObject::NAME && !is_immovable)
-}
 
 /// The place that asks for a navmesh, and whether it does so in so many words.
 fn wanted(stage: &Stage, planned: &StagePlan) -> Option<(Span, bool)> {
@@ -47,12 +28,7 @@ impl Plan {
         for (stage, planned) in stages.iter().zip(&mut self.stages) {
             let Some((span, is_asked_for)) = wanted(stage, planned) else { continue };
             let placements = view::placements(stage, planned, &self.models);
-            let mut is_moving: Vec<bool> = stage.entities.iter().map(moves).collect();
-            for link in &planned.links {
-                let is_on_bone =
-                    link.node.is_some() && stage.entities[link.parent as usize].record::<StateMachine>().is_some();
-                is_moving[link.entity as usize] |= is_moving[link.parent as usize] || is_on_bone;
-            }
+            let is_moving = planned.moving_entities(stage);
             let (mut obstacles, mut meshes, all_upright) =
                 (Vec::new(), BTreeMap::new(), stage.config::<Physics>().upright);
             for (id, entity) in (0..).zip(stage.placed()).filter(|(id, _)| !is_moving[*id as usize]) {

@@ -90,7 +90,11 @@ impl<'a> Request<'a> {
     }
 
     /// The model, unless it failed, and the errors and warnings on the way.
-    pub fn import(&self, Context { files, projects, quality, .. }: &Context) -> (Option<Imported>, Vec<Diagnostic>) {
+    pub fn import(
+        &self,
+        Context { files, projects, quality, scratch, .. }: &Context,
+    ) -> (Option<Imported>, Vec<Diagnostic>) {
+        let _span = tracing::info_span!("import", asset = %self.name).entered();
         let (mut problems, settings) = (Vec::new(), projects.of(self.span).model_settings(self.file, *quality));
         let model = match &self.source {
             ModelSource::Shape(shape) => Ok(shape.model()),
@@ -100,6 +104,7 @@ impl<'a> Request<'a> {
             }
         };
         let imported = model.and_then(|mut model| {
+            model.images.iter_mut().for_each(|image| image.pixels.set_aside(scratch));
             let triangles = model.triangle_count();
             if matches!(self.source, ModelSource::File { flip_uvs: true, .. }) {
                 model.flip_uvs();

@@ -27,7 +27,7 @@ impl Plan {
         let read = wanted.par_iter().map(|(file, frames, name, span)| {
             let sheet = context
                 .files
-                .read(file)
+                .blob(file)
                 .and_then(|bytes| Sheet::new(bytes, *frames).map_err(|problem| problem.within(name)));
             sheet.map_err(|problem| Box::new(problem.at(*span)))
         });

@@ -1,6 +1,7 @@
 //! Reads the files that a terrain and its layers name.
 
 use crate::files::{Files, canonical};
+use crate::import::image::Pixels;
 use crate::model::{Image, Model, Origin};
 use crate::terrain::{self, Heights};
 use bloss_bundle::components::{Terrain, TerrainLayer};
@@ -27,7 +28,7 @@ pub fn import(entity: &Entity, record: &Record, files: &Files, warnings: &mut Ve
             let Some((file, AssetPath(name))) = record.file(field).zip(name.as_ref()) else { return Ok(None) };
             if !paths.contains(&canonical(file)) {
                 let origin = Origin::Scene { name: name.clone(), file: file.to_owned(), span: record.span_of(field) };
-                images.push(Image { origins: vec![origin], pixels: files.read(file)?.into() });
+                images.push(Image { origins: vec![origin], pixels: Pixels::of(files.blob(file)?) });
                 paths.push(canonical(file));
             }
             Ok::<_, Problem>(paths.iter().position(|path| *path == canonical(file)).map(|index| index as u32))

@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap};
 
 impl Plan {
     /// Returns the materials, with each map's texture as an index into the jobs. `queued` spares
-    /// hashing an image again for each of the many materials that may share it.
+    /// making a key again for each of the many materials that may share an image.
     pub(super) fn add_textures(
         &mut self,
         model: &Model,

@@ -6,6 +6,7 @@ mod heights;
 
 pub use heights::Heights;
 
+use crate::blob::Digest;
 use crate::cache::Key;
 use crate::model::{Geometry, Image, Mesh, Model, Node, Primitive};
 use crate::texture::{BakedTexture, mips};
@@ -96,7 +97,7 @@ fn material(grid: Grid, layers: &[Layer]) -> Result<Material, Problem> {
 
 impl Heights {
     pub fn key(&self, step: &str) -> Key {
-        Key::new(step, &self.grid, &[bytemuck::cast_slice(&self.values)])
+        Key::new(step, &self.grid, [Digest::of(bytemuck::cast_slice(&self.values))])
     }
 
     pub fn slope_texture(&self) -> BakedTexture {

@@ -1,6 +1,7 @@
 //! Bakes one image for one use: decode, build mips in linear light, block-compress.
 
 pub mod alpha;
+mod bc7;
 mod encode;
 pub mod mips;
 mod settings;
@@ -8,9 +9,10 @@ pub mod srgb;
 #[cfg(test)]
 mod tests;
 
+use crate::blob::Blob;
 use crate::cache::Key;
 use crate::import::image::{Composed, Meaning, Pixels};
-use crate::jobs::Step;
+use crate::jobs::{Bulky, Step};
 use bloss_bundle::assets::{Material, Slot};
 use bloss_bundle::components::AlphaMode;
 use bloss_bundle::texture::{TextureFormat, TextureLayout};
@@ -77,11 +79,23 @@ pub struct BakedTexture {
     pub bytes: Vec<u8>,
 }
 
+impl Bulky for BakedTexture {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.bytes]
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct BakedMap {
     pub texture: BakedTexture,
     /// The message and the help of each warning.
     notes: Vec<(String, String)>,
+}
+
+impl Bulky for BakedMap {
+    fn bulk(&mut self) -> Vec<&mut Vec<u8>> {
+        vec![&mut self.texture.bytes]
+    }
 }
 
 impl TextureStep {
@@ -107,7 +121,7 @@ impl Step for TextureStep {
     fn key(&self) -> Key {
         let Pixels { base, channels, relief } = &self.pixels;
         let recipe = (base.is_some(), channels.iter().map(|(channel, _)| *channel).collect::<Vec<_>>(), relief);
-        Key::new("texture 2", &(self.usage, self.settings, recipe), &self.pixels.files().collect::<Vec<_>>())
+        Key::new("texture 3", &(self.usage, self.settings, recipe), self.pixels.files().map(Blob::digest))
     }
 
     fn run(&self) -> Result<BakedMap, Problem> {
@@ -142,6 +156,6 @@ fn bake(image: RgbaImage, usage: Usage, settings: TextureSettings) -> BakedTextu
     }
     let levels = &levels[first..];
     let layout = TextureLayout { format, width, height, faces: 1, mips: levels.len() as u32 };
-    let encoded = levels.iter().map(|level| encode::level(level, format, settings.quality));
+    let encoded = levels.iter().map(|level| encode::level(level, format, settings.quality, usage.shows_alpha()));
     BakedTexture { layout, bytes: encoded.collect::<Vec<_>>().concat() }
 }

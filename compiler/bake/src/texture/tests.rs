@@ -79,3 +79,48 @@ fn an_image_too_large_for_gpus_is_reduced_with_a_warning() {
     assert_eq!((layout.width, layout.height, layout.mips), (8192, 4, 14));
     assert!(TextureSettings::default().size_warnings((16384, 8)).unwrap().message.contains("8192 × 4"));
 }
+
+/// Smooth shades, two-coloured edges at every angle, and noise.
+fn varied_blocks() -> Vec<bc7::Block> {
+    let mut random = fastrand::Rng::with_seed(3);
+    let block = |index: usize| {
+        let [first, second] = [(); 2].map(|()| [(); 3].map(|()| random.f32() * 255.0));
+        let ((sin, cos), grain) = ((random.f32() * 6.3).sin_cos(), [0.0, 3.0, 8.0, 40.0][index / 2 % 4]);
+        std::array::from_fn(|at| {
+            let along = ((at % 4) as f32 - 1.5) * cos + ((at / 4) as f32 - 1.5) * sin;
+            let share = if index.is_multiple_of(2) { 0.5 + along / 20.0 } else { f32::from(along > 0.3) };
+            let [red, green, blue] =
+                [0, 1, 2].map(|at| (first[at] + (second[at] - first[at]) * share + random.f32() * grain) as u8);
+            [red, green, blue, 255]
+        })
+    };
+    (0..1001).map(block).collect()
+}
+
+#[test]
+fn our_bc7_beats_the_library_alone_and_keeps_opaque_texels_opaque_where_alpha_shows() {
+    let blocks = varied_blocks();
+    let decode = |packed: &[u8; 16]| {
+        let mut texels: bc7::Block = [[0; 4]; 16];
+        bcdec_rs::bc7(packed, texels.as_flattened_mut(), 16);
+        texels
+    };
+    let error = |packed: &[[u8; 16]]| -> u64 {
+        let pairs = packed.iter().flat_map(decode).zip(blocks.as_flattened());
+        pairs.flat_map(|(found, wanted)| [0, 1, 2].map(|at| u64::from(found[at].abs_diff(wanted[at])).pow(2))).sum()
+    };
+    let encoded = |quality, keeps_alpha| {
+        let mut packed = vec![[0; 16]; blocks.len()];
+        bc7::encode(&blocks, &mut packed, quality, keeps_alpha);
+        packed
+    };
+    let library =
+        ctt_bc7f::compress_blocks(blocks.as_flattened().as_flattened(), ctt_bc7f::bindings::cPackBC7FlagDefault as _);
+    let [best, normal] = [crate::Quality::Best, crate::Quality::Normal].map(|quality| error(&encoded(quality, false)));
+    assert!(
+        best <= normal && normal < error(library.as_chunks().0) * 19 / 20,
+        "{best}, {normal}, {}",
+        error(library.as_chunks().0)
+    );
+    assert!(encoded(crate::Quality::Normal, true).iter().flat_map(decode).all(|texel| texel[3] == 255));
+}

@@ -69,7 +69,7 @@ pub fn run(arguments: &Compile, output: Option<PathBuf>, player: Option<PathBuf>
         return Err(Failure::Message(format!("{shown} is an input of this export; give `-o` another name")));
     }
     let warnings = player.warnings(&output);
-    warnings.iter().for_each(|warning| report::to_stderr(&report::warning(warning)));
+    report::warnings(&warnings);
     if !warnings.is_empty() && (arguments.build.deny_warnings || profile_denies_warnings) {
         return Err(Failure::Message(format!("warnings are denied, so {shown} is not written")));
     }

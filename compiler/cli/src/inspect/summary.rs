@@ -264,7 +264,8 @@ impl<'a> Summary<'a> {
 pub fn bytes_by_kind(bundle: &Bundle) -> Vec<(&'static str, usize)> {
     let sections = bundle.sections();
     let table_end = HEADER_BYTES + sections.len() * ENTRY_BYTES;
-    let names = ["manifest", "stages", "meshes", "textures", "collision", "clips", "fonts", "sounds", "unknown"];
+    let names =
+        ["manifest", "stages", "meshes", "textures", "collision", "clips", "fonts", "sounds", "culling", "unknown"];
     let (mut totals, kinds) = (names.map(|name| (name, 0)), container::KNOWN_KINDS);
     let (mut padding, mut end) = (0, table_end);
     for section in sections {

@@ -32,7 +32,7 @@ pub fn fingerprint_now(path: &Path) -> Option<String> {
 impl<'a> Passes<'a> {
     /// `None` if there is no cache.
     pub fn new(build: &'a Build) -> Option<Self> {
-        let folder = build.options().cache_dir?.join("passed");
+        let folder = build.options().cache_dir?.join(bloss_bake::PASSED);
         Some(Self { folder, build, program: fingerprint_now(&std::env::current_exe().ok()?)? })
     }
 

@@ -55,7 +55,7 @@ impl Run<'_, '_> {
             (None, None) => None,
         };
         let seed = settings.seed.map(u64::from).or(replay.as_ref().and_then(Replay::seed));
-        self.studio.load(&self.built.bundle, seed.unwrap_or(0))?;
+        self.studio.load(&self.built.bundle, seed.unwrap_or(0));
         self.studio.player().set_switches(Switches::new(&settings.without, &settings.debug));
         if let Some((replay, path)) = replay.as_ref().zip(self.test.replay.as_ref()) {
             replay.check_fits(path, self.studio.player()).map_err(|error| error.to_string())?;

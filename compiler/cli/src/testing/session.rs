@@ -13,17 +13,17 @@ use crate::arguments::Test as Arguments;
 use crate::progress::Bar;
 use crate::report;
 use bloss_bake::{Compilation, Goal, Options};
+use bloss_bundle::Bundle;
 use bloss_scene::Span;
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Instant;
 
 /// A subject that has compiled.
 pub struct Built {
     pub compilation: Compilation,
-    pub bundle: Arc<[u8]>,
+    pub bundle: Bundle,
     options: Options,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Session<'a> {
     pub fn run_subject(&mut self, subject: &Subject, cases: &[&Case], mut finished: impl FnMut(Outcome, Vec<PathBuf>)) {
         let mut built = None;
         for case in cases {
-            let started = Instant::now();
+            let (started, _span) = (Instant::now(), tracing::info_span!("test", name = %case.name).entered());
             let mut outcome = Outcome::failed(&case.name, &shown(&subject.file), &case.test);
             // The other tests still run after a bug in an importer or a driver.
             let ran = catch_unwind(AssertUnwindSafe(|| self.run_case(subject, case, &mut built, &mut outcome)));
@@ -149,16 +149,18 @@ impl<'a> Session<'a> {
         let mut compilation = bloss_bake::compile(&subject.inputs, Goal::Bundle, &options, &Bar::new());
         let denies = self.arguments.build.deny_warnings || compilation.profile.deny_warnings;
         let is_denied = denies && !compilation.diagnostics.is_empty();
-        let Some(bundle) = compilation.bundle.take().filter(|_| !is_denied) else {
+        let Some(mut unwritten) = compilation.bundle.take().filter(|_| !is_denied) else {
             return Err(rendered(&compilation, is_denied));
         };
+        let bundle = unwritten.open().map_err(|error| format!("cannot open the new bundle: {error}"))?;
+        compilation.cache_warnings.extend(unwritten.take_warnings());
         let warnings = compilation.diagnostics.iter().map(|each| each.render(&compilation.sources, true) + "\n");
-        for warning in warnings.chain(compilation.cache_warning.as_deref().map(report::warning)) {
+        for warning in warnings.chain(compilation.cache_warnings.iter().map(|each| report::warning(each))) {
             if self.warned.insert(warning.clone()) {
                 report::to_stderr(&warning);
             }
         }
         let options = Options { quality: Some(compilation.profile.quality), ..options };
-        Ok(Built { compilation, bundle: bundle.into(), options })
+        Ok(Built { compilation, bundle, options })
     }
 }

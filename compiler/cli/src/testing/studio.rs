@@ -3,7 +3,6 @@
 use bloss_player::{Bundle, Error, Player, RenderError, Viewpoint};
 use bloss_render::Gpu;
 use image::RgbImage;
-use std::sync::Arc;
 
 const NO_DRIVER: &str = "pictures need a graphics driver, and none was found; on Debian or Ubuntu, \
     `sudo apt install mesa-vulkan-drivers` works even without a GPU";
@@ -12,7 +11,7 @@ const NO_DRIVER: &str = "pictures need a graphics driver, and none was found; on
 pub struct Studio {
     /// Unset until a test needs it, and then `None` if there is no driver.
     gpu: Option<Option<Gpu>>,
-    loaded: Option<(Player, Arc<[u8]>)>,
+    loaded: Option<Player>,
     player_has_gpu: bool,
 }
 
@@ -26,22 +25,16 @@ impl Studio {
     }
 
     /// Puts the player at tick 0 of a bundle.
-    pub fn load(&mut self, bytes: &Arc<[u8]>, seed: u64) -> Result<(), String> {
-        let open =
-            || Bundle::from_bytes(Arc::clone(bytes)).map_err(|error| format!("cannot open the new bundle: {error}"));
+    pub fn load(&mut self, bundle: &Bundle, seed: u64) {
         match &mut self.loaded {
-            Some((player, loaded)) if Arc::ptr_eq(loaded, bytes) => player.restart(seed),
-            Some((player, loaded)) => {
-                player.swap_bundle(open()?, seed);
-                *loaded = Arc::clone(bytes);
-            }
-            absent => *absent = Some((Player::new(open()?, seed), Arc::clone(bytes))),
+            Some(player) if std::ptr::eq(player.bundle().bytes(), bundle.bytes()) => player.restart(seed),
+            Some(player) => player.swap_bundle(bundle.clone(), seed),
+            absent => *absent = Some(Player::new(bundle.clone(), seed)),
         }
-        Ok(())
     }
 
     pub fn player(&mut self) -> &mut Player {
-        &mut self.loaded.as_mut().expect("a test loads its bundle first").0
+        self.loaded.as_mut().expect("a test loads its bundle first")
     }
 
     pub fn capture(&mut self, view: Viewpoint, (width, height): (u32, u32)) -> Result<RgbImage, String> {

@@ -8,11 +8,12 @@ use bloss_bundle::configs::PostPass;
 use bloss_bundle::rig::Posture;
 use bloss_bundle::switches::DebugView;
 use bloss_render::{
-    Camera, Emitter, Frame, FrameStats, Gpu, Instance, Label, LineEnd, Particle, Picture, PlacedPanel, PlacedSprite,
-    PlacedWater, Renderer, Settings,
+    Camera, Frame, FrameStats, Gpu, Instance, Label, LineEnd, Picture, PlacedPanel, PlacedSprite, PlacedWater,
+    RenderError, Renderer, Settings,
 };
-use bloss_sim::{ColliderState, Simulation, Viewpoint, VisibleModel, VisibleParticle};
+use bloss_sim::{ColliderState, Simulation, Viewpoint};
 use std::sync::Arc;
+use tracing::info_span;
 use wgpu::TextureFormat;
 
 impl Player {
@@ -23,8 +24,8 @@ impl Player {
 
     /// Draws the current tick as it looks from elsewhere. If the graphics device is lost, it tries a new one.
     pub fn capture_from(&mut self, view: Viewpoint, width: u32, height: u32) -> Result<(Picture, FrameStats), Error> {
-        let frame = self.frame_from(view, 1.0);
-        let attempt = |player: &mut Self| Ok(player.renderer()?.capture(&frame, width, height)?);
+        let attempt =
+            |player: &mut Self| player.draw(view, 1.0, |renderer, frame| renderer.capture(frame, width, height));
         match attempt(self) {
             Err(_) if self.gpu().is_some_and(Gpu::is_lost) => {
                 self.drop_gpu();
@@ -41,6 +42,7 @@ impl Player {
     }
 
     pub(crate) fn load_pipelines_for(&mut self, format: TextureFormat) -> Result<(), Error> {
+        let _span = info_span!("warm up").entered();
         let playing = self.simulation.stage();
         for stage in (0..self.bundle.stages().len()).filter(|&stage| stage != playing) {
             self.graphics.warm_up(&self.bundle, stage, self.showcase(stage), format)?;
@@ -50,7 +52,10 @@ impl Player {
 
     pub(crate) fn load_stage_pipelines(&mut self, format: TextureFormat) -> Result<(), Error> {
         let stage = self.simulation.stage();
-        let frames = if self.simulation.shows_all() { vec![self.frame(1.0)] } else { self.showcase(stage) };
+        let frames = match self.simulation.shows_all() {
+            true => vec![whole_frame(&self.simulation, self.choices.settings(&self.bundle, &self.simulation))],
+            false => self.showcase(stage),
+        };
         self.renderer()?;
         self.graphics.warm_up(&self.bundle, stage, frames, format)
     }
@@ -61,8 +66,7 @@ impl Player {
         let settings = self.choices.settings(&self.bundle, &simulation);
         let passes = PostPass::all_of(&self.bundle.stages()[stage]);
         let with_all = (passes.len() > settings.passes.len()).then(|| Settings { passes, ..settings.clone() });
-        let frame = |settings| describe(&simulation, settings, simulation.viewpoint(1.0), 1.0);
-        [settings].into_iter().chain(with_all).map(frame).collect()
+        [settings].into_iter().chain(with_all).map(|settings| whole_frame(&simulation, settings)).collect()
     }
 
     /// The size, as the bundle stores them, of the meshes and textures that the last picture had on the
@@ -75,7 +79,7 @@ impl Player {
     #[doc(hidden)]
     pub fn drawn_boxes(&self) -> Vec<(u64, Bounds)> {
         let mut boxes = Vec::new();
-        self.simulation.for_each_model(1.0, |VisibleModel { serial, model, transform, posture, .. }| {
+        self.simulation.for_each_model(|serial, Instance { model, transform, posture, .. }| {
             let bounds = self.bundle.manifest().models[model as usize].bounds_as_drawn(matches!(posture, Posture::Raw));
             boxes.push((serial, bounds.transformed(&transform)));
         });
@@ -96,57 +100,65 @@ impl Player {
         self.graphics = Graphics::on(None);
     }
 
-    pub(crate) fn renderer(&mut self) -> Result<&mut Renderer, Error> {
+    fn renderer(&mut self) -> Result<&mut Renderer, Error> {
         self.graphics.renderer(&self.bundle, self.simulation.stage(), self.simulation.coming_stage())
     }
 
-    /// Describes the moment `blend` of the way from the previous tick to the current one.
-    pub(crate) fn frame(&self, blend: f32) -> Frame {
-        self.frame_from(self.simulation.viewpoint(blend), blend)
-    }
-
-    fn frame_from(&self, view: Viewpoint, blend: f32) -> Frame {
-        let mut frame = describe(&self.simulation, self.choices.settings(&self.bundle, &self.simulation), view, blend);
+    /// Hands `draw` the moment `blend` of the way from the previous tick to the current one.
+    pub(crate) fn draw<T>(
+        &mut self,
+        view: Viewpoint,
+        blend: f32,
+        draw: impl FnOnce(&mut Renderer, &mut Frame) -> Result<T, RenderError>,
+    ) -> Result<T, Error> {
+        self.renderer()?;
+        let (_span, describing) = (info_span!("frame").entered(), info_span!("describe").entered());
+        let (settings, camera) = (self.choices.settings(&self.bundle, &self.simulation), camera(view));
+        let mut frame = match self.last_frame.take() {
+            Some(last) => Frame { settings, camera, frame_time: None, ..last },
+            None => Frame::new(settings, camera),
+        };
+        // A pose that is held applies to what stands still too.
+        frame.scenery =
+            self.held_pose.is_none().then(|| self.simulation.scenery(frame.scenery.as_ref(), &mut frame.stirred));
+        describe(&self.simulation, blend, &mut frame);
         if let Some((model, pose)) = &self.held_pose {
             frame.instances.iter_mut().filter(|each| each.model == *model).for_each(|each| each.posture = pose.clone());
         }
-        frame
+        drop(describing);
+        let drawn = draw(self.renderer()?, &mut frame);
+        self.last_frame = Some(frame);
+        Ok(drawn?)
     }
 }
 
-fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend: f32) -> Frame {
-    let Viewpoint { eye, forward, up, fov, near, far, height } = view;
-    let mut frame = Frame::new(settings, Camera { eye, forward, up, fov, near, far, height });
-    (frame.seconds, frame.lights) = (simulation.seconds_at(blend), simulation.lights(blend));
-    simulation.for_each_model(
-        blend,
-        |VisibleModel { entity, model, transform, shape_scale, overrides, posture, shader, .. }| {
-            frame.instances.push(Instance {
-                entity,
-                model,
-                transform,
-                shape_scale: Some(shape_scale),
-                overrides,
-                posture,
-                shader,
-            });
-        },
-    );
+fn camera(Viewpoint { eye, forward, up, fov, near, far, height }: Viewpoint) -> Camera {
+    Camera { eye, forward, up, fov, near, far, height }
+}
+
+/// One that lists every model, and has no scenery.
+fn whole_frame(simulation: &Simulation, settings: Settings) -> Frame {
+    let mut frame = Frame::new(settings, camera(simulation.viewpoint(1.0)));
+    describe(simulation, 1.0, &mut frame);
+    frame
+}
+
+/// Replaces the frame's lists, and uses their memory again.
+fn describe(simulation: &Simulation, blend: f32, frame: &mut Frame) {
+    frame.seconds = simulation.seconds_at(blend);
+    simulation.fill_lights(blend, &mut frame.lights);
+    simulation.fill_models(blend, frame.scenery.is_none(), &mut frame.instances);
+    simulation.fill_emitters(blend, &mut frame.emitters);
+    frame.waters.clear();
+    frame.sprites.clear();
+    frame.panels.clear();
+    frame.labels.clear();
+    frame.lines.clear();
     simulation.for_each_water(blend, |water, placement| {
         frame.waters.push(PlacedWater { settings: water.clone(), placement })
     });
     simulation.for_each_sprite(blend, |sheet, sprite, placement| {
         frame.sprites.push(PlacedSprite { sheet, settings: Arc::clone(sprite), placement });
-    });
-    simulation.for_each_emitter(blend, |settings, texture, particles| {
-        let particles = particles.map(|VisibleParticle { position, radius, color, roll, stretch }| Particle {
-            position: position.into(),
-            radius,
-            color: color.into(),
-            roll,
-            stretch: stretch.into(),
-        });
-        frame.emitters.push(Emitter { settings: settings.clone(), texture, particles: particles.collect() });
     });
     simulation.for_each_panel(blend, |settings, center| frame.panels.push(PlacedPanel { settings, center }));
     simulation.for_each_text(blend, |font, text, is_centred| frame.labels.push(Label { font, text, is_centred }));
@@ -164,5 +176,4 @@ fn describe(simulation: &Simulation, settings: Settings, view: Viewpoint, blend:
             frame.lines.push(edge.map(|end| LineEnd { position: end.into(), color }));
         });
     }
-    frame
 }

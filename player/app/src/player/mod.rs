@@ -25,6 +25,8 @@ pub struct Player {
     /// Shows a model in this pose, whatever the simulation says.
     held_pose: Option<(u32, Posture)>,
     graphics: Graphics,
+    /// The next one uses its memory.
+    last_frame: Option<bloss_render::Frame>,
 }
 
 impl Player {
@@ -53,8 +55,8 @@ impl Player {
     }
 
     fn around(simulation: Simulation, bundle: Bundle, setup: Setup) -> Self {
-        let (first_stage, (choices, held_pose, graphics)) = (simulation.stage(), Default::default());
-        let mut player = Self { bundle, setup, first_stage, simulation, choices, held_pose, graphics };
+        let (first_stage, (choices, held_pose, graphics, last_frame)) = (simulation.stage(), Default::default());
+        let mut player = Self { bundle, setup, first_stage, simulation, choices, held_pose, graphics, last_frame };
         player.print();
         player
     }

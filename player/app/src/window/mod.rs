@@ -15,7 +15,6 @@ use crate::tape::Tape;
 use crate::{DebugView, Ending, Error, Player};
 use bloss_bundle::input::names::{PAUSE, QUIT};
 use bloss_bundle::{Bundle, configs};
-use bloss_render::Frame;
 use clock::Clock;
 use controls::Controls;
 use gamepads::Gamepads;
@@ -252,8 +251,11 @@ impl App<'_> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         let started = Instant::now();
         if let Some(target) = screen.acquire()? {
-            let frame = Frame { frame_time: self.frame_time, ..self.player.frame(self.clock.blend()) };
-            let mut drawn = self.player.renderer()?.render(&frame, &target.texture)?;
+            let blend = self.clock.blend();
+            let mut drawn = self.player.draw(self.player.simulation().viewpoint(blend), blend, |renderer, frame| {
+                frame.frame_time = self.frame_time;
+                renderer.render(frame, &target.texture)
+            })?;
             drawn.new_pipelines += self.stats.last_frame.new_pipelines;
             (self.stats.last_frame, self.reconnections) = (drawn, 0);
             self.notice.iter_mut().for_each(|notice| notice.draw(&screen.gpu, &target.texture));

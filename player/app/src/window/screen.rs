@@ -101,7 +101,7 @@ impl Screen {
             self.surface.configure(&self.gpu.device, &self.config);
         }
         self.gpu.check()?;
-        let current = self.surface.get_current_texture();
+        let current = tracing::info_span!("wait for the display").in_scope(|| self.surface.get_current_texture());
         self.needs_configuring = matches!(
             current,
             CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Lost
@@ -119,6 +119,7 @@ impl Screen {
     }
 
     pub fn present(&self, texture: wgpu::SurfaceTexture) {
+        let _span = tracing::info_span!("present").entered();
         self.window.pre_present_notify();
         self.gpu.queue.present(texture);
     }

@@ -7,7 +7,7 @@ pub mod textures;
 
 use crate::{Gpu, RenderError};
 use bloss_bundle::Bundle;
-use bloss_bundle::assets::{Environment, Material, Skin};
+use bloss_bundle::assets::{Environment, Material};
 use bloss_bundle::font::{Glyphs, Metrics};
 use bloss_bundle::rig::ModelPose;
 use bloss_bundle::shader::Shader;
@@ -30,7 +30,6 @@ impl LookId {
 pub struct Model {
     pub parts: Vec<Part>,
     pub materials: Vec<Material>,
-    pub skins: Vec<Skin>,
     pub at_rest: ModelPose,
     pub is_terrain: bool,
 }
@@ -127,7 +126,6 @@ impl Assets {
             models.push(Some(Model {
                 parts: parts.collect(),
                 materials: model.materials.clone(),
-                skins: model.skins.clone(),
                 at_rest: ModelPose::at_rest(model),
                 is_terrain: looks.iter().any(|&look| look != LookId::PLAIN),
             }));

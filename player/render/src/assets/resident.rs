@@ -23,6 +23,7 @@ pub(super) fn deformation_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 impl Resident {
     /// Just what is needed of the same bundle. What this one has of it is shared, and the rest is uploaded.
     pub fn for_needs(&self, gpu: &Gpu, bundle: &Bundle, needs: &Needs) -> Result<Self, RenderError> {
+        let _span = tracing::info_span!("upload assets").entered();
         let (manifest, layout) = (bundle.manifest(), deformation_layout(gpu));
         let deformation = |words: &[u8]| {
             let buffer = gpu.buffer_with("deformation", words, BufferUsages::STORAGE)?;

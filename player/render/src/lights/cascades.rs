@@ -3,6 +3,7 @@
 //! A map covers the sphere around its slice, so its size does not change as the camera turns, and
 //! it moves in whole texels, so shadow edges do not crawl as the camera moves (Valient 2008).
 
+use crate::draw_list::DrawList;
 use crate::view::Camera;
 use bloss_bundle::Bounds;
 use bloss_bundle::stage::ShadowPlan;
@@ -22,17 +23,10 @@ pub struct Cascade {
     pub texel: f32,
 }
 
-/// `casters` bounds everything that can cast a shadow.
-pub fn fit(
-    camera: &Camera,
-    aspect: f32,
-    light_direction: Vec3,
-    plan: &ShadowPlan,
-    casters: impl Iterator<Item = Bounds>,
-) -> Vec<Cascade> {
+pub fn fit(camera: &Camera, aspect: f32, light_direction: Vec3, plan: &ShadowPlan, list: &DrawList) -> Vec<Cascade> {
     let up = if light_direction.y.abs() > 0.99 { Vec3::Z } else { Vec3::Y };
     let light_view = view::look_to_mat4(Vec3::ZERO, light_direction, up);
-    let casters: Vec<Bounds> = casters.map(|bounds| bounds.transformed(&Affine3A::from_mat4(light_view))).collect();
+    let to_light = Affine3A::from_mat4(light_view);
 
     let mut start = 0.0;
     let cascade = |&end: &f32| {
@@ -47,9 +41,11 @@ pub fn fit(
         let (min, max) = (snapped - half, snapped + half);
 
         // The light looks down -Z, and whatever is between it and the slice casts into the slice.
-        let overhead =
-            casters.iter().filter(|caster| caster.min().xy().cmple(max).all() && caster.max().xy().cmpge(min).all());
-        let nearest = overhead.map(|caster| caster.max().z + texel).fold(center.z + half, f32::max);
+        let height_if_overhead = |bounds: &Bounds| {
+            let caster = bounds.transformed(&to_light);
+            (caster.min().xy().cmple(max).all() && caster.max().xy().cmpge(min).all()).then(|| caster.max().z + texel)
+        };
+        let nearest = list.greatest_of_casters(center.z + half, half / 2.0, &height_if_overhead);
         let projection = directx::orthographic(min.x, max.x, min.y, max.y, -nearest, half - center.z);
         start = end * FADE_START;
         Cascade { matrix: projection * light_view, fade_start: start, end, texel }
@@ -65,7 +61,7 @@ mod tests {
 
     fn cascades(camera: &Camera) -> Vec<Cascade> {
         let plan = ShadowPlan { light: 0, resolution: 1024, splits: vec![4.0, 15.0, 80.0], softness: 1.0 };
-        fit(camera, ASPECT, Vec3::new(0.3, -1.0, 0.2).normalize(), &plan, std::iter::empty())
+        fit(camera, ASPECT, Vec3::new(0.3, -1.0, 0.2).normalize(), &plan, &DrawList::default())
     }
 
     fn cameras() -> impl Iterator<Item = Camera> {

@@ -27,50 +27,47 @@ pub struct Clusters {
     pub counts: [u32; 3],
     pub tile: u32,
     pub slicing: [f32; 2],
+    /// Room for the lights in view, each with its ball as the camera sees it.
+    seen: Vec<(usize, Ball)>,
+    /// Each is a light's number among those listed, and the cells that it reaches in one row.
+    runs: Vec<(u32, RangeInclusive<usize>)>,
 }
 
 impl Clusters {
-    pub fn new(view: &View, reaches: &[Option<Ball>]) -> Self {
+    pub fn refill(&mut self, view: &View, reaches: &[Option<Ball>]) {
         let camera = &view.camera;
-        let mut order: Vec<usize> = (0..reaches.len()).filter(|&light| reaches[light].is_none()).collect();
-        let seen = reaches.iter().enumerate().filter_map(|(light, ball)| {
+        self.order.clear();
+        self.order.extend((0..reaches.len()).filter(|&light| reaches[light].is_none()));
+        self.seen.clear();
+        self.seen.extend(reaches.iter().enumerate().filter_map(|(light, ball)| {
             let Ball { center, radius } = ball.filter(|ball| view.frustum.touches(&ball.bounds()))?;
             let way = center - camera.eye;
-            Some((
-                light,
-                Ball {
-                    center: Vec3::new(way.dot(camera.right()), -way.dot(camera.up), way.dot(camera.forward)),
-                    radius,
-                },
-            ))
-        });
-        let seen: Vec<(usize, Ball)> = seen.collect();
-        let mut clusters = Self::spanning(view, seen.iter().map(|(_, ball)| *ball));
-
-        // Each run is a light's number among those listed, and the cells that it reaches in one row.
-        let (mut runs, mut listed, mut entries) = (Vec::new(), Vec::new(), 0);
-        for (light, ball) in seen {
-            if entries > MOST_ENTRIES {
-                order.push(light);
-                continue;
-            }
-            clusters.for_each_run(view, ball, |cells| {
+            let center = Vec3::new(way.dot(camera.right()), -way.dot(camera.up), way.dot(camera.forward));
+            Some((light, Ball { center, radius }))
+        }));
+        self.span(view);
+        let (mut runs, mut listed, mut entries) = (std::mem::take(&mut self.runs), 0, 0);
+        while let Some(&(_, ball)) = self.seen.get(listed).filter(|_| entries <= MOST_ENTRIES) {
+            self.for_each_run(view, ball, |cells| {
                 entries += cells.clone().count();
-                runs.push((listed.len() as u32, cells));
+                runs.push((listed as u32, cells));
             });
-            listed.push(light);
+            listed += 1;
         }
-        clusters.global_lights = order.len() as u32;
-        clusters.fill(&runs, entries);
-        order.extend(listed);
-        Self { order, ..clusters }
+        self.order.extend(self.seen[listed..].iter().map(|(light, _)| light));
+        self.global_lights = self.order.len() as u32;
+        self.order.extend(self.seen[..listed].iter().map(|(light, _)| light));
+        self.fill(&runs, entries);
+        runs.clear();
+        self.runs = runs;
     }
 
-    /// Empty cells, whose slices cover only the depths that the balls do.
-    fn spanning(view: &View, balls: impl Iterator<Item = Ball>) -> Self {
-        let depths = balls.map(|Ball { center, radius }| (center.z - radius, center.z + radius));
+    /// The slices cover only the depths that the lights in view do.
+    fn span(&mut self, view: &View) {
+        let depths = self.seen.iter().map(|(_, Ball { center, radius })| (center.z - radius, center.z + radius));
         let Some((nearest, farthest)) = depths.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
-            return Self { counts: [1; 3], tile: 1, ..Self::default() };
+            (self.counts, self.tile, self.slicing) = ([1; 3], 1, [0.0; 2]);
+            return;
         };
         let end = farthest.min(view.camera.far).max(1e-6);
         let start = nearest.clamp(end / 200.0, end / 1.01);
@@ -79,7 +76,7 @@ impl Clusters {
             SLICES as f32 / (end / start).log2(),
         );
         let [across, down] = view.size.map(|side| side.div_ceil(tile));
-        Self { counts: [across, down, SLICES], tile, slicing: [scale, -start.log2() * scale], ..Self::default() }
+        (self.counts, self.tile, self.slicing) = ([across, down, SLICES], tile, [scale, -start.log2() * scale]);
     }
 
     /// `center` is right, down and ahead of the eye.
@@ -115,7 +112,8 @@ impl Clusters {
 
     fn fill(&mut self, runs: &[(u32, RangeInclusive<usize>)], entries: usize) {
         let cells = self.counts.iter().product::<u32>() as usize;
-        self.table = vec![0; cells + 1 + entries];
+        self.table.clear();
+        self.table.resize(cells + 1 + entries, 0);
         runs.iter().for_each(|(_, run)| self.table[run.clone()].iter_mut().for_each(|count| *count += 1));
         // Each cell holds its list's end, and counts down to its start as the list is filled from the back.
         let mut end = cells as u32 + 1;

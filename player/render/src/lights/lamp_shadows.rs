@@ -20,6 +20,8 @@ pub struct LampShadows {
     /// The most maps that any choice of lights needs.
     pub capacity: usize,
     pub maps: Vec<LampMap>,
+    /// Room for those that could cast: how bright each is at the eye, its index, and the light.
+    candidates: Vec<(f32, usize, PlacedLight)>,
 }
 
 pub struct LampMap {
@@ -40,29 +42,35 @@ fn caster(light: &PlacedLight) -> Option<(Vec3, Option<Cone>)> {
 
 impl LampShadows {
     /// Tells each chosen one of `lights`, in `data`, where its maps are.
-    pub fn choose(frame: &Frame, view: &View, lights: &[&PlacedLight], data: &mut [LightData]) -> Self {
+    pub fn choose<'a>(
+        &mut self,
+        frame: &Frame,
+        view: &View,
+        lights: impl Iterator<Item = &'a PlacedLight>,
+        data: &mut [LightData],
+    ) {
         let config = &frame.settings.lamp_shadows;
         let most = if config.enabled { config.lamps as usize } else { 0 };
-        let mut needs: Vec<usize> =
-            frame.lights.iter().filter_map(caster).map(|(_, cone)| if cone.is_some() { 1 } else { 6 }).collect();
-        needs.sort_unstable();
-        let mut shadows = Self { capacity: needs.iter().rev().take(most).sum(), maps: Vec::new() };
-
-        let candidates = lights.iter().enumerate().filter_map(|(index, light)| {
-            let ((position, cone), reach) = (caster(light)?, reach(light.source));
+        let casters = frame.lights.iter().filter_map(caster);
+        self.capacity =
+            casters.clone().take(most).count() + 5 * casters.filter(|(_, cone)| cone.is_none()).take(most).count();
+        self.maps.clear();
+        self.candidates.clear();
+        self.candidates.extend(lights.enumerate().filter_map(|(index, light)| {
+            let ((position, _), reach) = (caster(light)?, reach(light.source));
             let brightness = light.color.max_element() / position.distance_squared(view.camera.eye).max(1.0);
             let is_seen = frame.has(Effect::Shadows) && reach.is_none_or(|ball| view.frustum.touches(&ball.bounds()));
-            is_seen.then_some((brightness, index, position, cone, reach))
-        });
-        let mut chosen: Vec<_> = candidates.collect();
-        chosen.sort_by(|a, b| b.0.total_cmp(&a.0));
+            is_seen.then_some((brightness, index, *light))
+        }));
+        self.candidates.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let inner_share = (1.0 - 2.0 * MARGIN / config.lamp_resolution as f32).max(0.5);
-        for (_, index, position, cone, reach) in chosen.into_iter().take(most) {
+        for &(_, index, light) in self.candidates.iter().take(most) {
+            let (Some((position, cone)), reach) = (caster(&light), reach(light.source)) else { continue };
             let zoom = inner_share / cone.map_or(1.0, |cone| cone.outer.max(0.1).to_radians().tan());
             let near = reach.map_or(NEAR, |ball| NEAR.min(ball.radius / 100.0));
             let single = cone.map(|cone| (cone.axis, cone.axis.any_orthonormal_vector()));
             let across = single.map_or(Vec3::ZERO, |(_, across)| across).into();
-            let shadow = shadows.maps.len() as i32;
+            let shadow = self.maps.len() as i32;
             data[index] = LightData { across, shadow, shadow_zoom: zoom, shadow_near: near, ..data[index] };
             // As `lamp_visibility` in shadows.wgsl turns them.
             let cube = || {
@@ -76,9 +84,8 @@ impl LampShadows {
                     row(axis, near),
                     row(axis, 0.0),
                 );
-                shadows.maps.push(LampMap { matrix: rows.transpose(), owner: lights[index].owner, reach });
+                self.maps.push(LampMap { matrix: rows.transpose(), owner: light.owner, reach });
             }
         }
-        shadows
     }
 }

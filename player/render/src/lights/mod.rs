@@ -69,6 +69,7 @@ impl From<&PlacedLight> for LightData {
     }
 }
 
+#[derive(Default)]
 pub struct Lights {
     /// What pipelines are built for. No switch changes it.
     pub lighting: u32,
@@ -79,7 +80,7 @@ pub struct Lights {
 }
 
 impl Lights {
-    pub fn of(frame: &Frame, view: &View) -> Self {
+    pub fn refill(&mut self, frame: &Frame, view: &View) {
         let is_on = |light: &&PlacedLight| {
             frame.has(match light.source {
                 Source::Directional(_) => Effect::DirLights,
@@ -87,9 +88,12 @@ impl Lights {
                 Source::Lamp { .. } => Effect::SpotLights,
             })
         };
-        let lights: Vec<&PlacedLight> = frame.lights.iter().filter(is_on).collect();
-        let mut data: Vec<LightData> = lights.iter().copied().map(LightData::from).collect();
-        let shadows = LampShadows::choose(frame, view, &lights, &mut data);
+        let (lights, Self { data, reaches, shadows, .. }) = (frame.lights.iter().filter(is_on), &mut *self);
+        data.clear();
+        data.extend(lights.clone().map(LightData::from));
+        reaches.clear();
+        reaches.extend(lights.clone().map(|light| reach(light.source)));
+        shadows.choose(frame, view, lights, data);
         let any = |is_so: fn(&Source) -> bool| frame.lights.iter().any(|light| is_so(&light.source));
         let bits = [
             (lighting::BAKED_ENVIRONMENT, frame.settings.baked_environment.is_some()),
@@ -99,8 +103,7 @@ impl Lights {
             (lighting::AMBIENT_OCCLUSION, frame.settings.occlusion.is_on()),
             (lighting::CONES, any(|source| matches!(source, Source::Lamp { cone: Some(_), .. }))),
         ];
-        let reaches = lights.iter().map(|light| reach(light.source)).collect();
-        Self { lighting: crate::surface::bits_of(bits), data, reaches, shadows }
+        self.lighting = crate::surface::bits_of(bits);
     }
 }
 

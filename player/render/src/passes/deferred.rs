@@ -26,7 +26,7 @@ impl DeferredPass {
     }
 
     pub fn draw(&mut self, job: &Job, pass: &mut wgpu::RenderPass, targets: &Targets) {
-        let bits @ [features, lighting] = [job.list.features & feature::BLINN_PHONG, job.lights.lighting];
+        let bits @ [features, lighting] = [job.list.extras.features & feature::BLINN_PHONG, job.lights.lighting];
         pass.set_pipeline(self.pipelines.entry((job.format, bits)).or_insert_with(|| {
             let (constants, targets) =
                 (&[("FEATURES", features.into()), ("LIGHTING", lighting.into())], job.format.targets(None));

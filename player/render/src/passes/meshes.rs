@@ -2,9 +2,10 @@
 
 use super::{PipelineState, Program, depth_test};
 use crate::assets::{Assets, Indices, LookId};
-use crate::draw_list::{Batch, Batcher, InstanceData, Variant};
 use crate::frame::Frame;
 use crate::frame_data::FrameData;
+use crate::instancing::{Batch, Instancer};
+use crate::item::{InstanceData, Variant};
 use crate::surface::feature;
 use crate::targets::{GBUFFER_FORMATS, SceneFormat};
 use crate::{Gpu, RenderError, bindings};
@@ -38,7 +39,7 @@ pub struct MeshPass {
     layouts: [wgpu::PipelineLayout; 2],
     shaders: HashMap<LookId, wgpu::ShaderModule>,
     pipelines: HashMap<(Variant, Purpose), wgpu::RenderPipeline>,
-    instances: wgpu::Buffer,
+    pub instancer: Instancer,
 }
 
 impl MeshPass {
@@ -49,7 +50,7 @@ impl MeshPass {
             layouts: [&frame_data.view_layout, &frame_data.lit_layout].map(layout),
             shaders: HashMap::new(),
             pipelines: HashMap::new(),
-            instances: gpu.buffer("instances", 0, wgpu::BufferUsages::VERTEX)?,
+            instancer: Instancer::new(gpu)?,
         })
     }
 
@@ -57,11 +58,6 @@ impl MeshPass {
     pub fn forget_other_looks(&mut self, assets: &Assets) {
         self.shaders.retain(|look, _| assets.looks.contains_key(look));
         self.pipelines.retain(|(variant, _), _| assets.looks.contains_key(&variant.look));
-    }
-
-    /// Sets the instances of the next submission.
-    pub fn upload(&mut self, gpu: &Gpu, Batcher(instances): &Batcher) -> Result<(), RenderError> {
-        gpu.refill(&mut self.instances, "instances", bytemuck::cast_slice(instances))
     }
 
     pub fn draw(
@@ -72,7 +68,7 @@ impl MeshPass {
         batches: &[Batch],
         purpose: Purpose,
     ) -> Result<(), RenderError> {
-        pass.set_vertex_buffer(INSTANCE_SLOT, self.instances.slice(..));
+        pass.set_vertex_buffer(INSTANCE_SLOT, self.instancer.buffer.slice(..));
         for Batch { drawing, instances } in batches {
             let (mesh, look) = (assets.mesh(drawing.mesh), drawing.variant.look);
             pass.set_pipeline(self.pipelines.entry((drawing.variant, purpose)).or_insert_with(|| {

@@ -48,6 +48,7 @@ impl Program {
     pub fn pipeline(&self, gpu: &Gpu, state: PipelineState) -> wgpu::RenderPipeline {
         let options = || wgpu::PipelineCompilationOptions { constants: state.constants, ..Default::default() };
         let module = &self.shader;
+        let _span = tracing::info_span!("make a pipeline", label = %self.label).entered();
         gpu.count_pipelines(1);
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.label),

@@ -10,8 +10,11 @@ use crate::view::View;
 use crate::{FrameStats, Gpu, RenderError, bindings};
 use bloss_bundle::Bounds;
 use glam::Vec3;
+use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::Range;
+
+const FEWEST_FOR_A_THREAD: usize = 4096;
 
 /// All that tells one pipeline from another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,6 +43,9 @@ pub struct ParticlePass {
     buffer: wgpu::Buffer,
     /// From far to near.
     batches: Vec<Batch>,
+    /// Room for all that are in view, and for the depth and the index of those of one emitter.
+    all: Vec<Particle>,
+    depths: Vec<(f32, u32)>,
 }
 
 impl Style {
@@ -92,28 +98,40 @@ impl ParticlePass {
             pipelines: HashMap::new(),
             buffer: gpu.buffer("particles", 0, wgpu::BufferUsages::VERTEX)?,
             batches: Vec::new(),
+            all: Vec::new(),
+            depths: Vec::new(),
         })
     }
 
     /// Culls, sorts and uploads the frame's particles.
     pub fn prepare(&mut self, job: &Job, view: &View, phases: &Phases) -> Result<(), RenderError> {
         let Job { gpu, assets, frame, format, .. } = *job;
-        let depth_of = |particle: &Particle| view.camera.depth_of(particle.position.into());
-        let is_in_view = |particle: &&Particle| {
+        let is_in_view = |particle: &Particle| {
             // A square's corners reach past its radius.
             let reach = (Vec3::from(particle.stretch).abs() / 2.0 + particle.radius) * std::f32::consts::SQRT_2;
             view.frustum.touches(&Bounds::centered(particle.position.into(), reach))
         };
-        let mut all: Vec<Particle> = Vec::new();
+        let Self { all, depths, .. } = self;
+        all.clear();
         self.batches.clear();
         for emitter in &frame.emitters {
             let (style, first) = (Style::of(emitter, format), all.len());
             self.pipelines.entry(style).or_insert_with(|| style.pipeline(gpu, &self.program));
-            all.extend(emitter.particles.iter().filter(is_in_view));
-            let own @ [_, ..] = &mut all[first..] else { continue };
+            depths.resize(emitter.particles.len(), (0.0, 0));
+            depths.par_iter_mut().zip(&emitter.particles).enumerate().with_min_len(FEWEST_FOR_A_THREAD).for_each(
+                |(index, (depth, particle))| {
+                    *depth = (
+                        if is_in_view(particle) { view.camera.depth_of(particle.center()) } else { f32::NAN },
+                        index as u32,
+                    );
+                },
+            );
+            depths.retain(|(depth, _)| !depth.is_nan());
             if !style.is_solid && !style.is_additive {
-                own.sort_by(|a, b| depth_of(b).total_cmp(&depth_of(a)));
+                depths.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             }
+            all.extend(depths.iter().map(|&(_, index)| emitter.particles[index as usize]));
+            let own @ [_, ..] = &all[first..] else { continue };
             let image =
                 emitter.texture.and_then(|texture| assets.textures.get(texture as usize)).unwrap_or(&assets.white);
             let center = own.iter().map(|particle| Vec3::from(particle.position)).sum::<Vec3>() / own.len() as f32;
@@ -126,7 +144,7 @@ impl ParticlePass {
             });
         }
         self.batches.sort_by(|a, b| b.depth.total_cmp(&a.depth));
-        gpu.refill(&mut self.buffer, "particles", bytemuck::cast_slice(&all))
+        gpu.refill(&mut self.buffer, "particles", bytemuck::cast_slice(all))
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, phase: Option<Phase>, stats: &mut FrameStats) {

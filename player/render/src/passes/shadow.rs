@@ -2,9 +2,11 @@
 
 use super::begin_with_depth;
 use super::meshes::{MeshPass, Purpose};
-use crate::draw_list::{Batcher, Item, Variant};
+use crate::draw_list::Selection;
 use crate::frame_data::{FrameData, FrameUniform};
+use crate::item::Variant;
 use crate::scene::Job;
+use crate::selection::Region;
 use crate::targets::{DEPTH_FORMAT, attachment};
 use crate::view::{Frustum, View};
 use crate::{FrameStats, Gpu, RenderError};
@@ -12,6 +14,7 @@ use crate::{FrameStats, Gpu, RenderError};
 pub struct ShadowPass {
     /// One for each map.
     uniforms: Vec<wgpu::Buffer>,
+    selection: Selection,
     /// The sun's, and the lamps'.
     pub maps: [wgpu::TextureView; 2],
 }
@@ -34,7 +37,7 @@ fn as_caster(variant: Variant) -> Variant {
 
 impl ShadowPass {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { uniforms: Vec::new(), maps: [(); 2].map(|()| array(gpu, 1, 0)) }
+        Self { uniforms: Vec::new(), selection: Selection::default(), maps: [(); 2].map(|()| array(gpu, 1, 0)) }
     }
 
     fn resize(&mut self, gpu: &Gpu, kind: usize, resolution: u32, maps: usize) {
@@ -51,34 +54,31 @@ impl ShadowPass {
         (meshes, frame_data): (&mut MeshPass, &FrameData),
         stats: &mut FrameStats,
     ) -> Result<(), RenderError> {
+        let _span = tracing::info_span!("shadows").entered();
         let Job { gpu, assets, frame, cascades, lights, .. } = *job;
         self.resize(gpu, 0, frame.settings.shadows.as_ref().map_or(1, |plan| plan.resolution), cascades.len());
         self.resize(gpu, 1, frame.settings.lamp_shadows.lamp_resolution, lights.shadows.capacity);
         let suns = (0..).zip(cascades).map(|(layer, cascade)| (0, layer, cascade.matrix, None, None));
         let lamps = (0..).zip(&lights.shadows.maps).map(|(layer, map)| (1, layer, map.matrix, map.owner, map.reach));
-        let mut batcher = Batcher::default();
         let maps = suns.chain(lamps).map(|(kind, layer, matrix, owner, reach)| {
-            let volume = Frustum::new(matrix);
-            let is_inside = |item: &Item| {
-                owner != Some(item.entity)
-                    && reach.is_none_or(|ball| item.bounds.distance_to(ball.center) <= ball.radius)
-                    && volume.touches(&item.bounds)
+            let region = match job.is_warm_up {
+                true => Region { is_shadow: true, ..Region::seen_from(view) },
+                false => Region { frustum: Frustum::new(matrix), is_shadow: true, reach, owner },
             };
-            let casters =
-                job.list.items.iter().filter(|item| item.casts_shadows && (job.is_warm_up || is_inside(item)));
-            (kind, layer, matrix, batcher.batch(casters, as_caster))
+            job.list.select(&region, job.detail, &mut self.selection);
+            (kind, layer, matrix, meshes.instancer.batch(&self.selection.runs, as_caster))
         });
         let maps: Vec<_> = maps.collect();
         if maps.is_empty() {
             return Ok(());
         }
-        meshes.upload(gpu, &batcher)?;
         while self.uniforms.len() < maps.len() {
             self.uniforms.push(gpu.buffer("shadow view", size_of::<FrameUniform>(), wgpu::BufferUsages::UNIFORM)?);
         }
 
         let mut uniform = FrameUniform::new(assets, frame, view, &[]);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        meshes.instancer.lay_out(gpu, &mut encoder, job.list)?;
         for ((kind, layer, matrix, batches), buffer) in maps.iter().zip(&self.uniforms) {
             uniform.view_projection = matrix.to_cols_array();
             gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));

@@ -48,6 +48,9 @@ pub struct SpritePass {
     pipelines: HashMap<Option<SceneFormat>, wgpu::RenderPipeline>,
     buffer: wgpu::Buffer,
     batches: Vec<(Phase, Option<u32>, Range<u32>)>,
+    /// Room for sorting: each entry with its place in the file, and then the quads in order.
+    entries: Vec<(Entry, u32)>,
+    quads: Vec<Quad>,
 }
 
 /// Those of the overlay, or those of the world.
@@ -107,6 +110,8 @@ impl SpritePass {
             pipelines: HashMap::new(),
             buffer: gpu.buffer("sprites", 0, wgpu::BufferUsages::VERTEX)?,
             batches: Vec::new(),
+            entries: Vec::new(),
+            quads: Vec::new(),
         })
     }
 
@@ -127,21 +132,29 @@ impl SpritePass {
             let (phase, nearness) = (phases.of_blended(bounds.center()), -view.camera.depth_of(origin));
             view.frustum.touches(&bounds).then_some(Entry { phase, layer, nearness, page: Some(sheet.texture), quad })
         });
-        self.upload(job.gpu, entries.collect())
+        self.upload(job.gpu, entries)
     }
 
-    fn upload(&mut self, gpu: &Gpu, mut entries: Vec<Entry>) -> Result<(), RenderError> {
+    fn upload(&mut self, gpu: &Gpu, unsorted: impl Iterator<Item = Entry>) -> Result<(), RenderError> {
+        let Self { entries, quads, batches, buffer, .. } = self;
+        entries.clear();
+        entries.extend(unsorted.zip(0..));
         // Adding zero turns -0 into 0, so that equal sprites stay in the order of the file.
         let order = |a: f32, b: f32| (a + 0.0).total_cmp(&(b + 0.0));
-        entries.sort_by(|a, b| a.phase.cmp(&b.phase).then(order(a.layer, b.layer)).then(order(a.nearness, b.nearness)));
-        let mut end = 0;
-        let runs = entries.chunk_by(|a, b| (a.phase, a.page) == (b.phase, b.page)).map(|run| {
-            end += run.len() as u32;
-            (run[0].phase, run[0].page, end - run.len() as u32..end)
+        entries.sort_unstable_by(|(a, first), (b, second)| {
+            a.phase
+                .cmp(&b.phase)
+                .then(order(a.layer, b.layer))
+                .then(order(a.nearness, b.nearness))
+                .then(first.cmp(second))
         });
-        self.batches = runs.collect();
-        let quads: Vec<Quad> = entries.iter().map(|entry| entry.quad).collect();
-        gpu.refill(&mut self.buffer, "sprites", bytemuck::cast_slice(&quads))
+        quads.clear();
+        batches.clear();
+        for run in entries.chunk_by(|(a, _), (b, _)| (a.phase, a.page) == (b.phase, b.page)) {
+            batches.push((run[0].0.phase, run[0].0.page, quads.len() as u32..(quads.len() + run.len()) as u32));
+            quads.extend(run.iter().map(|(entry, _)| entry.quad));
+        }
+        gpu.refill(buffer, "sprites", bytemuck::cast_slice(quads))
     }
 
     pub fn draw(
@@ -192,7 +205,7 @@ impl SpritePass {
             page: None,
             quad: panel_quad(panel, to_clip),
         });
-        self.upload(job.gpu, panels.chain(entries).collect())?;
+        self.upload(job.gpu, panels.chain(entries))?;
         let mut pass = begin(encoder, "overlay", target, true);
         pass.set_bind_group(0, view_group, &[]);
         self.draw(job, &mut pass, None, Phase::AfterGlass, stats);

@@ -15,6 +15,7 @@ use crate::parameters::Parameters;
 use crate::particles::Emitter;
 use crate::physics::bodies::Geometry;
 use crate::random::Random;
+use crate::scenery;
 use crate::script::Scripted;
 use crate::sounds::{Source, Speaker};
 use bloss_bundle::components::*;
@@ -97,6 +98,9 @@ pub fn again(world: &mut World, content: &Content, id: EntityId, group: Group) -
     let speaker = (group == Group::Speaker).then(|| world.read(id, Speaker::progress)).flatten();
     let script = (group == Group::Script).then(|| world.remove::<(Scripted,)>(id).0).flatten();
     let since = (group == Group::Sprite).then(|| world.read(id, |card: &Card| card.since)).flatten();
+    if matches!(group, Group::Looks | Group::Shader | Group::Machine) {
+        scenery::stir(world, id);
+    }
     group.strip(world, id);
     Furnisher { world, content, part: &part, ids: &[id], transforms: vec![transform] }.group(group);
     machine.map(|old| world.write(id, |new: &mut Machine| new.resume(old)));
@@ -188,6 +192,7 @@ impl Furnisher<'_> {
         }
         for &Drawable { entity, model: index, scale, is_raw, light_scale } in &part.drawables {
             self.add(entity, Appearance { model: index, scale: scale.into(), is_raw });
+            scenery::stir(self.world, self.ids[entity as usize]);
             let model = content.model(index);
             if let Some(given) = materials.remove(&entity) {
                 let each = model.materials.iter().map(|baked| Overrides::of(Material::layers(&given, &baked.name)));

@@ -14,7 +14,7 @@ use crate::content::Content;
 use crate::particles::Emitter;
 use crate::physics::bodies;
 use crate::sounds::Speaker;
-use crate::{hierarchy, suggest};
+use crate::{hierarchy, scenery, suggest};
 use bloss_bundle::components::{Tags, Transform};
 use bloss_bundle::stage::Stage;
 use furnish::Furnisher;
@@ -211,6 +211,7 @@ pub fn bury(world: &mut World, doomed: &[EntityId]) {
     bodies::remove(world, doomed);
     hierarchy::forget(world, doomed);
     for &id in doomed {
+        scenery::stir(world, id);
         let (speaker, emitter, origin, pose, edits) = world.remove::<(Speaker, Emitter, Origin, Pose, Edits)>(id);
         let speaker = speaker.filter(|speaker| !speaker.is_silent());
         let emitter = emitter.filter(|emitter| emitter.lingers(clock) && !world.has::<Unseen>(id));

@@ -2,7 +2,7 @@
 
 use crate::access::Access;
 use crate::components::Data;
-use crate::hierarchy;
+use crate::{hierarchy, scenery};
 use bloss_bundle::components::{Hidden, Menu};
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::Stage;
@@ -19,7 +19,12 @@ pub fn refresh(world: &mut World, root: EntityId) {
         let is_unseen = world.read(id, |hidden: &Data<Hidden>| hidden.value) == Some(true)
             || world.read(id, |menu: &Data<Menu>| menu.open) == Some(false)
             || hierarchy::parent(world, id).is_some_and(|parent| world.has::<Unseen>(parent));
-        if is_unseen { world.add_component(id, Unseen) } else { world.delete_component::<(Unseen,)>(id) }
+        if is_unseen {
+            scenery::stir(world, id);
+            world.add_component(id, Unseen);
+        } else {
+            world.delete_component::<(Unseen,)>(id);
+        }
     }
 }
 

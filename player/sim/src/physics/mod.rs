@@ -124,7 +124,7 @@ pub fn step(
     *crossings = sweeps::run(world, clock.tick == 1);
     *fresh = Vec::new();
     let shifted = backstop::centres(world);
-    world.step();
+    tracing::info_span!("rapier").in_scope(|| world.step());
     backstop::run(world, &starts, &shifted);
     for (&Body { handle, .. }, dynamics) in (&bodies, &mut dynamics).iter() {
         let (body, velocity) = (&world.bodies[handle], dynamics.capped(world.bodies[handle].linvel()));

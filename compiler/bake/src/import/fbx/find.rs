@@ -2,7 +2,7 @@
 //! own machine has.
 
 use super::{ReadFile, damaged};
-use crate::files::Referenced;
+use crate::files::{Need, Referenced};
 use crate::import::image::is_readable;
 use crate::import::{unread, wrong_case};
 use bloss_scene::{Code, Problem};
@@ -60,7 +60,7 @@ impl Finder<'_> {
             paths,
             written,
             [moved, converted].concat(),
-            |file| check_image(&file.bytes).map_err(|problem| problem.within(&file.name)),
+            |file| check_image(&file.bytes.read()?).map_err(|problem| problem.within(&file.name)),
             warnings,
         )
     }
@@ -78,7 +78,7 @@ impl Finder<'_> {
         let is_relative =
             paths.iter().any(|path| !path.is_empty() && !path.starts_with(['/', '\\']) && !path.contains(':'));
         for (index, path) in written.iter().chain(&guesses).enumerate() {
-            match (self.read_file)(path).and_then(|file| check(&file).map(|()| file)) {
+            match (self.read_file)(path, Need::Later).and_then(|file| check(&file).map(|()| file)) {
                 Ok(file) => {
                     warnings.extend(wrong_case(path, &file).filter(|_| index < written.len()));
                     return Ok(file);

@@ -2,18 +2,18 @@
 
 use super::find::check_image;
 use super::{Importer, affine, left_out, mtl, obj};
+use crate::blob::Blob;
 use crate::files::Referenced;
 use crate::import::image::{GreyMap, Pixels, Relief};
 use crate::model::{Image, Origin};
 use bloss_bundle::assets::{Map, Sampler, Slot, Wrap};
 use bloss_scene::{Code, Problem};
-use std::sync::Arc;
 use ufbx::Texture;
 
 /// An image file that was found, with the texture that places it.
 pub struct Found<'a> {
     pub name: String,
-    pub bytes: Arc<Vec<u8>>,
+    pub bytes: Blob,
     pub texture: &'a Texture,
 }
 
@@ -32,7 +32,7 @@ impl Importer<'_> {
         let name = format!("#{}", name.unwrap_or(&texture.element.name));
         let found = match check_image(&texture.content) {
             _ if texture.content.is_empty() => self.finder.image(&paths, &start, self.warnings),
-            Ok(()) => Ok(Referenced { name, bytes: texture.content.to_vec() }),
+            Ok(()) => Ok(Referenced { name, bytes: texture.content.to_vec().into() }),
             Err(problem) => self.finder.image(&paths, &start, self.warnings).map_err(|_| problem.within(&name)),
         };
         match found {
@@ -40,7 +40,7 @@ impl Importer<'_> {
                 if let Some(option) = mtl::ignored_option(texture) {
                     self.warn(format!("the option `{option}` of `{name}` is ignored"), "apply it to the image itself");
                 }
-                Ok(Some(Found { name, bytes: Arc::new(bytes), texture }))
+                Ok(Some(Found { name, bytes, texture }))
             }
             Err(problem) if problem.code == Code::BadAsset => Err(problem),
             Err(problem) => {

@@ -51,7 +51,7 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
         let paths: Vec<&str> = if is_list { line.split_whitespace().collect() } else { vec![line] };
         for path in paths.into_iter().filter(|path| seen.insert(*path)) {
             match finder.library(path, warnings) {
-                Ok(file) => text += &tidy(&file, warnings),
+                Ok(file) => text += &tidy(&file, warnings)?,
                 Err(problem) if problem.code == Code::BadAsset => return Err(problem),
                 Err(problem) => {
                     warnings.push(left_out("its materials are", problem));
@@ -61,7 +61,7 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
         }
     }
     if named.is_empty() && !used.is_empty() {
-        text.extend(finder.library("", warnings).map(|file| tidy(&file, warnings)));
+        text.extend(finder.library("", warnings).and_then(|file| tidy(&file, warnings)));
     }
     // Exporters write these names for faces that have no material.
     let defined = statements(&text, "newmtl").into_iter().map(|name| unescaped(&name));
@@ -75,8 +75,9 @@ pub(super) fn libraries(obj: &str, finder: Finder, warnings: &mut Vec<Problem>) 
 }
 
 /// Mends the letter case of keywords, decimal commas and the arguments of maps.
-fn tidy(file: &Referenced, warnings: &mut Vec<Problem>) -> String {
-    let (mut tidied, library) = (String::new(), unicode_text(&file.bytes));
+fn tidy(file: &Referenced, warnings: &mut Vec<Problem>) -> Result<String, Problem> {
+    let bytes = file.bytes.read()?;
+    let (mut tidied, library) = (String::new(), unicode_text(&bytes));
     for (_, line) in lines(&decode(&library)) {
         let (keyword, rest) = split_keyword(&line);
         let is_prefixed = keyword.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("map_"));
@@ -96,7 +97,7 @@ fn tidy(file: &Referenced, warnings: &mut Vec<Problem>) -> String {
         };
         tidied += &format!("{prefix}{bare} {rest}\n");
     }
-    tidied
+    Ok(tidied)
 }
 
 /// The options, wherever they stood, and then one word with the library's folder and the path.

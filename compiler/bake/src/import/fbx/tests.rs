@@ -85,11 +85,11 @@ fn fbx(unit: f32, is_z_up: bool) -> String {
 }
 
 fn load(text: &str, format: FileFormat, files: &[(&str, &[u8])]) -> Result<(Model, Vec<Problem>), Problem> {
-    let read = |name: &str| {
+    let read = |name: &str, _| {
         let found = files
             .iter()
             .find(|(each, _)| *each == name)
-            .map(|(_, bytes)| Referenced { name: name.into(), bytes: bytes.to_vec() });
+            .map(|(_, bytes)| Referenced { name: name.into(), bytes: bytes.to_vec().into() });
         found.ok_or_else(|| Problem::new(Code::MissingFile, format!("cannot find `{name}`"), ""))
     };
     let mut warnings = Vec::new();

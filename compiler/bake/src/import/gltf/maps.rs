@@ -3,6 +3,7 @@
 use super::document::{extension, typed};
 use super::material::SPECULAR_GLOSSINESS;
 use super::{Importer, damaged, get};
+use crate::files::Need;
 use crate::import::image::{GreyMap, Pixels};
 use crate::model::{Image, Origin};
 use bloss_bundle::assets::{Map, Material, Sampler, Slot, Wrap};
@@ -134,14 +135,15 @@ impl Importer<'_> {
         }
         let image = get(&self.root.images, index, "image")?;
         let (path, bytes) = match (&image.uri, image.buffer_view) {
-            (_, Some(view)) => (None, self.resources.view(view)?.0.to_vec()),
-            (Some(uri), None) => self.resources.uri(uri)?,
+            (_, Some(view)) => (None, self.resources.view(view)?.0.to_vec().into()),
+            (Some(uri), None) => self.resources.uri(uri, Need::Later)?,
             (None, None) => return Err(damaged(format!("image {index} has no data"))),
         };
         let own_name = image.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image{index}"));
-        self.model
-            .images
-            .push(Image { origins: vec![Origin::Model(path.unwrap_or(format!("#{own_name}")))], pixels: bytes.into() });
+        self.model.images.push(Image {
+            origins: vec![Origin::Model(path.unwrap_or(format!("#{own_name}")))],
+            pixels: Pixels::of(bytes),
+        });
         Ok(*self.images.entry(index.value()).or_insert(self.model.images.len() - 1))
     }
 

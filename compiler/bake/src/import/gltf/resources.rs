@@ -4,6 +4,8 @@
 use super::document::{Document, extension};
 use super::meshopt::{self, Packed};
 use super::{ReadFile, damaged, get};
+use crate::blob::Blob;
+use crate::files::Need;
 use crate::import::wrong_case;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
@@ -13,6 +15,7 @@ use gltf::json::{Buffer, Index, Root};
 use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -45,9 +48,9 @@ impl<'a> Resources<'a> {
     }
 
     /// The bytes behind a URI, and the file's path if they came from one.
-    pub fn uri(&self, uri: &str) -> Result<(Option<String>, Vec<u8>), Problem> {
+    pub fn uri(&self, uri: &str, need: Need) -> Result<(Option<String>, Blob), Problem> {
         if uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
-            return Ok((None, data_uri(uri).ok_or_else(|| damaged("a data URI is not valid base64"))?));
+            return Ok((None, data_uri(uri).ok_or_else(|| damaged("a data URI is not valid base64"))?.into()));
         }
         let literal = uri.replace('\\', "/");
         let is_foreign = literal.starts_with("file:") || literal.get(1..3) == Some(":/");
@@ -74,7 +77,7 @@ impl<'a> Resources<'a> {
         ];
         let mut first_problem = None;
         for (path, warning) in ways.into_iter().flatten() {
-            match (self.read_file)(path) {
+            match (self.read_file)(path, need) {
                 Ok(found) => {
                     let warning = warning.map(|(message, help)| Problem::new(Code::Suspicious, message, help));
                     self.warnings.borrow_mut().extend(warning.into_iter().chain(wrong_case(path, &found)));
@@ -93,7 +96,10 @@ impl<'a> Resources<'a> {
     fn bytes(&self, index: Index<Buffer>, start: u64, length: u64, user: Index<View>) -> Result<&[u8], Problem> {
         let buffer = get(&self.root.buffers, index, "buffer")?;
         let bytes = self.buffers[index.value()].get_or_init(|| match (&buffer.uri, self.document.binary_chunk) {
-            (Some(uri), _) => Ok(self.uri(uri)?.1.into()),
+            (Some(uri), _) => {
+                let bytes = self.uri(uri, Need::Now)?.1.read()?;
+                Ok(Arc::unwrap_or_clone(bytes).into())
+            }
             (None, Some(chunk)) if self.root.buffers[..index.value()].iter().all(|each| each.uri.is_some()) => {
                 Ok(chunk.into())
             }

@@ -30,8 +30,8 @@ fn document() -> Value {
 }
 
 fn load_bytes(file: &[u8], buffer: &[u8]) -> Result<(Model, Vec<Problem>), Problem> {
-    let read = |name: &str| match name {
-        "a b.bin" => Ok(Referenced { name: name.into(), bytes: buffer.to_vec() }),
+    let read = |name: &str, _| match name {
+        "a b.bin" => Ok(Referenced { name: name.into(), bytes: buffer.to_vec().into() }),
         _ => Err(Problem::new(Code::MissingFile, format!("no {name}"), "")),
     };
     let mut warnings = Vec::new();
@@ -265,13 +265,15 @@ fn no_number_in_a_file_can_cause_a_panic() {
         let Ok(model) = import(
             changed.as_bytes(),
             &Choices::default(),
-            &|name| Ok(Referenced { name: name.into(), bytes: buffer() }),
+            &|name, _| Ok(Referenced { name: name.into(), bytes: buffer().into() }),
             &mut Vec::new(),
         ) else {
             continue;
         };
         for (_, geometry) in model.placed_geometry() {
-            accepted += usize::from(crate::mesh::MeshStep::new(&geometry, &model.materials[0], None, 7).run().is_ok());
+            accepted += usize::from(
+                crate::mesh::MeshStep::new((*geometry).clone().into(), &model.materials[0], None, 7).run().is_ok(),
+            );
         }
     }
     assert!(accepted > 0);

@@ -10,20 +10,20 @@ mod vulkan;
 
 pub use decode::{decode, is_readable};
 
+use crate::blob::{Blob, Scratch};
 use crate::texture::srgb;
 use bloss_scene::Problem;
 use image::imageops::FilterType;
 use image::{DynamicImage, RgbaImage};
 use serde::Serialize;
-use std::sync::Arc;
 
 /// Image files, and how they are laid together.
 #[derive(Clone, Debug, Default)]
 pub struct Pixels {
     /// Without it, white.
-    pub base: Option<Arc<Vec<u8>>>,
+    pub base: Option<Blob>,
     /// Images that each replace one channel, for formats that keep their maps apart.
-    pub channels: Vec<(GreyMap, Arc<Vec<u8>>)>,
+    pub channels: Vec<(GreyMap, Blob)>,
     pub relief: Relief,
 }
 
@@ -65,35 +65,42 @@ pub struct Composed {
     pub is_clipped: bool,
 }
 
+#[cfg(test)]
 impl From<Vec<u8>> for Pixels {
     fn from(file: Vec<u8>) -> Self {
-        Self::of(Arc::new(file))
+        Self::of(file.into())
     }
 }
 
 impl Pixels {
-    pub fn of(file: Arc<Vec<u8>>) -> Self {
+    pub fn of(file: Blob) -> Self {
         Self { base: Some(file), ..Self::default() }
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &[u8]> {
-        self.base.iter().chain(self.channels.iter().map(|(_, file)| file)).map(|file| file.as_slice())
+    pub fn files(&self) -> impl Iterator<Item = &Blob> {
+        self.base.iter().chain(self.channels.iter().map(|(_, file)| file))
     }
 
-    /// Equal for the same files in memory, laid together alike. It costs no hashing, and holds only while they live.
+    /// Lets go of the files that came from inside a model, unless there is room for them.
+    pub fn set_aside(&mut self, scratch: &Scratch) {
+        let files = self.base.iter_mut().chain(self.channels.iter_mut().map(|(_, file)| file));
+        files.for_each(|file| *file = scratch.keep(file.clone()));
+    }
+
+    /// Equal for the same files, laid together alike.
     pub fn identity(&self) -> String {
-        let channels: Vec<_> = self.channels.iter().map(|(map, file)| (map, Arc::as_ptr(file))).collect();
-        format!("{:?}", (self.base.as_ref().map(Arc::as_ptr), channels, self.relief))
+        let channels: Vec<_> = self.channels.iter().map(|(map, file)| (map, file.digest())).collect();
+        format!("{:?}", (self.base.as_ref().map(Blob::digest), channels, self.relief))
     }
 
-    pub fn replace_channel(&mut self, map: GreyMap, file: Arc<Vec<u8>>) {
+    pub fn replace_channel(&mut self, map: GreyMap, file: Blob) {
         self.channels.retain(|(earlier, _)| earlier.channel() != map.channel());
         self.channels.push((map, file));
     }
 
     /// Lays the files together, at the size of the largest.
     pub fn compose(&self, meaning: Meaning) -> Result<Composed, Problem> {
-        let images: Vec<DynamicImage> = self.files().map(decode).collect::<Result<_, _>>()?;
+        let images: Vec<DynamicImage> = self.files().map(|file| decode(&file.read()?)).collect::<Result<_, _>>()?;
         let sizes = images.iter().map(|image| (image.width(), image.height()));
         let (width, height) =
             sizes.max_by_key(|&(width, height)| u64::from(width) * u64::from(height)).unwrap_or((1, 1));
