@@ -37,7 +37,7 @@ def write_textures(bench: Bench, count: int) -> list[str]:
 
 def write_scene(bench: Bench, names: list[str], lift: int = 0) -> None:
     lines = (f"[tile] {{ shape: box; transform: ({3 * index}, {lift}, 0); material: color_map = {name}; }}\n" for index, name in enumerate(names))
-    (bench.folder / "tiles.bloss").write_text("".join(lines))
+    (bench.folder / "tiles.bloss").write_text("[camera] { camera: ; }\n" + "".join(lines))
 
 
 def build(bench: Bench, *options: str) -> Cost:
@@ -84,6 +84,7 @@ def rebuild(bench: Bench) -> Iterator[Row]:
         return build(bench)
 
     def copied() -> Cost:
+        (bench.folder / "copy.bpak").unlink(missing_ok=True)
         return bench.run("cp", "--reflink=never", "tiles.bpak", "copy.bpak")
 
     edit, same, copy = bench.in_turn(edited, lambda: build(bench), copied, rounds=5 * bench.rounds)

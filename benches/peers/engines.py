@@ -63,6 +63,13 @@ def run_bevy(bench: Bench, program: Path, scene: dict[str, Any], variables: dict
     return replace(cost, seconds=statistics.mean(report["frames"]) if report["frames"] else report["first_complete"] - started)
 
 
+def first_picture(bench: Bench, player: Path, variables: dict[str, str]) -> Cost:
+    """Its `seconds` are those until the picture is in its file."""
+    started = time.time()
+    cost = bench.run(player, "scene.bpak", "--headless", "--size", "512x288", "--screenshot", "bloss.png", variables=variables)
+    return replace(cost, seconds=(bench.folder / "bloss.png").stat().st_mtime - started)
+
+
 def difference(bench: Bench) -> str:
     ours, theirs = (np.asarray(Image.open(bench.folder / name).convert("RGB"), float) for name in ("bloss.png", "bevy.png"))
     return f"pictures differ by {np.abs(ours - theirs).mean():.1f} of 255"
@@ -82,7 +89,7 @@ def start(bench: Bench) -> Iterator[Row]:
         described = {**describe(bench, scene), "size": [512, 288], "timed_frames": 0}
         for state, cache in caches.items():
             contenders = (
-                lambda: bench.run(player, "scene.bpak", "--headless", "--size", "512x288", "--screenshot", "bloss.png", variables=cache()),
+                lambda: first_picture(bench, player, cache()),
                 lambda: run_bevy(bench, bevy, described, cache()),
             )
             if state == "warm":

@@ -21,7 +21,7 @@ CACHE_SIZE = 16
 
 
 def write_plain(path: Path, mesh: Mesh) -> None:
-    """With positions, normals and UVs, and a material that both tools must keep the UVs for."""
+    """With positions, normals and UVs, and a material that both tools must keep the UVs for. Neither compresses its map."""
     writer = glb.Writer()
     streams = {"POSITION": mesh.positions, "NORMAL": mesh.normals, "TEXCOORD_0": mesh.uvs}
     layout = {"componentType": glb.UNSIGNED_INT, "count": mesh.triangles.size, "type": "SCALAR"}
@@ -60,9 +60,10 @@ def glb_indices(path: Path) -> NDArray[Any]:
 
 def mesh(bench: Bench) -> Iterator[Row]:
     write_plain(bench.folder / "hills.glb", hills())
-    (bench.folder / "bloss.ron").write_text('(import: [(files: "*.glb", lods: 0)])')
+    (bench.folder / "bloss.ron").write_text('(import: [(files: "*.glb", lods: 0), (files: "*", format: uncompressed)])')
+    (bench.folder / "hills.bloss").write_text("[hills] { model: hills.glb; }")
     ours, theirs = bench.in_turn(
-        lambda: bench.bloss("build", "hills.glb", "--no-cache", "-o", "hills.bpak"),
+        lambda: bench.bloss("build", "hills.bloss", "--no-cache", "-o", "hills.bpak"),
         lambda: bench.run("gltfpack", "-cc", "-i", "hills.glb", "-o", "packed.glb"),
     )
     bundle = Bundle(bench.folder / "hills.bpak")

@@ -59,7 +59,8 @@ def instances(bench: Bench) -> Iterator[Row]:
 
     def played(count: int) -> Cost:
         options = f"--headless --size 320x180 --ticks {FRAMES} --draw --stats --timings trace.json --screenshot {count}.png"
-        cost = bench.run(player, f"{count}.bpak", *options.split())
+        # With the driver on one core, it does not take the other from what is timed.
+        cost = bench.run(player, f"{count}.bpak", *options.split(), variables={"LP_NUM_THREADS": "0"})
         return replace(cost, seconds=statistics.median(own_frame_times(bench.folder / "trace.json")[1:]))
 
     costs = bench.in_turn(lambda: played(100_000), lambda: played(10_000))

@@ -62,13 +62,19 @@ fn the_bytes_and_the_state_are_the_same_on_a_cpu_without_avx_or_fma() {
     for name in ["tune.ogg", "hum.mp3", "windmill.fbx", "robot.glb", "robot_moves.glb"] {
         project.write(name, std::fs::read(format!("{}/{name}", crate::project::ASSETS)).unwrap());
     }
-    let build = "build scene.bloss sky.bloss all.bloss --quality draft --no-cache -o";
+    // Above `draft`, other encoders and a larger cube take part.
+    project.write(
+        "fine.bloss",
+        "<environment> { map: sky.hdr; } [slab] { shape: box; material: color_map = art/bumps.jpg; }",
+    );
     let on_old_cpu = |program: &str, arguments: &str| {
         finish(project.command("qemu-x86_64", "-cpu Westmere").arg(program).args(arguments.split(' ')), 0)
     };
-    project.bloss(&format!("{build} out.bpak"));
-    on_old_cpu(BLOSS, &format!("{build} old.bpak"));
-    assert!(project.read("old.bpak") == project.read("out.bpak"));
+    for inputs in ["fine.bloss", "scene.bloss sky.bloss all.bloss --quality draft"] {
+        project.bloss(&format!("build {inputs} --no-cache -o out.bpak"));
+        on_old_cpu(BLOSS, &format!("build {inputs} --no-cache -o old.bpak"));
+        assert!(project.read("old.bpak") == project.read("out.bpak"), "{inputs}");
+    }
 
     for stage in ["scene", "all"] {
         project.play(&format!("--stage {stage} --ticks 200 --dump-state state.json"));

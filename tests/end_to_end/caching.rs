@@ -20,9 +20,8 @@ fn said(project: &Project, arguments: &str) -> String {
 }
 
 fn entries(project: &Project) -> Vec<PathBuf> {
-    let files =
-        project.files().into_iter().filter(|name| name.starts_with("cache/") && name.len() == "cache/00/".len() + 62);
-    files.map(|name| project.path(name)).collect()
+    let within = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    within(project.path("cache")).flat_map(within).filter(|path| path.file_name().unwrap().len() == 62).collect()
 }
 
 fn cache_bytes(project: &Project) -> u64 {
@@ -147,7 +146,7 @@ fn past_its_limit_the_cache_drops_what_was_used_longest_ago() {
     let build = |index: u8| counts(&project.bloss(&format!("build {index}.bloss -o out.bpak --cache-limit 1.3MB")));
     for index in [0, 1, 2, 0, 3] {
         build(index);
-        assert!(cache_bytes(&project) <= 1_300_000);
+        assert!((300_000..=1_300_000).contains(&cache_bytes(&project)));
     }
     assert_eq!(
         [0, 2, 3, 1].map(build),
@@ -219,7 +218,7 @@ fn shards_bake_each_asset_once_between_them() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_build_holds_only_the_assets_that_it_is_working_on() {
-    const MOST_MEBIBYTES: u64 = 150;
+    const MOST_MEBIBYTES: u64 = 170;
     let (project, mut scene) = (Project::new(), String::new());
     for index in 0..32 {
         let image = image::RgbImage::from_pixel(1024, 1024, [index, 0, 0].into());

@@ -30,7 +30,7 @@ struct Server {
 }
 
 impl Server {
-    /// /team needs a password, /open takes any request, and /frozen serves /team's entries but takes none.
+    /// /team needs a password, /open answers any request as S3 would, and /frozen serves /team's entries but takes none.
     fn nginx() -> Self {
         let (folder, port) = (Project::new(), free_port());
         folder.write("users", "ci:{PLAIN}p@ss word");
@@ -38,7 +38,7 @@ impl Server {
             .map(|kind| format!("{kind}_temp_path temporary;"))
             .concat();
         let places = "location /team { dav_methods PUT; auth_basic team; auth_basic_user_file users; }
-            location /open { dav_methods PUT; }
+            location /open { dav_methods PUT; add_header ETag any; }
             location /token { dav_methods PUT; if ($http_authorization != 'Bearer sesame') { return 401; } }
             location /frozen { alias team; }";
         folder.write(

@@ -2,7 +2,9 @@
 //! has keys, and so moves for all that the player knows: each mesh is then listed and culled by itself.
 
 use crate::project::{PLAYER, Project, Studio, capture, finish, mean_difference, run_for, statistic};
-use bloss_player::{DebugView, Effect, Input, Player, Setup, Viewpoint};
+use bloss_player::ecs::shipyard::{IntoIter, View, ViewMut};
+use bloss_player::ecs::{Name, Pose};
+use bloss_player::{DebugView, Effect, Game, Input, Place, Player, Setup, Step, Viewpoint};
 use glam::Vec3;
 
 const STAGE: &str = "<shadows> { resolution: 256; distance: 40; } <render> { msaa: false; }
@@ -12,17 +14,18 @@ const STAGE: &str = "<shadows> { resolution: 256; distance: 40; } <render> { msa
 
 /// Posts of many colours and sizes. Some are mirrored, some cast no shadow, and some are glass.
 fn field(count: u32) -> String {
-    let post = |kind: u32, share: u32, rest: &str| {
+    let post = |kind: u32, share: u32, scale: &str, finish: &str| {
         format!(
             "for $i in 0..{} {{ let $n = $i * 40 + {kind} * 5; [post] {{ shape: box, (0.2, random($n + 2, 0.3, 1.5), 0.2);
-                material: color = (random($n + 3), random($n + 4), 0.5); transform: (random($n, -60, 60), 0, random($n + 1, -60, 60)); {rest} }} }}",
+                material: color = (random($n + 3), random($n + 4), 0.5){finish};
+                transform: (random($n, -60, 60), 0, random($n + 1, -60, 60)){scale}; }} }}",
             count / share
         )
     };
-    post(0, 1, "")
-        + &post(1, 8, "transform: scale = (-1, 1, 1);")
-        + &post(2, 8, "material: shadows = false;")
-        + &post(3, 64, "material: alpha = 0.5;")
+    post(0, 1, "", "")
+        + &post(1, 8, ", scale = (-1, 1, 1)", "")
+        + &post(2, 8, "", ", shadows = false")
+        + &post(3, 64, "", ", alpha = 0.5")
 }
 
 /// As scenery, and as things that move.
@@ -96,9 +99,9 @@ fn whatever_happens_to_a_piece_of_it_shows_at_once() {
             function(it) it:get("material").color = vector.create(0, 0, 1) end,
             function(it) it:get("shape").kind = "sphere" end,
             function(it) it:add("attach", { to = find("anchor") }) end,
-            function(it) it:add("collider") it:add("physics_object", { velocity = vector.create(0, 90, 0) }) end,
+            function(it) it:add("collider", { kind = "box" }) it:add("physics_object", { velocity = vector.create(0, 90, 0) }) end,
             function(it) it:add("shader", { path = "swell.wgsl" }) end,
-            function() find("all/robot"):add("state_machine", { clip = "Walk" }) end,
+            function() find("all/robot"):add("state_machine", { initial = "Walk" }) end,
             function() spawn("extra") end,
         }
         function tick(self)
@@ -138,6 +141,23 @@ fn whatever_happens_to_a_piece_of_it_shows_at_once() {
 }
 
 #[test]
+fn a_system_can_write_the_pose_of_what_would_stand_still() {
+    fn lift(names: View<Name>, mut poses: ViewMut<Pose>) {
+        (&names, &mut poses).iter().filter(|(name, _)| name.0 == "block").for_each(|(_, pose)| pose.position.y += 2.0);
+    }
+    let project = Project::new();
+    let [lifted, placed] =
+        [(1, Game::new().system(Place::after(Step::Physics), lift)), (3, Game::new())].map(|(height, game)| {
+            project.build(&format!("{STAGE} [block] {{ shape: box; transform: (4, {height}, 9); }}"));
+            let mut player = Player::start(project.bundle(), Setup::new().game(game)).unwrap();
+            let before = capture(&mut player, 64, 36);
+            run_for(&mut player, 1, &Input::default());
+            [before, capture(&mut player, 64, 36)]
+        });
+    assert!(lifted[0] != lifted[1] && lifted[1] == placed[1]);
+}
+
+#[test]
 fn a_steady_frame_allocates_no_more_for_ten_times_the_stage() {
     let project = Project::with_assets(&["robot.glb", "coin.png"]);
     // Allocations are counted by thread, so all must be on one.
@@ -148,7 +168,7 @@ fn a_steady_frame_allocates_no_more_for_ten_times_the_stage() {
             "{STAGE} <shadows> {{ cascades: 1; }} <render> {{ lod_error: 0; }} {}
             for $i in 0..{times} * 100 {{ [mover] {{ {place} shape: box; physics_object: kinematic = true; collider: box; sprite: coin.png; point_light: range = 1; }} }}
             for $i in 0..{times} * 2 {{ [robot] {{ {place} model: robot.glb; state_machine: Walk; }} }}
-            [sparks] {{ transform: (4, 1, 12); particle_system: count = {times} * 500, pool = 9000, bursts = 1, alpha = 0.5, size = 0.01; }}",
+            [sparks] {{ transform: (4, 1, 12); particle_system: sphere, count = {times} * 500, pool = 9000, bursts = 1, alpha = 0.5, size = 0.01; }}",
             field(1024 * times)
         ));
         pool.install(|| {

@@ -18,6 +18,7 @@ mod ibl;
 mod import;
 mod inputs;
 mod jobs;
+mod line_fit;
 mod mesh;
 mod model;
 mod model_names;

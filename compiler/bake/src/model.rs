@@ -201,12 +201,11 @@ impl Model {
 
     pub fn bounds(&self) -> Option<Bounds> {
         let bounds_of = |(transform, geometry): (Affine3A, Arc<Geometry>)| {
-            Bounds::around(
-                geometry
-                    .indices
-                    .iter()
-                    .map(|&index| transform.transform_point3(geometry.positions[index as usize].into())),
-            )
+            // Most vertices are named several times, and some may not be at all.
+            let mut is_used = vec![false; geometry.positions.len()];
+            geometry.indices.iter().for_each(|&index| is_used[index as usize] = true);
+            let used = geometry.positions.iter().zip(is_used).filter(|(_, is_used)| *is_used);
+            Bounds::around(used.map(|(&position, _)| transform.transform_point3(position.into())))
         };
         self.placed_geometry().into_iter().filter_map(bounds_of).reduce(Bounds::union)
     }

@@ -17,17 +17,24 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// [`write_atomically`], for contents that need not fit in memory.
 pub fn copy_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
-    fill_atomically(path, &mut |file| io::copy(contents, file).map(drop))
+    replace(path, &mut |file| copy_to_disk(contents, file), PLAIN_MODE)
 }
 
-/// [`write_atomically`], with whatever `fill` writes.
+/// [`write_atomically`], with whatever `fill` writes. It does not wait for the disk, so it is only for a file that
+/// can be made again, and whose checksums would tell if a power cut had torn it.
 pub fn fill_atomically(path: &Path, fill: Filler) -> io::Result<()> {
     replace(path, fill, PLAIN_MODE)
 }
 
 /// [`copy_atomically`], for a file that can be run.
 pub fn copy_program_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
-    replace(path, &mut |file| io::copy(contents, file).map(drop), PROGRAM_MODE)
+    replace(path, &mut |file| copy_to_disk(contents, file), PROGRAM_MODE)
+}
+
+fn copy_to_disk(contents: &mut dyn Read, file: &mut fs::File) -> io::Result<()> {
+    io::copy(contents, file)?;
+    // A pipe cannot be synced.
+    if file.metadata()?.is_file() { file.sync_all() } else { Ok(()) }
 }
 
 fn replace(path: &Path, fill: Filler, mode: u32) -> io::Result<()> {
@@ -37,7 +44,6 @@ fn replace(path: &Path, fill: Filler, mode: u32) -> io::Result<()> {
     }
     let (mut file, target) = temporary_beside(path, mode)?;
     fill(file.as_file_mut())?;
-    file.as_file().sync_all()?;
     file.persist(target)?;
     Ok(())
 }

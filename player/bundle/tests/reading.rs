@@ -1,6 +1,7 @@
 use bloss_bundle::assets::{Clip, Model, Node, Part, Skin};
 use bloss_bundle::components::Transform;
-use bloss_bundle::container::{CLIP, MESH, SOUND, TEXTURE};
+use bloss_bundle::container::{CLIP, CULLING, MESH, SOUND, TEXTURE};
+use bloss_bundle::culling::{CullingTree, Member};
 use bloss_bundle::deformation::Deformation;
 use bloss_bundle::hierarchy::Link;
 use bloss_bundle::mesh::{Lod, Mesh, MeshLayout};
@@ -95,7 +96,7 @@ fn another_version_is_refused_with_both_numbers() {
 
 #[test]
 fn bad_indices_and_values_behind_good_checksums_are_refused() {
-    let changes: [fn(&mut BundleWriter, &mut Stage); 27] = [
+    let changes: [fn(&mut BundleWriter, &mut Stage); 29] = [
         |writer, _| writer.manifest.textures[0].layout.width = 2,
         |writer, _| writer.manifest.textures[0].layout.mips = 40,
         |writer, _| writer.manifest.textures[0].section = 1,
@@ -109,6 +110,11 @@ fn bad_indices_and_values_behind_good_checksums_are_refused() {
         |writer, _| writer.manifest.stages.push(99),
         |_, stage| stage.drawables[0].model = 1,
         |_, stage| stage.environment = Some(0),
+        |_, stage| stage.culling = Some(99),
+        |writer, stage| {
+            let tree = CullingTree { members: vec![Member { entity: 0, part: 0 }], splits: vec![1, 0, 0] };
+            stage.culling = Some(writer.container.add(CULLING, false, tree.encode()));
+        },
         |_, stage| stage.components[0].entities[0] = 1,
         |_, stage| stage.components[0].rows[0][0] = Value::Vector(vec![f32::NAN; 3]),
         |_, stage| stage.components[0].rows[0][0] = Value::Bool(true),

@@ -70,6 +70,9 @@ impl DrawList {
     pub fn select(&self, region: &Region, detail: &Detail, Selection { runs, still }: &mut Selection) {
         still.clear();
         self.still.iter().for_each(|items| items.select(region, detail, still));
+        if region.is_shadow {
+            still.dedup_by(|next, run| run.takes_in(next));
+        }
         still.sort_unstable_by(Run::order);
         runs.clear();
         let mut still = &still[..];

@@ -211,11 +211,10 @@ impl StillItems {
 
 impl Node {
     fn is_one_run(&self, whole: &Item, region: &Region, detail: &Detail) -> bool {
-        // What lets light through is sorted one by one, and a leaf costs little to be exact about.
-        if !self.is_uniform
-            || self.second_child == 0
-            || !region.is_shadow && whole.drawing.variant.has(feature::SEE_THROUGH)
-        {
+        // What lets light through is sorted one by one, and so is a leaf, which costs little.
+        let is_sorted =
+            !region.is_shadow && (self.second_child == 0 || whole.drawing.variant.has(feature::SEE_THROUGH));
+        if !self.is_uniform || is_sorted {
             return false;
         }
         let (bounds, eye) = (&whole.bounds, detail.camera.eye);
@@ -224,9 +223,12 @@ impl Node {
             detail.lod(&whole.drawing, nearest, whole.magnification)
                 == detail.lod(&whole.drawing, nearest + width, self.least_magnification)
         };
+        // A small stage has only leaves, and is culled exactly.
+        let is_dense = self.second_child != 0;
         // A view's runs are drawn from near to far, which needs them to be smaller near the eye.
         (region.is_shadow || width < 2.0 * nearest)
-            && (width * WIDTHS_OF_VIEW < region.frustum.width_at(bounds.center()) || region.encloses(bounds))
-            && (width * WIDTHS_AWAY < nearest || has_one_lod())
+            && (is_dense && width * WIDTHS_OF_VIEW < region.frustum.width_at(bounds.center())
+                || region.encloses(bounds))
+            && (is_dense && width * WIDTHS_AWAY < nearest || has_one_lod())
     }
 }

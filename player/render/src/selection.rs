@@ -27,6 +27,13 @@ impl Run {
         self.drawing.variant.has(features)
     }
 
+    /// Grows by the run that follows it, if that is drawn alike.
+    pub fn takes_in(&mut self, next: &Self) -> bool {
+        let fits = self.first + self.count == next.first && self.drawing == next.drawing;
+        self.count += if fits { next.count } else { 0 };
+        fits
+    }
+
     /// By drawing, and then from near to far.
     pub fn order(&self, other: &Self) -> Ordering {
         let by_distance = || self.distance.total_cmp(&other.distance).then(self.place.cmp(&other.place));

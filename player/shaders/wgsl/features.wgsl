@@ -32,6 +32,7 @@ const LAMP_SHADOWS: u32 = 4u;
 const CLUSTERS: u32 = 8u;
 const AMBIENT_OCCLUSION: u32 = 16u;
 const CONES: u32 = 32u;
+const OWN_SOFTNESS: u32 = 64u;
 
 fn has(features: u32) -> bool {
     return (FEATURES & features) != 0u;

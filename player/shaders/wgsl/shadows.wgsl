@@ -1,7 +1,28 @@
 // Looks shadows up. Each function gives 0 in shadow and 1 in light.
 
+// With its taps one texel apart, the filter below weighs 4 × 4 texels, which four taps can do as well.
+fn usual_shadow(maps: texture_depth_2d_array, layer: i32, uv: vec2f, depth: f32) -> f32 {
+    let size = f32(textureDimensions(maps).x);
+    let place = uv * size - 0.5;
+    let past = fract(place);
+    let low_weight = 2.5 - 1.5 * past;
+    let high_weight = 3.5 - low_weight;
+    let low = (floor(place) - 0.5 + (1.5 - 0.5 * past) / low_weight) / size;
+    let high = (floor(place) + 1.5 + past / high_weight) / size;
+    var lit = 0.0;
+    for (var tap = 0; tap < 4; tap++) {
+        let is_high = vec2((tap & 1) != 0, tap > 1);
+        let weight = select(low_weight, high_weight, is_high);
+        lit += weight.x * weight.y * textureSampleCompareLevel(maps, shadow_sampler, select(low, high, is_high), layer, depth);
+    }
+    return lit / 12.25;
+}
+
 fn filtered_shadow(maps: texture_depth_2d_array, layer: i32, clip: vec3f) -> f32 {
     let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
+    if !stage_has(OWN_SOFTNESS) {
+        return usual_shadow(maps, layer, uv, saturate(clip.z));
+    }
     let spacing = frame.shadow_softness / f32(textureDimensions(maps).x);
     var lit = 0.0;
     for (var tap = 0; tap < 9; tap++) {

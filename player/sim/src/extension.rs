@@ -8,11 +8,15 @@ use crate::entities::plain::Plain;
 use crate::entities::{self, editing};
 use crate::events::{Event, Events};
 use crate::run::{self, Requests};
-use crate::{Datum, Failure};
+use crate::{Datum, Failure, Pose};
 use bloss_bundle::Bundle;
 use bloss_bundle::schema::{Declared, FieldType, FieldValue};
 use glam::{Quat, Vec3};
+use shipyard::advanced::StorageId;
+use shipyard::all_storages::AllStorages;
+use shipyard::borrow::Mutability;
 use shipyard::scheduler::{IntoWorkloadSystem, WorkloadSystem};
+use shipyard::sparse_set::SparseSet;
 use shipyard::{EntityId, Unique, World};
 use std::sync::Arc;
 
@@ -133,6 +137,13 @@ impl Game {
 
     pub(crate) fn has_systems(&self) -> bool {
         !self.systems.is_empty()
+    }
+
+    /// Such a system can move anything, and nothing hears of it.
+    pub(crate) fn writes_poses(&self) -> bool {
+        let storages = [StorageId::of::<SparseSet<Pose>>(), StorageId::of::<AllStorages>()];
+        let mut borrows = self.systems.iter().flat_map(|(_, system)| &system.borrow_constraints);
+        borrows.any(|borrow| borrow.mutability == Mutability::Exclusive && storages.contains(&borrow.storage_id))
     }
 
     pub(crate) fn run_at(&self, world: &mut World, step: Step, is_after: bool) -> Result<(), Failure> {

@@ -2,7 +2,6 @@
 //!
 //! None of this is state: it is worked out when a world is first drawn, and no system reads it.
 
-use crate::Simulation;
 use crate::access::{Access, Listed};
 use crate::components::{Appearance, Finish, Pose, PreviousPose, Shaded};
 use crate::content::Content;
@@ -11,6 +10,7 @@ use crate::entities::visibility::Unseen;
 use crate::hierarchy;
 use crate::machine::Machine;
 use crate::visible::blended;
+use crate::{Game, Simulation};
 use bloss_bundle::culling::CullingTree;
 use bloss_bundle::drawn::{Instance, Scenery};
 use bloss_bundle::rig::Posture;
@@ -76,11 +76,11 @@ pub fn stir(world: &World, id: EntityId) {
     }
 }
 
-fn settle(world: &World) -> Scenery {
+fn settle(world: &World, game: &Game) -> Scenery {
     let content = Content::of(world);
     let stage = content.stage();
-    let tree =
-        stage.culling.and_then(|section| CullingTree::decode(content.bundle.section(section))).unwrap_or_default();
+    let section = stage.culling.filter(|_| !game.writes_poses());
+    let tree = section.and_then(|section| CullingTree::decode(content.bundle.section(section))).unwrap_or_default();
     let mut is_member = vec![false; stage.entities.len()];
     tree.members
         .iter()
@@ -110,7 +110,7 @@ impl Simulation {
     /// it; if `known` is this scenery, it has only the latest added.
     pub fn scenery(&self, known: Option<&Arc<Scenery>>, stirred: &mut Vec<u64>) -> Arc<Scenery> {
         let stillness = &mut *self.world.the_mut::<Stillness>();
-        let scenery = stillness.scenery.get_or_insert_with(|| Arc::new(settle(&self.world)));
+        let scenery = stillness.scenery.get_or_insert_with(|| Arc::new(settle(&self.world, &self.game)));
         if known.is_none_or(|known| !Arc::ptr_eq(known, scenery)) {
             stirred.clear();
         }

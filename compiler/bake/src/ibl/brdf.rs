@@ -10,11 +10,11 @@ use bloss_bundle::texture::{TextureFormat, TextureLayout};
 use bloss_scene::Problem;
 use half::f16;
 use rayon::prelude::*;
-use std::f32::consts::TAU;
+use std::f32::consts::PI;
 use wide::f32x4;
 
 const SIZE: u32 = 64;
-const SAMPLES: u32 = 1024;
+const SAMPLES: u32 = 512;
 
 pub struct BrdfStep;
 
@@ -22,7 +22,7 @@ impl Step for BrdfStep {
     type Output = BakedTexture;
 
     fn key(&self) -> Key {
-        Key::new("brdf 1", &(), [])
+        Key::new("brdf 2", &(), [])
     }
 
     fn run(&self) -> Result<BakedTexture, Problem> {
@@ -37,11 +37,11 @@ impl Step for BrdfStep {
     }
 }
 
-/// Evenly spread `(height, cos, sin)` points on a cylinder, four at a time.
+/// Evenly spread `(height, cos, sin)` points on half a cylinder, four at a time. The other half is its mirror image.
 fn hammersley() -> Vec<[f32x4; 3]> {
     let four = |first: u32| {
         let indices = [0, 1, 2, 3].map(|lane| first + lane);
-        let angles = indices.map(|index| index.reverse_bits() as f32 / u32::MAX as f32 * TAU);
+        let angles = indices.map(|index| (index.reverse_bits() as f32 / u32::MAX as f32 + 0.5 / SAMPLES as f32) * PI);
         [indices.map(|index| (index as f32 + 0.5) / SAMPLES as f32), angles.map(libm::cosf), angles.map(libm::sinf)]
             .map(f32x4::from_array)
     };

@@ -1,7 +1,9 @@
 //! Stores mip chains of cubes in HDR texture formats, divided by the environment's scale.
 
 use super::cube::Cube;
+use super::one_line;
 use crate::Quality;
+use crate::line_fit::LANES;
 use crate::texture::BakedTexture;
 use block_compression::{BC6HSettings, CompressionVariant};
 use bloss_bundle::texture::{TextureFormat, TextureLayout};
@@ -20,32 +22,48 @@ fn layout(largest: &Cube, mips: usize, format: TextureFormat) -> TextureLayout {
 /// Every mip must be at least one block wide.
 pub fn bc6h(mips: &[Cube], scale: f32, quality: Quality) -> BakedTexture {
     let strips: Vec<&[[f32; 3]]> = mips.iter().flat_map(|cube| cube.texels.chunks(cube.size * 4)).collect();
-    let encode = |strip: &[[f32; 3]]| {
-        let width = strip.len() / 4;
-        let block_at = |left: usize| std::array::from_fn(|at| strip[at / 4 * width + left + at % 4]);
-        (0..width).step_by(4).map(|left| bc6h_block(block_at(left), scale, quality)).collect::<Vec<_>>()
-    };
-    let blocks = strips.into_par_iter().map(encode).collect::<Vec<_>>().concat();
+    let blocks = strips.into_par_iter().map(|strip| bc6h_strip(strip, scale, quality)).collect::<Vec<_>>().concat();
     BakedTexture { layout: layout(&mips[0], mips.len(), TextureFormat::Bc6h), bytes: blocks.into_flattened() }
 }
 
-fn bc6h_block(texels: [[f32; 3]; 16], scale: f32, quality: Quality) -> [u8; 16] {
-    let brightness = texels.map(|[red, green, blue]| red + green + blue);
-    let (least, most) =
-        brightness.iter().fold((f32::MAX, 0.0_f32), |(least, most), &each| (least.min(each), most.max(each)));
-    // Splitting a block in two takes several times as long, and pays only across an edge.
-    let settings = match quality {
-        Quality::Best => BC6HSettings::basic(),
-        Quality::Normal if most > least * EDGE_CONTRAST => BC6HSettings::fast(),
-        Quality::Normal | Quality::Draft => BC6HSettings::very_fast(),
-    };
-    let mut halves = [f16::ZERO; 64];
-    halves.convert_from_f32_slice(
-        texels.map(|[red, green, blue]| [red / scale, green / scale, blue / scale, 1.0]).as_flattened(),
-    );
-    let mut block = [0; 16];
-    block_compression::encode::compress_rgba16(CompressionVariant::BC6H(settings), &halves, &mut block, 4, 4, 16);
-    block
+fn has_edge(block: &[[f32; 4]; 16]) -> bool {
+    let brightness = block.iter().map(|[red, green, blue, _]| red + green + blue);
+    let (least, most) = brightness.fold((f32::MAX, 0.0_f32), |(least, most), each| (least.min(each), most.max(each)));
+    most > least * EDGE_CONTRAST
+}
+
+/// `strip` is four rows of texels.
+fn bc6h_strip(strip: &[[f32; 3]], scale: f32, quality: Quality) -> Vec<[u8; 16]> {
+    let (width, shrink) = (strip.len() / 4, scale.recip());
+    let (mut packed, mut smooth) = (vec![[0; 16]; width / 4], Vec::with_capacity(width / 4));
+    for (index, packed) in packed.iter_mut().enumerate() {
+        let block = std::array::from_fn(|at| strip[at / 4 * width + 4 * index + at % 4]);
+        let block = block.map(|[red, green, blue]| [red * shrink, green * shrink, blue * shrink, 1.0]);
+        let mut halves = [[f16::ZERO; 4]; 16];
+        halves.as_flattened_mut().convert_from_f32_slice(block.as_flattened());
+        // Splitting a block in two takes many times as long, and pays only across an edge.
+        let settings = match quality {
+            Quality::Best => BC6HSettings::basic(),
+            Quality::Normal if has_edge(&block) => BC6HSettings::fast(),
+            Quality::Normal | Quality::Draft => {
+                smooth.push((index, halves));
+                continue;
+            }
+        };
+        block_compression::encode::compress_rgba16(
+            CompressionVariant::BC6H(settings),
+            halves.as_flattened(),
+            packed,
+            4,
+            4,
+            16,
+        );
+    }
+    for group in smooth.chunks(LANES) {
+        let blocks = one_line::encode(std::array::from_fn(|lane| &group[lane.min(group.len() - 1)].1));
+        group.iter().zip(blocks).for_each(|(&(index, _), block)| packed[index] = block);
+    }
+    packed
 }
 
 pub fn rgb9e5(mips: &[&Cube], scale: f32) -> BakedTexture {

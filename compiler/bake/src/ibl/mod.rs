@@ -5,6 +5,7 @@ mod cube;
 mod daylight;
 mod encode;
 mod night;
+mod one_line;
 mod panorama;
 mod prefilter;
 #[cfg(test)]

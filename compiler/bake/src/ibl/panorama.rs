@@ -39,68 +39,66 @@ impl Panorama {
     pub fn to_cube(&self, size: usize) -> Cube {
         let texels_per_radian = (self.width as f32 / TAU).max(self.height as f32 / PI);
         let samples = (4.0 * texels_per_radian / size as f32).ceil() as usize;
-        let weight = 1.0 / (samples * samples) as f32;
         let mut texels = vec![[0.0; 3]; 6 * size * size];
-        // Opposite faces see the panorama upside down and, but for the poles, half a turn on. That spares half of the angles.
-        let mut lines: Vec<_> = Vec::new();
-        for (axis, faces) in texels.chunks_mut(2 * size * size).enumerate() {
-            let (positive, negative) = faces.split_at_mut(size * size);
-            lines.extend(
-                positive
-                    .chunks_mut(size)
-                    .zip(negative.chunks_mut(size).rev())
-                    .enumerate()
-                    .map(|(y, pair)| (2 * axis, y, pair)),
-            );
-        }
-        lines.into_par_iter().for_each(|(face, y, (line, opposite))| {
-            for (at, (four, opposite)) in
-                line.as_chunks_mut::<4>().0.iter_mut().zip(opposite.as_chunks_mut::<4>().0).enumerate()
-            {
-                let mut sums = [[f32x4::ZERO; 4]; 2];
-                for down in 0..samples {
-                    let t = f32x4::splat(coordinate(y * samples + down, size * samples));
-                    for across in 0..samples {
-                        let s = [0, 1, 2, 3].map(|lane| coordinate((4 * at + lane) * samples + across, size * samples));
-                        let [x, y, z] = face_point(face, f32x4::from_array(s), t);
-                        let (turns, polar) = (atan2(z, x) * (1.0 / TAU), atan2((x * x + z * z).sqrt(), y) * (1.0 / PI));
-                        self.add_samples(turns + 0.5, polar, &mut sums[0]);
-                        self.add_samples(turns + if face == 2 { 0.5 } else { 1.0 }, 1.0 - polar, &mut sums[1]);
-                    }
-                }
-                [*four, *opposite] = sums.map(|sums| {
-                    sums.map(|sum| (sum * weight).to_array()).map(|[red, green, blue, _]| [red, green, blue])
-                });
+        let [east, west, top, bottom, south, north] = &mut Vec::from_iter(texels.chunks_mut(size * size))[..] else {
+            unreachable!("a cube has six faces")
+        };
+        // The four sides see the panorama alike but for a turn, and the bottom is the top upside down.
+        let sides = (
+            east.par_chunks_mut(size),
+            south.par_chunks_mut(size),
+            west.par_chunks_mut(size),
+            north.par_chunks_mut(size),
+        );
+        sides.into_par_iter().enumerate().for_each(|(y, (east, south, west, north))| {
+            let places = places(0, y, size, samples);
+            for (line, turn) in [(east, 0.0), (south, 0.25), (west, 0.5), (north, 0.75)] {
+                self.fill(line, places.iter().map(|&[u, v]| [u + turn, v]));
             }
+        });
+        top.par_chunks_mut(size).zip(bottom.par_chunks_mut(size).rev()).enumerate().for_each(|(y, (top, bottom))| {
+            let places = places(2, y, size, samples);
+            self.fill(top, places.iter().copied());
+            self.fill(bottom, places.iter().map(|&[u, v]| [u, 1.0 - v]));
         });
         Cube { size, texels }
     }
 
-    /// Adds a bilinear sample at each of four places to its sum. `u` runs up to 1.5.
-    #[inline(always)]
-    fn add_samples(&self, u: f32x4, v: f32x4, sums: &mut [f32x4; 4]) {
-        let (width, last_row) = (self.width as f32, (self.height - 1) as f32);
-        let columns = u * width - 0.5;
-        let columns = columns + (f32x4::splat(width) & columns.simd_lt(f32x4::ZERO));
-        let columns = columns - (f32x4::splat(width) & columns.simd_ge(f32x4::splat(width)));
-        let rows = (v * self.height as f32 - 0.5).fast_max(f32x4::ZERO).fast_min(f32x4::splat(last_row));
-        let [(lefts, across), (tops, down)] = [columns, rows].map(|place| {
-            let whole = place.fast_trunc_int();
-            (whole.to_array(), (place - whole.round_float()).to_array())
+    /// Each four texels of the line get the means of bilinear samples at their share of `places`, whose u is up to 1.5.
+    fn fill(&self, line: &mut [[f32; 3]], places: impl ExactSizeIterator<Item = [f32x4; 2]>) {
+        let (width, last_row) = (f32x4::splat(self.width as f32), f32x4::splat((self.height - 1) as f32));
+        let split = |place: f32x4| {
+            (place.fast_trunc_int().to_array(), (place - place.fast_trunc_int().round_float()).to_array())
+        };
+        let taps = places.map(|[u, v]| {
+            let columns = u * width - 0.5;
+            let columns = columns + (width & columns.simd_lt(f32x4::ZERO));
+            let rows = (v * self.height as f32 - 0.5).fast_max(f32x4::ZERO).fast_min(last_row);
+            [split(columns - (width & columns.simd_ge(width))), split(rows)]
         });
-        let numbers = self.texels.as_flattened();
-        for lane in 0..4 {
-            let (left, top) = (lefts[lane] as usize, tops[lane] as usize);
-            let (first, below) = (3 * (top * self.width + left), 3 * self.width);
-            // Each load takes in the next texel's red too, which nothing uses.
-            let [a, b, c, d] = match numbers.get(first..first + below + 7).filter(|_| left + 1 < self.width) {
-                Some(near) => {
-                    [0, 3, below, below + 3].map(|at| f32x4::from_array(*near[at..].first_chunk().unwrap_or(&[0.0; 4])))
+        let taps: Vec<_> = taps.collect();
+        let (each, numbers, below) = (taps.len() * 4 / line.len(), self.texels.as_flattened(), 3 * self.width);
+        // Each load takes in the next texel's red too, which nothing uses.
+        let pair = |first: usize| {
+            let seven: &[f32; 7] = numbers.get(first..)?.first_chunk()?;
+            Some([f32x4::from_array(*seven.first_chunk()?), f32x4::from_array(*seven.last_chunk()?)])
+        };
+        for (four, taps) in line.chunks_mut(4).zip(taps.chunks(each)) {
+            for (lane, texel) in (0..4).zip(four) {
+                let mut sum = f32x4::ZERO;
+                for [(lefts, across), (tops, down)] in taps {
+                    let (left, top) = (lefts[lane] as usize, tops[lane] as usize);
+                    let first = top * below + 3 * left;
+                    let [a, b, c, d] = match (pair(first), pair(first + below)) {
+                        (Some([a, b]), Some([c, d])) if left + 1 < self.width => [a, b, c, d],
+                        _ => self.corners_at_edge(left, top),
+                    };
+                    let (upper, lower) = (a + (b - a) * across[lane], c + (d - c) * across[lane]);
+                    sum += upper + (lower - upper) * down[lane];
                 }
-                None => self.corners_at_edge(left, top),
-            };
-            let (upper, lower) = (a + (b - a) * across[lane], c + (d - c) * across[lane]);
-            sums[lane] += upper + (lower - upper) * down[lane];
+                let [red, green, blue, _] = (sum * (1.0 / each as f32)).to_array();
+                *texel = [red, green, blue];
+            }
         }
     }
 
@@ -111,6 +109,22 @@ impl Panorama {
             f32x4::from_array([red, green, blue, 0.0])
         })
     }
+}
+
+/// Where the samples of a line of a face lie in the panorama, from 0 to 1: all those of four texels, and so on.
+fn places(face: usize, y: usize, size: usize, samples: usize) -> Vec<[f32x4; 2]> {
+    let mut places = Vec::with_capacity(size / 4 * samples * samples);
+    let lanes = f32x4::from_array([0.0, 1.0, 2.0, 3.0]) * (2.0 / size as f32);
+    for x in (0..size).step_by(4) {
+        for across in 0..samples {
+            let s = lanes + coordinate(x * samples + across, size * samples);
+            for down in 0..samples {
+                let [x, y, z] = face_point(face, s, f32x4::splat(coordinate(y * samples + down, size * samples)));
+                places.push([atan2(z, x) * (1.0 / TAU) + 0.5, atan2((x * x + z * z).sqrt(), y) * (1.0 / PI)]);
+            }
+        }
+    }
+    places
 }
 
 /// Within 1e-5 radians (Abramowitz and Stegun 4.4.47). `wide`'s own fuses on some targets.

@@ -14,13 +14,16 @@
 //! centre of its light, which cancels the first-order error of merging.
 
 use super::cube::{self, Cube};
-use super::tree::{Light, LightTree};
+use super::tree::{self, Light, LightTree};
 use glam::Vec3;
 use multiversion::multiversion;
 use rayon::prelude::*;
+use wide::f32x4;
 
 /// The side of a tile of output texels that share a cut.
 const TILE: usize = 4;
+/// Texels whose sums all fit in registers.
+const AT_ONCE: usize = 8;
 /// The side of the largest square of output texels that shares any of its cut.
 const REGION: usize = 16;
 /// A node is split while it is wider than this share of its distance from the lobe's middle.
@@ -35,13 +38,27 @@ pub fn convolve(tree: &LightTree, size: usize, roughness: f32) -> Cube {
     let mut texels = vec![[0.0; 3]; 6 * size * size];
     texels.par_chunks_mut(size * region_side).enumerate().for_each(|(strip, texels)| {
         let (face, top) = (strip * region_side / size, strip * region_side % size);
-        let (open, cut, waiting) = (tree.roots().collect(), Vec::new(), Vec::new());
+        let (open, cut, waiting) = (tree::ROOT_FAMILIES.map(Siblings::all).collect(), Vec::new(), Vec::new());
         let mut filter = Filter { tree, alpha, size, face, top, texels, open, cut, waiting };
         for left in (0..size).step_by(region_side) {
             filter.square(left, 0, region_side, 0);
         }
     });
     Cube { size, texels }
+}
+
+/// Some of the four nodes of a family, which are judged side by side.
+#[derive(Clone, Copy)]
+struct Siblings {
+    family: u32,
+    /// A bit for each.
+    members: u32,
+}
+
+impl Siblings {
+    fn all(family: u32) -> Self {
+        Self { family, members: 0b1111 }
+    }
 }
 
 /// Fills one strip of one face of the output.
@@ -53,10 +70,10 @@ struct Filter<'a> {
     top: usize,
     texels: &'a mut [[f32; 3]],
     /// The nodes that each square around this one has left to its quarters, from the largest square.
-    open: Vec<u32>,
+    open: Vec<Siblings>,
     /// The lights that those squares have settled.
     cut: Vec<Light>,
-    waiting: Vec<u32>,
+    waiting: Vec<Siblings>,
 }
 
 impl Filter<'_> {
@@ -68,9 +85,15 @@ impl Filter<'_> {
         let (inherited, own_open, last) = (self.cut.len(), self.open.len(), side - 1);
         self.settle(first_open, [normal(0, 0), normal(last, 0), normal(0, last), normal(last, last)], side == TILE);
         if side == TILE {
-            let averages = average(&self.cut, &std::array::from_fn(|at| normal(at % TILE, at / TILE)), self.alpha);
-            for (y, line) in averages.chunks(TILE).enumerate() {
-                self.texels[(row + y) * size + left..][..TILE].copy_from_slice(line);
+            for first_row in (0..TILE).step_by(AT_ONCE / TILE) {
+                let (place, mut normals) = (|at: usize| (at % TILE, first_row + at / TILE), [[0.0; AT_ONCE]; 3]);
+                for (at, (x, y)) in (0..AT_ONCE).map(place).enumerate() {
+                    [normals[0][at], normals[1][at], normals[2][at]] = normal(x, y).into();
+                }
+                let [red, green, blue] = average(&self.cut, normals, self.alpha);
+                for (at, (x, y)) in (0..AT_ONCE).map(place).enumerate() {
+                    self.texels[(row + y) * size + left + x] = [red[at], green[at], blue[at]];
+                }
             }
         } else {
             for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
@@ -88,41 +111,48 @@ impl Filter<'_> {
         let radius = corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f32::max);
         let (lobe_width, widest) = (2.0 * self.alpha, if self.alpha < NARROW_LOBE { f32::MAX } else { WIDEST_NODE });
         self.waiting.extend_from_slice(&self.open[first_open..]);
-        while let Some(node) = self.waiting.pop() {
-            let light = self.tree.light(node);
-            let is_behind = light.direction.dot(middle) < -(radius + 2.0 * light.width);
-            if is_behind || light.width == 0.0 {
+        while let Some(Siblings { family, members }) = self.waiting.pop() {
+            let lights = self.tree.family(family);
+            let [x, y, z, width] =
+                f32x4::transpose(lights.map(|light| light.direction.extend(light.width).to_array().into()));
+            let is_ahead = (x * middle.x + y * middle.y + z * middle.z).simd_ge(-(width * 2.0 + radius));
+            let counted = members & (is_ahead & width.simd_gt(f32x4::ZERO)).to_bitmask();
+            if !self.tree.has_children(family) {
+                each_of(counted).for_each(|member| self.cut.push(lights[member]));
                 continue;
             }
-            let is_coarse_at = |gap: f32| {
-                light.width > widest
-                    || light.solid_angle > OPENING_RATIO * OPENING_RATIO * (gap * gap + lobe_width * lobe_width)
+            let coarse_at = |gap: f32x4| {
+                let reach = (gap * gap + lobe_width * lobe_width) * (OPENING_RATIO * OPENING_RATIO);
+                (width.simd_gt(f32x4::splat(widest)) | (width * width).simd_gt(reach)).to_bitmask()
             };
-            let distance = light.direction.distance(middle);
-            match self.tree.children(node) {
-                Some(children) if is_coarse_at((distance - radius).max(0.0)) => {
-                    if !is_tile && !is_coarse_at(distance + radius / 2.0) {
-                        self.open.push(node);
-                    } else if self.tree.children(children.start).is_none() && is_tile {
-                        self.cut.extend_from_slice(self.tree.lights(children));
-                    } else {
-                        self.waiting.extend(children);
-                    }
-                }
-                _ => self.cut.push(*light),
-            }
+            let (x, y, z) = (x - middle.x, y - middle.y, z - middle.z);
+            let distance = (x * x + y * y + z * z).sqrt();
+            let coarse = counted & coarse_at((distance - radius).fast_max(f32x4::ZERO));
+            let split = if is_tile { coarse } else { coarse & coarse_at(distance + radius / 2.0) };
+            each_of(counted & !coarse).for_each(|member| self.cut.push(lights[member]));
+            self.open.extend((coarse != split).then_some(Siblings { family, members: coarse & !split }));
+            each_of(split).for_each(|member| self.waiting.push(Siblings::all(tree::children(family, member))));
         }
     }
+}
+
+/// The numbers of the bits that are set.
+fn each_of(mut members: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let first = (members != 0).then_some(members.trailing_zeros() as usize % 4);
+        members &= members.wrapping_sub(1);
+        first
+    })
 }
 
 /// Each texel has a lane of its own, so wider registers change no sum. Dividing by the same sum over solid
 /// angles keeps an even sky exactly even.
 #[multiversion(targets("x86_64+avx2"))]
-fn average(cut: &[Light], normals: &[Vec3; TILE * TILE], alpha: f32) -> [[f32; 3]; TILE * TILE] {
-    let (slope, [x, y, z]) = ((1.0 - alpha * alpha) / 2.0, [0, 1, 2].map(|axis| normals.map(|normal| normal[axis])));
-    let [mut red, mut green, mut blue, mut total] = [[0.0_f32; TILE * TILE]; 4];
+fn average(cut: &[Light], normals: [[f32; AT_ONCE]; 3], alpha: f32) -> [[f32; AT_ONCE]; 3] {
+    let (slope, [x, y, z]) = ((1.0 - alpha * alpha) / 2.0, normals);
+    let [mut red, mut green, mut blue, mut total] = [[0.0_f32; AT_ONCE]; 4];
     for &Light { flux, solid_angle, direction, .. } in cut {
-        for at in 0..TILE * TILE {
+        for at in 0..AT_ONCE {
             let cosine = x[at] * direction.x + y[at] * direction.y + z[at] * direction.z;
             let cosine = if cosine > 0.0 { cosine } else { 0.0 };
             let root = alpha * alpha + slope * (1.0 - cosine);
@@ -133,5 +163,8 @@ fn average(cut: &[Light], normals: &[Vec3; TILE * TILE], alpha: f32) -> [[f32; 3
             total[at] += solid_angle * weight;
         }
     }
-    std::array::from_fn(|at| [red[at], green[at], blue[at]].map(|sum| sum / total[at]))
+    for at in 0..AT_ONCE {
+        (red[at], green[at], blue[at]) = (red[at] / total[at], green[at] / total[at], blue[at] / total[at]);
+    }
+    [red, green, blue]
 }

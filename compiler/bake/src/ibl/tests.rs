@@ -194,3 +194,16 @@ fn daylight_is_blue_overhead_and_its_sun_gives_the_light_that_the_air_lets_throu
         assert!(sky(height).panorama(64, true).texels.as_flattened().iter().all(|value| (0.0..1e6).contains(value)));
     }
 }
+
+#[test]
+fn a_smooth_sky_survives_bc6h_at_any_brightness_and_slope() {
+    for (base, slope) in [(1e-3, 0.01), (0.7, 0.001), (0.7, 0.05), (3.0, 0.3), (900.0, 0.1), (6e4, -0.02)] {
+        let shade = |at: usize| base * (1.0 + slope * (at % 4 + at / 8 % 4) as f32 / 6.0);
+        let cube =
+            Cube { size: 8, texels: (0..6 * 64).map(|at| [1.0, 0.6, 0.25].map(|tint| tint * shade(at))).collect() };
+        let found = stored(&encode::bc6h(std::slice::from_ref(&cube), 1.0, Quality::Normal), 0, 1.0);
+        let pairs = found.texels.as_flattened().iter().zip(cube.texels.as_flattened());
+        let worst = pairs.map(|(found, wanted)| (found / wanted - 1.0).abs()).fold(0.0, f32::max);
+        assert!(worst < 0.005 + slope.abs() / 8.0, "{worst} at {base} and {slope}");
+    }
+}

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 /// The nodes of the coarsest level, which is 4 × 4 on each face.
 const ROOTS: usize = 6 * 16;
+pub const ROOT_FAMILIES: Range<u32> = 0..ROOTS as u32 / 4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Light {
@@ -28,11 +29,12 @@ impl Light {
     }
 }
 
-/// The levels from the coarsest, each face of each in Z order, so that four children lie together.
+/// The levels from the coarsest, each face of each in Z order, so that each family of four children lies together.
 pub struct LightTree(Vec<Light>);
 
-fn first_child(node: usize) -> usize {
-    ROOTS + 4 * node
+/// The family that a member of this one is split into.
+pub fn children(family: u32, member: usize) -> u32 {
+    ROOT_FAMILIES.end + 4 * family + member as u32
 }
 
 impl LightTree {
@@ -47,28 +49,18 @@ impl LightTree {
             if let Some(place) = node.checked_sub(ROOTS) {
                 lights[place / 4].merge(&light);
             }
-            // Its square could be too small or too large for a float.
-            let way = light.direction / light.direction.abs().max_element();
-            lights[node] = Light { direction: way.normalize_or_zero(), width: light.solid_angle.sqrt(), ..light };
+            lights[node] =
+                Light { direction: light.direction.normalize_or_zero(), width: light.solid_angle.sqrt(), ..light };
         }
         Self(lights)
     }
 
-    pub fn roots(&self) -> Range<u32> {
-        0..ROOTS as u32
+    pub fn family(&self, family: u32) -> &[Light; 4] {
+        &self.0.as_chunks().0[family as usize]
     }
 
-    pub fn children(&self, node: u32) -> Option<Range<u32>> {
-        let first = first_child(node as usize);
-        (first < self.0.len()).then_some(first as u32..first as u32 + 4)
-    }
-
-    pub fn light(&self, node: u32) -> &Light {
-        &self.0[node as usize]
-    }
-
-    pub fn lights(&self, nodes: Range<u32>) -> &[Light] {
-        &self.0[nodes.start as usize..nodes.end as usize]
+    pub fn has_children(&self, family: u32) -> bool {
+        (children(family, 0) as usize) < self.0.len() / 4
     }
 }
 
@@ -81,6 +73,7 @@ fn drop_texels(panorama: &Panorama, size: usize, leaves: &mut [Light]) {
         (0..width).map(|column| libm::sincos(((column as f64 + 0.5) / width as f64 - 0.5) * TAU)).collect();
     let spaced_bits = |cell: usize| (0..size.ilog2()).map(|bit| (cell >> bit & 1) << (2 * bit)).sum();
     let spaced: Vec<usize> = (0..size).map(spaced_bits).collect();
+    let mut dropped = Vec::with_capacity(width);
     for row in 0..height {
         let polar = |offset: f64| libm::sincos((row as f64 + offset) / height as f64 * PI);
         let solid_angle = ((polar(0.0).1 - polar(1.0).1) * TAU / width as f64) as f32;
@@ -94,8 +87,10 @@ fn drop_texels(panorama: &Panorama, size: usize, leaves: &mut [Light]) {
                 let direction = Vec3::new((cos * across) as f32, up as f32, (sin * across) as f32);
                 let (face, [x, y]) = cube::texel_towards(direction, size);
                 let light = Light { flux, solid_angle, direction: direction * weight, width: 0.0 };
-                leaves[face * size * size + spaced[x] + 2 * spaced[y]].merge(&light);
+                dropped.push((face * size * size + spaced[x] + 2 * spaced[y], light));
             }
         }
+        // In a loop of their own, the waits for memory overlap.
+        dropped.drain(..).for_each(|(leaf, light)| leaves[leaf].merge(&light));
     }
 }

@@ -9,6 +9,7 @@ use bloss_bundle::mesh::{Lod, MeshLayout, Quantisation, TangentFrame};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bytemuck::Pod;
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 const STEPS: f32 = u16::MAX as f32;
 /// About a quarter of a millimetre, which 16 bits stretch over 16 metres.
@@ -47,7 +48,8 @@ pub(super) fn pack(
         }
         None => append(&mut bytes, vertices.iter().map(|vertex| vertex.position)),
     }
-    append(&mut bytes, vertices.iter().map(tangent_frame));
+    let frames: Vec<TangentFrame> = vertices.par_iter().with_min_len(1 << 14).map(tangent_frame).collect();
+    bytes.extend_from_slice(bytemuck::cast_slice(&frames));
     for &set in uv_sets {
         match &layout.uvs {
             Some(grid) => append(&mut bytes, vertices.iter().map(|vertex| snap(grid, vertex.uvs[set]))),
@@ -62,7 +64,7 @@ pub(super) fn pack(
     }
     append(&mut bytes, deformation_words.into_iter().flatten());
     if layout.has_wide_indices() {
-        append(&mut bytes, indices.iter().copied());
+        bytes.extend_from_slice(bytemuck::cast_slice(indices));
     } else {
         append(&mut bytes, indices.iter().map(|&index| index as u16));
     }

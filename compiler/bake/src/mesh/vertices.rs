@@ -77,11 +77,27 @@ pub(super) fn complete(
 
 /// Joins equal vertices.
 pub(super) fn welded(vertices: Vec<Vertex>, indices: Vec<u32>) -> (Vec<Vertex>, Vec<u32>) {
-    let (count, remap) = meshopt::generate_vertex_remap(&vertices, Some(&indices));
+    let words = bytemuck::cast_slice::<_, [u32; 19]>(&vertices);
+    // Short hashes are far quicker to match than whole vertices, and all cores can make them.
+    let mix = |hash: u64, &word: &u32| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let hashes: Vec<u64> = words.par_iter().with_min_len(1 << 14).map(|words| words.iter().fold(0, mix)).collect();
+    let (count, remap) = meshopt::generate_vertex_remap(&hashes, Some(&indices));
     if count == vertices.len() {
         return (vertices, indices);
     }
-    (meshopt::remap_vertex_buffer(&vertices, count, &remap), meshopt::remap_index_buffer(Some(&indices), count, &remap))
+    let weld = |(count, remap): (usize, &[u32])| {
+        (
+            meshopt::remap_vertex_buffer(&vertices, count, remap),
+            meshopt::remap_index_buffer(Some(&indices), count, remap),
+        )
+    };
+    let by_hash = weld((count, &remap));
+    let kept = bytemuck::cast_slice::<_, [u32; 19]>(&by_hash.0);
+    if words.iter().zip(&remap).all(|(own, &new)| kept.get(new as usize).is_none_or(|kept| kept == own)) {
+        return by_hash;
+    }
+    let (count, remap) = meshopt::generate_vertex_remap(&vertices, Some(&indices));
+    weld((count, &remap))
 }
 
 fn fill_flat_normals(triangle: &mut [Vertex; 3]) {

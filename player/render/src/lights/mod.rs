@@ -21,6 +21,7 @@ pub mod lighting {
     pub const CLUSTERS: u32 = 8;
     pub const AMBIENT_OCCLUSION: u32 = 16;
     pub const CONES: u32 = 32;
+    pub const OWN_SOFTNESS: u32 = 64;
     /// Those that come and go with the lamps of a game.
     pub const OF_LAMPS: u32 = LAMP_SHADOWS | CLUSTERS | CONES;
 }
@@ -101,6 +102,7 @@ impl Lights {
             (lighting::LAMP_SHADOWS, shadows.capacity > 0),
             (lighting::CLUSTERS, any(|source| matches!(source, Source::Lamp { range: Some(_), .. }))),
             (lighting::AMBIENT_OCCLUSION, frame.settings.occlusion.is_on()),
+            (lighting::OWN_SOFTNESS, frame.settings.lamp_shadows.softness != 1.0),
             (lighting::CONES, any(|source| matches!(source, Source::Lamp { cone: Some(_), .. }))),
         ];
         self.lighting = crate::surface::bits_of(bits);

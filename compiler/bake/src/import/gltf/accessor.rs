@@ -8,11 +8,13 @@ use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentTy
 use gltf::json::buffer::View;
 use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
+use std::array::from_fn;
 
 /// An accessor without a view takes no room in the file, so its count needs a limit of its own.
 const MOST_IMPLICIT_ELEMENTS: u64 = 1 << 24;
 
 /// Every component type fits an `f64` exactly.
+#[inline(always)]
 fn component(bytes: &[u8], kind: ComponentType, normalized: bool) -> f64 {
     let (value, largest): (f64, f64) = match kind {
         ComponentType::I8 => ((bytes[0] as i8).into(), i8::MAX.into()),
@@ -109,10 +111,21 @@ impl Resources<'_> {
         if stride < size * N || run.count > 0 && last.saturating_add((size * N) as u64) > bytes.len() as u64 {
             return Ok(None);
         }
-        let element = |element: usize| {
-            let start = run.offset as usize + element * stride;
-            std::array::from_fn(|lane| convert(component(&bytes[start + lane * size..], run.kind, run.normalized)))
-        };
-        Ok(Some((0..run.count as usize).map(element).collect()))
+        let starts = (0..run.count as usize).map(|element| run.offset as usize + element * stride);
+        // Each of the usual kinds gets a loop of its own, in which nothing is left to decide.
+        macro_rules! read {
+            ($kind:expr) => {
+                starts
+                    .map(|start| {
+                        from_fn(|lane| convert(component(&bytes[start + lane * size..], $kind, run.normalized)))
+                    })
+                    .collect()
+            };
+        }
+        Ok(Some(match run.kind {
+            ComponentType::F32 => read!(ComponentType::F32),
+            ComponentType::U32 => read!(ComponentType::U32),
+            other => read!(other),
+        }))
     }
 }

@@ -134,7 +134,7 @@ impl Importer<'_> {
 }
 
 /// Turns strips, fans and loops into plain lists.
-fn as_list(mode: Mode, indices: Vec<u32>) -> (Topology, Vec<u32>) {
+fn as_list(mode: Mode, mut indices: Vec<u32>) -> (Topology, Vec<u32>) {
     let (pairs, triples) = (indices.windows(2), indices.windows(3));
     let closing = indices.last().into_iter().chain(indices.first()).filter(|_| indices.len() > 1);
     match mode {
@@ -142,7 +142,10 @@ fn as_list(mode: Mode, indices: Vec<u32>) -> (Topology, Vec<u32>) {
         Mode::Lines => (Topology::Lines, indices.as_chunks::<2>().0.concat()),
         Mode::LineStrip => (Topology::Lines, pairs.flatten().copied().collect()),
         Mode::LineLoop => (Topology::Lines, pairs.flatten().chain(closing).copied().collect()),
-        Mode::Triangles => (Topology::Triangles, indices.as_chunks::<3>().0.as_flattened().to_vec()),
+        Mode::Triangles => {
+            indices.truncate(indices.len() / 3 * 3);
+            (Topology::Triangles, indices)
+        }
         Mode::TriangleStrip => (
             Topology::Triangles,
             triples.enumerate().flat_map(|(at, each)| [each[0], each[1 + at % 2], each[2 - at % 2]]).collect(),

@@ -1,21 +1,16 @@
-//! BC7. Opaque blocks are fitted here, several at once with one in each SIMD lane, in the three modes that
-//! suit most of them. bc7f takes the rest, and has a try at those that are left with a large error.
-//!
-//! Only sums, products, quotients and square roots are used, which every CPU rounds alike.
+//! BC7. Opaque blocks are fitted here, in the three modes that suit most of them. bc7f takes the rest, and has a
+//! try at those that are left with a large error.
 
-mod fit;
 mod modes;
 mod partitions;
 
 use crate::Quality;
+use crate::line_fit::{Fit, LANES, Lanes, Subsets, Texels};
 use ctt_bc7f::bindings as bc7f;
-use fit::{Fit, Lanes, Texels};
 use modes::{FINE_HALVES, Mode, SHARP_HALVES, WHOLE};
 
 pub type Block = [[u8; 4]; 16];
 type Packed = [u8; 16];
-
-const LANES: usize = 4;
 
 /// How hard to try.
 struct Effort {
@@ -104,10 +99,10 @@ fn best_fits(blocks: [&Block; LANES], effort: &Effort, keeps_alpha: bool) -> [(f
         }
         best.iter().map(|(error, _)| *error).fold(0.0, f32::max)
     };
-    let whole = fit::Subsets::<1>::new(&texels, [Lanes::ZERO; 16]);
+    let whole = Subsets::<1>::new(&texels, [Lanes::ZERO; 16]);
     consider(&WHOLE, [0; LANES], whole.fit(&Mode { has_odd_ends: keeps_alpha, ..WHOLE }, effort.rounds));
     for partitions in partitions::best(&texels).take(effort.partitions) {
-        let halves = fit::Subsets::<2>::new(&texels, partitions::masks(partitions));
+        let halves = Subsets::<2>::new(&texels, partitions::masks(partitions));
         let [_, worst] =
             [&SHARP_HALVES, &FINE_HALVES].map(|mode| consider(mode, partitions, halves.fit(mode, effort.rounds)));
         if worst <= effort.small_error {

@@ -1,8 +1,9 @@
 //! The bits of modes 6, 1 and 3.
 
 use super::Packed;
-use super::fit::Fit;
 use super::partitions::{SECOND_ANCHORS, SHAPES};
+use crate::line_fit::{Color, Fit, Lanes, Line, Storage, choose, difference, dot, rounded, within};
+use std::array::from_fn;
 
 /// Each end of a line has three channels, which share their lowest bit.
 #[derive(Clone, Copy)]
@@ -56,5 +57,38 @@ impl Mode {
             put(index ^ flips[usize::from(shape >> texel & 1)], self.index_bits - u32::from(anchors.contains(&texel)));
         }
         bits.to_le_bytes()
+    }
+}
+
+impl Storage for Mode {
+    fn index_bits(&self) -> u32 {
+        self.index_bits
+    }
+
+    #[inline(always)]
+    fn quantised(&self, line: Line) -> (Line, Line) {
+        let most = ((1 << self.color_bits) - 1) as f32;
+        let nearest = |end: Color, lowest_bit: f32| {
+            let codes = end.map(|value| {
+                rounded(within(value * ((most + 0.5) / 255.0) - lowest_bit / 2.0, most)) * 2.0 + lowest_bit
+            });
+            // Seven bits become eight by repeating the top one.
+            let widened = |code: Lanes| code * 2.0 + (Lanes::ONE & code.simd_gt(Lanes::splat(most)));
+            let color = if self.color_bits == 7 { codes } else { codes.map(widened) };
+            let miss = difference(color, end);
+            (codes, color, dot(miss, miss))
+        };
+        let [even, odd] = [0.0, 1.0].map(|lowest_bit| line.map(|end| nearest(end, lowest_bit)));
+        let gains: [Lanes; 2] = from_fn(|end| even[end].2 - odd[end].2);
+        let is_odd = match self {
+            Mode { has_odd_ends: true, .. } => [Lanes::ONE; 2],
+            Mode { shares_lowest_bit: true, .. } => [gains[0] + gains[1]; 2],
+            _ => gains,
+        };
+        let is_odd = is_odd.map(|gain| gain.simd_gt(Lanes::ZERO));
+        (
+            from_fn(|end| choose(is_odd[end], odd[end].0, even[end].0)),
+            from_fn(|end| choose(is_odd[end], odd[end].1, even[end].1)),
+        )
     }
 }

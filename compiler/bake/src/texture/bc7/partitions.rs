@@ -1,7 +1,6 @@
 //! The 64 ways that BC7 can split a block in two, and the search among them.
 
-use super::LANES;
-use super::fit::{Lanes, Moments, Texels};
+use crate::line_fit::{LANES, Lanes, Moments, Texels};
 
 /// A bit for each texel of the second subset.
 #[rustfmt::skip]

@@ -1,42 +1,44 @@
-//! Fits a line of colours to each subset of a block: along its principal axis first, and then by least
-//! squares for the indices that the last line gave.
+//! Fits a line of colours to each subset of a block, for BC6H and BC7: along its principal axis first, and then
+//! by least squares for the indices that the last line gave. Each SIMD lane has a block of its own.
+//!
+//! Only sums, products, quotients and square roots are used, which every CPU rounds alike.
 
-use super::modes::Mode;
 use std::array::from_fn;
 
+pub const LANES: usize = 4;
 pub type Lanes = wide::f32x4;
-type Color = [Lanes; 3];
+pub type Color = [Lanes; 3];
 pub type Texels = [Color; 16];
-type Line = [Color; 2];
+pub type Line = [Color; 2];
 
 /// Of the squares along a line, the share that its few steps leave as error.
 const STEP_ERROR: f32 = 1.0 / 64.0;
 const TINY: f32 = 1e-6;
 
 #[inline(always)]
-fn dot(a: Color, b: Color) -> Lanes {
+pub fn dot(a: Color, b: Color) -> Lanes {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 #[inline(always)]
-fn difference(a: Color, b: Color) -> Color {
+pub fn difference(a: Color, b: Color) -> Color {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 #[inline(always)]
-fn choose(mask: Lanes, yes: Color, no: Color) -> Color {
+pub fn choose(mask: Lanes, yes: Color, no: Color) -> Color {
     [mask.select(yes[0], no[0]), mask.select(yes[1], no[1]), mask.select(yes[2], no[2])]
 }
 
 /// Floats as large as this constant have no fraction. Older CPUs have no instruction for it.
 #[inline(always)]
-fn rounded(value: Lanes) -> Lanes {
+pub fn rounded(value: Lanes) -> Lanes {
     const WHOLE_STEPS: f32 = 12_582_912.0;
     value + WHOLE_STEPS - WHOLE_STEPS
 }
 
 #[inline(always)]
-fn within(value: Lanes, most: f32) -> Lanes {
+pub fn within(value: Lanes, most: f32) -> Lanes {
     value.fast_max(Lanes::ZERO).fast_min(Lanes::splat(most))
 }
 
@@ -87,7 +89,8 @@ impl Spread {
 
     /// By power iteration, from the row of the channel that varies most.
     fn principal_axis(&self) -> Color {
-        let [red, green, blue] = self.0;
+        let trace = self.0[0][0] + self.0[1][1] + self.0[2][2] + TINY;
+        let [red, green, blue] = self.0.map(|row| row.map(|part| part / trace));
         let start =
             choose(blue[2].simd_gt(red[0].fast_max(green[1])), blue, choose(green[1].simd_gt(red[0]), green, red));
         let axis = (0..2).fold(start, |axis, _| [dot(red, axis), dot(green, axis), dot(blue, axis)]);
@@ -96,8 +99,16 @@ impl Spread {
     }
 }
 
+/// How a format stores a line.
+pub trait Storage {
+    fn index_bits(&self) -> u32;
+
+    /// The nearest line that it can store: as its codes, and as it decodes.
+    fn quantised(&self, line: Line) -> (Line, Line);
+}
+
 pub struct Fit {
-    /// The ends of each subset's line, as they are stored, with their lowest bits.
+    /// The ends of each subset's line, as its storage codes them.
     pub codes: [Line; 2],
     pub indices: [Lanes; 16],
     /// The sum of squares.
@@ -119,9 +130,13 @@ impl<'a, const N: usize> Subsets<'a, N> {
         let mut this =
             Self { texels, is_second, counts: [Lanes::ZERO; N], means: [zero; N], first_lines: [[zero; 2]; N] };
         let counts = this.sums(|_| [Lanes::ONE]).map(|[count]| count);
-        let moments = this.sums(|at| Moments::of(texels[at]).0);
+        // Counted from one of the texels, the squares keep their last digits.
+        let moments = this.sums(|at| Moments::of(difference(texels[at], texels[0])).0);
         for subset in 0..N {
-            let (mean, share) = (from_fn(|channel| moments[subset][channel] / counts[subset]), 1.0 / counts[subset]);
+            let (mean, share) = (
+                from_fn(|channel| texels[0][channel] + moments[subset][channel] / counts[subset]),
+                1.0 / counts[subset],
+            );
             let axis = Moments(moments[subset]).spread(share).principal_axis();
             let mut reach = [Lanes::ZERO; 2];
             for (&texel, is_second) in texels.iter().zip(is_second) {
@@ -155,11 +170,11 @@ impl<'a, const N: usize> Subsets<'a, N> {
     }
 
     /// Each subset keeps the best line of any round.
-    pub fn fit(&self, mode: &Mode, rounds: usize) -> Fit {
+    pub fn fit(&self, mode: &impl Storage, rounds: usize) -> Fit {
         let mut best = Fit { codes: [self.first_lines[0]; 2], indices: [Lanes::ZERO; 16], error: Lanes::ZERO };
         let (mut lines, mut least) = (self.first_lines, [Lanes::splat(f32::MAX); N]);
         for round in 1..=rounds {
-            let stored = lines.map(|line| quantised(line, mode));
+            let stored = lines.map(|line| mode.quantised(line));
             let (indices, weights, errors) = self.assign(stored.map(|(_, line)| line), mode);
             let is_better: [Lanes; N] = from_fn(|subset| errors[subset].simd_lt(least[subset]));
             for subset in 0..N {
@@ -179,8 +194,8 @@ impl<'a, const N: usize> Subsets<'a, N> {
 
     /// Each texel's index and its share of the way along the line, and the error of each subset as it decodes.
     #[inline(always)]
-    fn assign(&self, lines: [Line; N], mode: &Mode) -> ([Lanes; 16], [Lanes; 16], [Lanes; N]) {
-        let last = ((1 << mode.index_bits) - 1) as f32;
+    fn assign(&self, lines: [Line; N], mode: &impl Storage) -> ([Lanes; 16], [Lanes; 16], [Lanes; N]) {
+        let last = ((1 << mode.index_bits()) - 1) as f32;
         let (starts, ways) = (lines.map(|line| line[0]), lines.map(|[start, end]| difference(end, start)));
         let steps = ways.map(|way| last / (dot(way, way) + TINY));
         let (mut indices, mut weights, mut errors) = ([Lanes::ZERO; 16], [Lanes::ZERO; 16], [Lanes::ZERO; 16]);
@@ -223,31 +238,4 @@ impl<'a, const N: usize> Subsets<'a, N> {
             [-middle, 1.0 - middle].map(|along| from_fn(|channel| mean[channel] + way[channel] * along))
         })
     }
-}
-
-/// The nearest line that a mode can store: as its codes, and as it decodes.
-#[inline(always)]
-fn quantised(line: Line, mode: &Mode) -> (Line, Line) {
-    let most = ((1 << mode.color_bits) - 1) as f32;
-    let nearest = |end: Color, lowest_bit: f32| {
-        let codes = end
-            .map(|value| rounded(within(value * ((most + 0.5) / 255.0) - lowest_bit / 2.0, most)) * 2.0 + lowest_bit);
-        // Seven bits become eight by repeating the top one.
-        let widened = |code: Lanes| code * 2.0 + (Lanes::ONE & code.simd_gt(Lanes::splat(most)));
-        let color = if mode.color_bits == 7 { codes } else { codes.map(widened) };
-        let miss = difference(color, end);
-        (codes, color, dot(miss, miss))
-    };
-    let [even, odd] = [0.0, 1.0].map(|lowest_bit| line.map(|end| nearest(end, lowest_bit)));
-    let gains: [Lanes; 2] = from_fn(|end| even[end].2 - odd[end].2);
-    let is_odd = match mode {
-        Mode { has_odd_ends: true, .. } => [Lanes::ONE; 2],
-        Mode { shares_lowest_bit: true, .. } => [gains[0] + gains[1]; 2],
-        _ => gains,
-    };
-    let is_odd = is_odd.map(|gain| gain.simd_gt(Lanes::ZERO));
-    (
-        from_fn(|end| choose(is_odd[end], odd[end].0, even[end].0)),
-        from_fn(|end| choose(is_odd[end], odd[end].1, even[end].1)),
-    )
 }
