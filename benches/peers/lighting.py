@@ -83,12 +83,15 @@ def their_mips(path: Path) -> list[Array]:
     return [np.frombuffer(ktx[start : start + length], "<f4").reshape(-1, 4)[:, :3].astype(float) for start, length in levels]
 
 
+def in_order(texels: Array, ways: Array) -> Array:
+    return np.asarray(np.log(texels + 1e-3)[np.lexsort(ways.round(5).T)])
+
+
 def find_turn(ours: Array, theirs: Array) -> Array:
     """The sampler has its own axes. Of the turns and flips that keep Y upright, this makes its mirror mip match ours."""
     ways = cube_directions(SIDE)
     quarters = [np.linalg.matrix_power([[0, 0, 1], [0, 1, 0], [-1, 0, 0]], count) for count in range(4)]
     turns = [np.diag([x, y, 1.0]) @ quarter for quarter in quarters for x in (1, -1) for y in (1, -1)]
-    in_order = lambda texels, ways: np.log(texels + 1e-3)[np.lexsort(ways.round(5).T)]
     misses = [np.abs(in_order(theirs, ways @ turn) - in_order(ours, ways)).mean() for turn in turns]
     if min(misses) > 0.3:
         raise Failure("the sampler's cube does not show the panorama")
