@@ -1,7 +1,7 @@
 //! The bake steps of a build, each distinct one once.
 
 use crate::blob::{Blob, Digest};
-use crate::cache::{Entry, Key, encode};
+use crate::cache::{Entry, Key};
 use crate::collision::CollisionStep;
 use crate::font::FontStep;
 use crate::generated::GeneratedStep;
@@ -10,6 +10,7 @@ use crate::mesh::MeshStep;
 use crate::navmesh::NavmeshStep;
 use crate::sound::SoundStep;
 use crate::texture::TextureStep;
+use bloss_bundle::cbor::encode;
 use bloss_scene::{Diagnostic, Problem, Span};
 use rayon::prelude::*;
 use serde::Serialize;

@@ -1,11 +1,11 @@
 use crate::assets::Manifest;
+use crate::cbor;
 use crate::container::{self, ContainerWriter, Layout, Section, SectionKind};
 use crate::error::ensure;
 use crate::exported::Parts;
 use crate::schema::Registry;
 use crate::stage::Stage;
 use crate::{BundleError, validate};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fs::File;
 use std::ops::Range;
@@ -134,7 +134,7 @@ impl Bundle {
     }
 
     fn decode<T: DeserializeOwned>(&self, index: u32, kind: SectionKind) -> Result<T, BundleError> {
-        ciborium::from_reader(self.section_of_kind(index, kind)?)
+        cbor::decode(&mut self.section_of_kind(index, kind)?)
             .map_err(|error| BundleError::Damaged(format!("section {index} does not decode: {error}")))
     }
 }
@@ -153,18 +153,12 @@ impl<T> Default for BundleWriter<T> {
 
 impl<T: From<Vec<u8>>> BundleWriter<T> {
     pub fn add_stage(&mut self, stage: &Stage) {
-        let section = self.container.add(container::STAGE, true, encode(stage));
+        let section = self.container.add(container::STAGE, true, cbor::encode(stage));
         self.manifest.stages.push(section);
     }
 
     pub fn lay_out(mut self) -> Layout<T> {
-        self.container.add(container::MANIFEST, true, encode(&self.manifest));
+        self.container.add(container::MANIFEST, true, cbor::encode(&self.manifest));
         self.container.lay_out()
     }
-}
-
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes).expect("plain data encodes into memory");
-    bytes
 }

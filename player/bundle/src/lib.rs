@@ -4,6 +4,7 @@ pub mod assets;
 mod atomic;
 mod bounds;
 mod bundle;
+pub mod cbor;
 pub mod clip;
 pub mod components;
 pub mod configs;

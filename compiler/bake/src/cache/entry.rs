@@ -3,6 +3,7 @@
 //! The head has the hash of each run, so a build can lay a bundle out without reading any.
 
 use crate::blob::{Blob, Digest};
+use bloss_bundle::cbor::encode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -25,12 +26,6 @@ struct Head {
     #[serde(with = "serde_bytes")]
     facts: Vec<u8>,
     runs: Vec<(u64, Digest)>,
-}
-
-pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes).expect("plain data encodes");
-    bytes
 }
 
 /// Ties an entry to its name, so that neither a damaged nor a misplaced one is believed.

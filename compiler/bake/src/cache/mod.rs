@@ -9,7 +9,7 @@ mod key;
 mod record;
 mod remote;
 
-pub use entry::{Entry, encode};
+pub use entry::Entry;
 pub use folder::{CacheFolder, CacheSize, PASSED, USUAL_CACHE_LIMIT};
 pub use key::Key;
 pub use record::{KnownFiles, Record, path_name};
@@ -17,6 +17,7 @@ pub use remote::RemoteCache;
 
 use crate::Options;
 use crate::blob::Digest;
+use bloss_bundle::cbor::encode;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;

@@ -3,9 +3,10 @@
 mod tidy;
 
 use crate::blob::Digest;
-use crate::cache::{Key, encode};
+use crate::cache::Key;
 use crate::collision::{BakedCollision, CollisionStep};
 use crate::jobs::{Bulky, Step};
+use bloss_bundle::cbor::encode;
 use bloss_bundle::configs::Navigation;
 use bloss_bundle::mesh::CollisionMesh;
 use bloss_bundle::volume::Volume;

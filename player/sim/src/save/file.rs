@@ -2,6 +2,7 @@
 
 use super::Summary;
 use crate::Failure;
+use bloss_bundle::cbor::{self, encode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -32,14 +33,8 @@ pub enum SaveError {
     Script(Box<Failure>),
 }
 
-pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes).expect("plain data encodes into memory");
-    bytes
-}
-
 fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, SaveError> {
-    ciborium::from_reader(bytes).map_err(|error| SaveError::Damaged(format!("it does not decode: {error}")))
+    cbor::decode(bytes).map_err(|error| SaveError::Damaged(format!("it does not decode: {error}")))
 }
 
 pub fn write(summary: &Summary, body: &impl Serialize) -> Vec<u8> {

@@ -14,6 +14,7 @@ use crate::script::{Kept, Memory, Scripts};
 use crate::simulation::Setup;
 use crate::{Datum, Failure, Simulation, loading};
 use bloss_bundle::Bundle;
+use bloss_bundle::cbor;
 use bloss_bundle::configs::Physics;
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::Stage;
@@ -46,9 +47,9 @@ fn layout(stage: &Stage) -> String {
     for part in stage.with_prefabs() {
         let tables: Vec<_> =
             part.components.iter().map(|table| (&table.name, &table.fields, &table.entities, &table.rows)).collect();
-        bytes.extend(file::encode(&(&part.entities, tables, &part.links, &part.references)));
+        bytes.extend(cbor::encode(&(&part.entities, tables, &part.links, &part.references)));
     }
-    bytes.extend(file::encode(&stage.config::<Physics>().to_values()));
+    bytes.extend(cbor::encode(&stage.config::<Physics>().to_values()));
     blake3::hash(&bytes).to_hex()[..32].to_owned()
 }
 

@@ -1,6 +1,5 @@
 //! A world as plain data. Each storage keeps its order, since systems walk it in that.
 
-use super::file;
 use crate::access::{Access, Stored};
 use crate::behaviours::{agents::Agent, character::Walker, orbit::Orbit, projectile::Flight};
 use crate::camera::{Chosen, Pivot};
@@ -25,6 +24,7 @@ use crate::run::{Requests, Run};
 use crate::script::{self, Scripted, Unstarted};
 use crate::sounds::{self, Speaker};
 use crate::tuning::Tuning;
+use bloss_bundle::cbor;
 use serde::{Deserialize, Serialize};
 use shipyard::{EntitiesView, EntityId, IntoIter, View, World};
 use std::collections::{BTreeMap, HashSet};
@@ -119,7 +119,7 @@ impl Storages {
             speakers: column(world, Speaker::progress),
             scripts: column(world, |scripted: &Scripted| scripted.progress.clone()),
             sprites: column(world, |card: &Card| card.since),
-            physics: file::encode(&*world.the::<Physics>()),
+            physics: cbor::encode(&*world.the::<Physics>()),
         }
     }
 
@@ -154,7 +154,7 @@ impl Storages {
         self.restore_ids(world)?;
         self.copied.restore(world);
         world.add_unique::<Physics>(
-            ciborium::from_reader(&self.physics[..]).map_err(|error| format!("its physics do not decode: {error}"))?,
+            cbor::decode(&mut &self.physics[..]).map_err(|error| format!("its physics do not decode: {error}"))?,
         );
         for (name, column) in self.plain {
             for (id, row) in column {
