@@ -16,7 +16,7 @@ pub struct Record {
     pub files: KnownFiles,
     /// Each step, after its kind and its asset.
     pub steps: Vec<(String, String, Key)>,
-    /// The bundle as it was left, and the hash of its table.
+    /// The bundle as it was left, and the hash of its table and of the machine's last start.
     pub output: Option<(Stamp, Digest)>,
 }
 

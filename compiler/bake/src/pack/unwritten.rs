@@ -15,6 +15,8 @@ use std::time::SystemTime;
 
 /// A larger bundle is played from a temporary file.
 const LARGEST_IN_MEMORY: u64 = 256 << 20;
+/// Linux gives it new contents each time that the machine starts.
+const BOOT_ID: &str = "/proc/sys/kernel/random/boot_id";
 
 pub struct Unwritten {
     pub(crate) layout: Layout<Piece>,
@@ -73,12 +75,20 @@ impl Unwritten {
 
     /// Replaces the file in one step. One that the last build wrote with these very bytes only gets a new date.
     pub fn save(&mut self, path: &Path) -> io::Result<()> {
-        let table = Digest::of(&self.layout.head);
+        // A power cut can tear a file that was not synced and leave its stamp, so none is trusted after a restart.
+        let boot = std::fs::read(BOOT_ID).unwrap_or_default();
+        let table = Digest::of(&[&self.layout.head[..], &boot].concat());
         let as_it_is = || Stamp::of(path).filter(|_| path.is_file()).map(|stamp| (stamp, table));
         let renew = || File::options().write(true).open(path)?.set_modified(SystemTime::now());
         if as_it_is().is_none_or(|found| Some(found) != self.cache.earlier.output) || renew().is_err() {
             let _span = tracing::info_span!("save").entered();
-            fill_atomically(path, &mut |file| self.write(file))?;
+            fill_atomically(path, &mut |file| {
+                // With its blocks set aside, ext4 need not start writing it out before the rename.
+                #[cfg(target_os = "linux")]
+                let _ = rustix::fs::fallocate(&*file, rustix::fs::FallocateFlags::KEEP_SIZE, 0, self.total_bytes());
+                self.write(file)?;
+                if boot.is_empty() && file.metadata()?.is_file() { file.sync_all() } else { Ok(()) }
+            })?;
         }
         // Another build may have replaced it since.
         let is_ours = || {
