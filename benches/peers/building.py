@@ -51,7 +51,9 @@ def cold_build(bench: Bench, *options: str) -> Cost:
 
 def psnr(source: Path, blocks: bytes) -> float:
     decoded = Image.frombytes("RGBA", (SIDE, SIDE), blocks[: SIDE * SIDE], "bcn", 7).convert("RGB")
-    return float(10 * np.log10(255**2 / np.mean((np.asarray(decoded, float) - np.asarray(Image.open(source))) ** 2)))
+    squared_error = float(np.mean((np.asarray(decoded, float) - np.asarray(Image.open(source))) ** 2))
+    # A lossless picture would make the mean of all infinite.
+    return float(10 * np.log10(255**2 / max(squared_error, 1e-3)))
 
 
 def textures(bench: Bench) -> Iterator[Row]:
