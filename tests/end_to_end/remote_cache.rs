@@ -208,14 +208,12 @@ fn an_s3_server_accepts_the_signatures() {
     }
     let process = Running(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("`weed` is on the path"));
     let server = Server { _process: process, folder, port: ports[0] };
-    // It makes a bucket when something is first put in it, and takes a while until it can.
-    let probe = Project::new();
-    probe.write("scene.bloss", "[box] { shape: box; }");
-    wait_until(|| {
-        let mut shard = probe.command(BLOSS, "build scene.bloss --shard 1/2");
-        !text(&finish(shard.envs(server.s3("secret")).env("BLOSS_REMOTE_CACHE", "s3://open/probe"), 0).stderr)
-            .contains("remote cache")
-    });
+    // For 15 s after electing its master, it takes single uploads but fails parallel ones, from any client.
+    std::thread::sleep(Duration::from_secs(25));
+    // It makes a bucket when something is first put in it.
+    let mut probe = server.s3("secret");
+    probe.push(("BLOSS_REMOTE_CACHE", "s3://open/probe".to_owned()));
+    wait_until(|| !text(&elsewhere(BUILD, &probe).0.stderr).contains("remote cache"));
     assert_is_shared(&server.s3("secret"));
     assert_has(
         &text(&elsewhere(BUILD, &server.s3("wrong")).0.stderr),
