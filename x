@@ -100,8 +100,8 @@ bloss() {
 check_player_is_lean() {
     local dependencies
     dependencies=$(cargo tree --locked --package bloss-player --edges normal,build --prefix none --format '{p}')
-    if grep -E '^(bloss-(grammar|scene|bake|cli)|pest|gltf|image|zune|ufbx|meshopt|draco|basisu|exr|ktx2|texpresso|ctt-|block_compression|full_moon|rerecast|object_store)' <<<"$dependencies"; then
-        fail "the player depends on the parsers or importers above"
+    if grep -E '^(bloss-(grammar|scene|bake|cli|editor)|egui|epaint|pest|gltf|image|zune|ufbx|meshopt|draco|basisu|exr|ktx2|texpresso|ctt-|block_compression|full_moon|rerecast|object_store)' <<<"$dependencies"; then
+        fail "the player depends on the parsers, importers or parts of the editor above"
     fi
 }
 

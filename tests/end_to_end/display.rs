@@ -7,19 +7,24 @@ use std::time::{Duration, Instant};
 
 pub struct Display {
     name: String,
+    pub size: (usize, usize),
     pub project: Project,
     _server: Running,
 }
 
 impl Display {
     pub fn start(project: Project) -> Self {
+        Self::sized(project, (640, 480))
+    }
+
+    pub fn sized(project: Project, size @ (width, height): (usize, usize)) -> Self {
         let server = project
-            .command("Xvfb", "-displayfd 1 -screen 0 640x480x24 -fbdir . -nolisten tcp -noreset")
+            .command("Xvfb", &format!("-displayfd 1 -screen 0 {width}x{height}x24 -fbdir . -nolisten tcp -noreset"))
             .stdout(Stdio::piped())
             .spawn();
         let mut server = Running(server.expect("Xvfb is needed; `./x test` installs it"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { name: format!(":{number}"), project, _server: server }
+        Self { name: format!(":{number}"), size, project, _server: server }
     }
 
     pub fn command(&self, program: &str, arguments: &str) -> Command {
@@ -34,9 +39,9 @@ impl Display {
 
     /// Reads the screen from Xvfb's file, whose pixels are last and in BGRX order.
     pub fn screen(&self) -> impl Fn(usize, usize) -> [u8; 3] {
-        let screen = self.project.read("Xvfb_screen0");
+        let (screen, (width, height)) = (self.project.read("Xvfb_screen0"), self.size);
         move |x, y| {
-            let at = screen.len() - 640 * 480 * 4 + (y * 640 + x) * 4;
+            let at = screen.len() - width * height * 4 + (y * width + x) * 4;
             [screen[at + 2], screen[at + 1], screen[at]]
         }
     }

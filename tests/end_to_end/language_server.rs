@@ -1,6 +1,6 @@
 //! `bloss lsp`. In the texts here, `‸` is the cursor.
 
-use crate::editor::Editor;
+use crate::lsp_client::Editor;
 use crate::project::{Project, assert_has};
 use serde_json::{Value, json};
 

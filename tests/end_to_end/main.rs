@@ -10,6 +10,7 @@ mod debug_views;
 #[cfg(target_os = "linux")]
 mod display;
 mod docs;
+#[cfg(target_os = "linux")]
 mod editor;
 mod export;
 mod folders;
@@ -25,6 +26,7 @@ mod lamps;
 mod language_server;
 mod library;
 mod lighting;
+mod lsp_client;
 mod materials;
 mod particles;
 mod physics;

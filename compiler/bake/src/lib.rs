@@ -37,10 +37,12 @@ mod stamps;
 mod terrain;
 mod texture;
 mod view;
+mod walk;
 
 pub use cache::{CacheFolder, CacheSize, PASSED, RemoteCache, USUAL_CACHE_LIMIT};
 pub use compile::{Compilation, Goal, Options, Quality, compile};
 pub use files::{Fingerprints, LFS_POINTER, PROJECT_FILE, Unsaved, canonical, fingerprint, is_visible, project_root};
+pub use mesh::unpacked::Vertices;
 pub use model_names::ModelNames;
 pub use outline::{MeshOutline, NodeOutline, Outline, short_hash};
 pub use pack::Unwritten;
@@ -48,3 +50,4 @@ pub use project::{Layout, Profile, has_match_beside, nearest_project, own_compon
 pub use runner::{BakedAsset, Progress, Tally};
 pub use stamps::Stamps;
 pub use texture::srgb;
+pub use walk::files_under;

@@ -48,6 +48,10 @@ impl Stamp {
 pub struct Stamps(BTreeMap<PathBuf, Option<Stamp>>);
 
 impl Stamps {
+    pub fn of<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> Self {
+        Self(paths.into_iter().map(|path| (path.clone(), Stamp::of(path))).collect())
+    }
+
     /// Call it before reading, so that a change during the build shows afterwards.
     pub(crate) fn note(&mut self, path: &Path) {
         if !self.0.contains_key(path) {
@@ -57,6 +61,6 @@ impl Stamps {
 
     /// The same paths as they are now.
     pub fn renewed(&self) -> Self {
-        Self(self.0.keys().map(|path| (path.clone(), Stamp::of(path))).collect())
+        Self::of(self.0.keys())
     }
 }

@@ -69,6 +69,9 @@ pub enum Command {
         #[arg(long, value_name = "NAME", conflicts_with_all = ["replay", "load"])]
         test: Option<String>,
     },
+    /// Edit scenes in a window, with each change made to their text
+    #[command(mut_arg("deny_warnings", |flag| flag.hide(true)))]
+    Edit(Build),
     /// Write one program that plays the game: the player, with the bundle appended
     #[command(mut_arg("inputs", |inputs| inputs.help("Scenes, configs, bare models, a project's folder, or one bundle or exported game [default: the project]")))]
     Export {

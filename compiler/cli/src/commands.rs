@@ -1,4 +1,4 @@
-//! `check` and `run`, and the compiling that other commands share.
+//! `check`, `run` and `edit`, and the compiling that other commands share.
 
 use crate::arguments::{Build, Compile, ProfileName};
 use crate::progress::Bar;
@@ -65,4 +65,18 @@ pub fn run(arguments: &Compile, mut play: PlayOptions, may_watch: bool, test: Op
     host.reloading = watches.then(|| reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps)));
     drop(compilation);
     bloss_player::play_hosted(bundle, Game::new(), &play, host).map_err(|error| Failure::Message(error.to_string()))
+}
+
+pub fn edit(build: Build) -> Result<(), Failure> {
+    if build.deny_warnings {
+        return Err(Failure::Usage("`--deny-warnings` has no effect on the editor; leave it out".to_owned()));
+    }
+    match bloss_editor::run(build.inputs.clone(), build.options(), threads(&build, ThreadPoolBuilder::build)?) {
+        Ok(()) => Ok(()),
+        Err(bloss_editor::Failure::Window(message)) => Err(Failure::Message(message)),
+        Err(bloss_editor::Failure::NoStage(compilation)) => {
+            report::diagnostics(&compilation, &Compile { build, ..Compile::default() })?;
+            Err(Failure::Message("there is no scene to edit; name a .bloss file, which need not exist yet".to_owned()))
+        }
+    }
 }

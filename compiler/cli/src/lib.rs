@@ -19,7 +19,6 @@ mod project;
 mod reload;
 mod report;
 mod rewriting;
-mod scene_files;
 mod testing;
 mod texels;
 mod types;
@@ -50,6 +49,7 @@ fn run(mut command: Command) -> Result<(), Failure> {
     | Command::Build { compile: Compile { build, .. }, .. }
     | Command::Run { compile: Compile { build, .. }, .. }
     | Command::Export { compile: Compile { build, .. }, .. }
+    | Command::Edit(build)
     | Command::Test(Test { build, .. })) = &mut command
     else {
         return dispatch(command);
@@ -75,6 +75,7 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         }
         Command::Cache { action, place } => cache::run(action, &place),
         Command::Run { compile, play, no_watch, test } => commands::run(&compile, *play, !no_watch, test.as_deref()),
+        Command::Edit(build) => commands::edit(build),
         Command::Export { compile, output, player } => export::run(&compile, output, player),
         Command::Fmt(arguments) => format::run(&arguments),
         Command::Test(arguments) => testing::run(&arguments),
@@ -90,7 +91,7 @@ fn dispatch(command: Command) -> Result<(), Failure> {
                 || bundle.with_file_name(format!("{}-extracted", bundle.file_stem().unwrap_or_default().display()));
             extract::run(&bundle, &output.unwrap_or_else(beside))
         }
-        Command::Inspect { bundle: Some(model), json, profile } if scene_files::is_model(&model) => {
+        Command::Inspect { bundle: Some(model), json, profile } if bloss_scene::is_model(&model) => {
             inspect::run(&commands::fresh_bundle(model, profile)?, json)
         }
         Command::Inspect { bundle, json, profile } => {

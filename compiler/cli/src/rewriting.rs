@@ -1,19 +1,8 @@
-//! Edits scene text, and tells whether an edit has changed what it means.
+//! Tells whether an edit has changed what scene text means.
 
 use bloss_bake::Compilation;
 use bloss_bundle::schema::Value;
-use bloss_scene::index::Edit;
 use bloss_scene::{Record, Stage};
-
-/// The edits are in order, and do not overlap.
-pub fn apply<'e>(text: &str, edits: impl Iterator<Item = &'e Edit>) -> String {
-    let (mut edited, mut done) = (String::new(), 0);
-    for (range, new) in edits {
-        edited.extend([&text[done..range.start], new]);
-        done = range.end;
-    }
-    edited + &text[done..]
-}
 
 #[derive(PartialEq)]
 pub struct Meaning<'c> {

@@ -7,6 +7,7 @@ pub mod index;
 mod names;
 mod presets;
 mod reference;
+mod saved;
 mod scene;
 mod source;
 mod suggest;
@@ -19,7 +20,10 @@ pub use expand::Includes;
 pub use names::Directory;
 pub use presets::Preset;
 pub use reference::{describe_declaration, describe_field, diagnostics_page, reference_page, signature};
+pub use saved::{Encoding, line_end};
 pub use scene::{Entity, Extra, Record, Stage};
-pub use source::{FileId, Source, Sources, Span, has_extension, is_scene_text, normal_text, unicode_text};
+pub use source::{
+    Cause, FileId, Source, Sources, Span, has_extension, is_model, is_scene_text, normal_text, unicode_text,
+};
 pub use suggest::{closest, list};
 pub use values::{FUNCTIONS, Function, hex_levels, is_name_letter};

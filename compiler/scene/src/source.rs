@@ -2,6 +2,7 @@
 
 use crate::Preset;
 use crate::diagnostic::{Code, Diagnostic};
+use bloss_bundle::schema::Names;
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::ops::Range;
@@ -56,8 +57,9 @@ pub(crate) struct Expansion {
     pub cause: Cause,
 }
 
+/// Why a piece of text was read.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Cause {
+pub enum Cause {
     /// With its index among the input's prefabs.
     Prefab(u32),
     Round(i32),
@@ -123,6 +125,9 @@ impl Default for Sources {
 }
 
 impl Sources {
+    /// No span comes before it.
+    pub(crate) const START: Span = Span { file: FileId(0), start: 0, end: 0, expansion: ExpansionId::NONE };
+
     pub(crate) fn of_preset(preset: Preset) -> FileId {
         FileId(preset as u32)
     }
@@ -172,6 +177,11 @@ impl Sources {
         &self.includers
     }
 
+    /// What led to a span, from itself outwards: each cause, after the name, variable or path that stands for it.
+    pub fn trail(&self, span: Span) -> impl Iterator<Item = (Span, Cause)> {
+        self.expansions.trail(span.expansion).map(|expansion| (expansion.site, expansion.cause))
+    }
+
     /// Empty in a file that is not scene text.
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file).text.as_ref().and_then(|text| text.get(span.range())).unwrap_or_default()
@@ -184,6 +194,10 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 
 pub fn is_scene_text(path: &Path) -> bool {
     has_extension(path, &["bloss", "bcfg"])
+}
+
+pub fn is_model(path: &Path) -> bool {
+    has_extension(path, Names::MODEL_EXTENSIONS)
 }
 
 /// Text as spans count it: with `\n` for line ends, and each accent joined to its letter.

@@ -37,6 +37,18 @@ pub use timings::TimingsOption;
 #[doc(hidden)]
 pub use window::{Reload, Reloading};
 
+/// The parts of the window, for the editor to build its own from. They are no promise.
+#[doc(hidden)]
+pub mod parts {
+    pub use crate::audio::Speakers;
+    pub use crate::window::clock::Clock;
+    pub use crate::window::controls::{Controls, key_name, mouse_button_name, notches};
+    pub use crate::window::event_loop;
+    pub use crate::window::gamepads::Gamepads;
+    pub use crate::window::pointer::Pointer;
+    pub use crate::window::screen::Screen;
+}
+
 /// What a program's systems borrow, and how it declares components of its own.
 pub mod ecs {
     pub use bloss_bundle::{components, declare};

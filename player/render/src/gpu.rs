@@ -101,6 +101,11 @@ impl Gpu {
         self.is_lost.load(Ordering::Relaxed)
     }
 
+    /// Returns once the device has done all that it was given.
+    pub fn wait(&self) -> Result<(), RenderError> {
+        crate::waiting::poll(&self.device, wgpu::PollType::wait_indefinitely()).map_err(RenderError::Driver)
+    }
+
     /// How many pipelines renderers have made on the device, after `more` others.
     pub(crate) fn count_pipelines(&self, more: usize) -> usize {
         self.pipelines.fetch_add(more, Ordering::Relaxed) + more

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use shipyard::{Component, EntityId, Get, IntoIter, Unique, UniqueView, View, ViewMut, World};
 
 /// A camera, placed in the world.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
     pub eye: Vec3,
     /// Unit vectors at right angles.

@@ -34,6 +34,7 @@ mod sounds;
 mod state;
 mod suggest;
 mod tick;
+mod tinkering;
 mod tuning;
 mod visible;
 
@@ -50,3 +51,4 @@ pub use save::{SaveError, Slots, SlotsInMemory};
 pub use simulation::{Ending, Setup, Simulation};
 pub use sounds::{SoundCommand, Voice};
 pub use state::{AnimationState, EntityState, State};
+pub use tinkering::{Holder, Standing};

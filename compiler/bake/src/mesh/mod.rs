@@ -6,6 +6,7 @@ mod order;
 mod quantise;
 #[cfg(test)]
 mod tests;
+pub mod unpacked;
 mod vertices;
 
 pub use deformation::derive_morph_normals;

@@ -3,9 +3,9 @@
 
 use super::Output;
 use super::images::MapFiles;
-use super::vertices::Vertices;
 use crate::Failure;
 use crate::file_name::Unique;
+use bloss_bake::Vertices;
 use bloss_bundle::assets::{Model, Node};
 use bloss_bundle::mesh::{Mesh, MeshLayout, Topology};
 use bloss_bundle::{Bounds, Bundle};

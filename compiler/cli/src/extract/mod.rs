@@ -3,7 +3,6 @@
 mod gltf;
 mod images;
 mod materials;
-mod vertices;
 
 use crate::file_name::Unique;
 use crate::wav::Wav;

@@ -1,18 +1,13 @@
 //! `bloss fmt`.
 
 mod named;
-mod saved;
-
-pub use saved::line_end;
 
 use crate::arguments::Format;
-use crate::scene_files;
 use crate::{Failure, project, report};
-use bloss_bake::{Goal, Options, canonical};
+use bloss_bake::{Goal, Options, canonical, files_under};
 use bloss_bundle::write_atomically;
 use bloss_grammar::Refusal;
-use bloss_scene::{Code, Sources, is_scene_text};
-use saved::Encoding;
+use bloss_scene::{Code, Encoding, Sources, is_scene_text};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -82,7 +77,7 @@ fn paths(inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let inputs = if inputs.is_empty() { &[project::folder(None, "a file or a folder")?] } else { inputs };
     let mut paths = Vec::new();
     for input in inputs {
-        let found = if input.is_dir() { scene_files::under(input, usize::MAX) } else { vec![input.clone()] };
+        let found = if input.is_dir() { files_under(input, usize::MAX, is_scene_text) } else { vec![input.clone()] };
         if found.is_empty() {
             return Err(Failure::Message(format!(
                 "there is no .bloss or .bcfg file in {}; name another folder",

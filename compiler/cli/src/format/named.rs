@@ -1,10 +1,11 @@
 //! `bloss fmt --named`. Only the checker knows which field a value fills, so it supplies the edits.
 
 use super::File;
-use crate::rewriting::{apply, meaning};
+use crate::rewriting::meaning;
 use crate::{Failure, report};
 use bloss_bake::{Compilation, Goal, Options, PROJECT_FILE, canonical, project_root};
 use bloss_scene::index::Edit;
+use bloss_scene::index::apply;
 use bloss_scene::{Code, Diagnostic};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;

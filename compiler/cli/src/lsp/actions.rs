@@ -4,9 +4,9 @@ use super::analysis::{Analysis, in_file};
 use super::diagnostics::{Publisher, converted};
 use super::document::Document;
 use super::workspace::Workspace;
-use crate::format::line_end;
 use bloss_grammar::tree::{Item, ItemKind, Span};
 use bloss_scene::index::Edit;
+use bloss_scene::line_end;
 use bloss_scene::{Code, Correction, Diagnostic};
 use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, DocumentFormattingParams, TextEdit, WorkspaceEdit};
 

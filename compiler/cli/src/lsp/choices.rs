@@ -13,7 +13,6 @@ use lsp_types::CompletionItemKind as Kind;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "tga", "bmp", "hdr", "exr", "ktx2"];
 /// Of a scene with more entities, those that hold what has been typed are offered.
 const MOST_ENTITIES: usize = 2000;
 
@@ -131,7 +130,7 @@ impl Choices<'_> {
 
     pub fn named_by(&mut self, field: &Field, statement: &Statement) -> Vec<Offer> {
         match (field.field_type.item(), field.names) {
-            (FieldType::Path, []) => self.paths(IMAGES),
+            (FieldType::Path, []) => self.paths(Names::IMAGE_EXTENSIONS),
             (FieldType::Entity, _) => self.entities(false),
             (_, names) => names.iter().flat_map(|&names| self.names(names, statement)).collect(),
         }

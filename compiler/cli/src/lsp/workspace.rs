@@ -3,8 +3,7 @@
 use super::analysis::{Analysis, Place};
 use super::document::Document;
 use super::uri;
-use crate::scene_files;
-use bloss_bake::{Goal, ModelNames, PROJECT_FILE, Unsaved, canonical, project_root, short_hash};
+use bloss_bake::{Goal, ModelNames, PROJECT_FILE, Unsaved, canonical, files_under, project_root, short_hash};
 use bloss_bundle::schema::Registry;
 use bloss_scene::{FileId, has_extension, is_scene_text, normal_text, unicode_text};
 use lsp_types::{
@@ -160,8 +159,11 @@ impl Workspace {
             return project.into_iter().collect();
         }
         let top = project.clone().or(self.root.clone().filter(|root| path.starts_with(root)));
-        let on_disk =
-            top.as_deref().or(path.parent()).map(|top| scene_files::under(top, MOST_FOLDERS)).unwrap_or_default();
+        let on_disk = top
+            .as_deref()
+            .or(path.parent())
+            .map(|top| files_under(top, MOST_FOLDERS, is_scene_text))
+            .unwrap_or_default();
         let text = |path: PathBuf| Some((normal_text(&read_text(&path)?), canonical(&path)));
         let mut others: Vec<(String, PathBuf)> = on_disk.into_iter().filter_map(text).collect();
         others.retain(|(_, other)| !self.open.contains_key(other));

@@ -1,10 +1,10 @@
 //! Finds the files to test, the configs that apply to each, and where its baselines belong.
 
 use crate::arguments::Test as Arguments;
-use crate::scene_files::is_model;
 use crate::{Failure, file_name, project};
 use bloss_bake::{PROJECT_FILE, is_visible};
 use bloss_scene::has_extension;
+use bloss_scene::is_model;
 use bloss_scene::testing::normalised;
 use std::collections::HashSet;
 use std::fs;

@@ -7,11 +7,11 @@ mod entities;
 mod naming;
 
 pub use entities::EntityFacts;
-pub use naming::Edit;
 pub(crate) use naming::Group;
+pub use naming::{Edit, apply};
 
-use crate::Span;
 use crate::values::{Atom, Scalar, number_as_text};
+use crate::{Sources, Span};
 use bloss_bundle::schema::{ColorSpace, Declaration, Field, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -49,6 +49,12 @@ pub struct Index {
 }
 
 impl Index {
+    /// Whether this name refers to, or overrides, what is defined elsewhere.
+    pub fn is_use(&self, name: Span) -> bool {
+        let from = (name.place(), Sources::START, SymbolKind::Variable);
+        self.uses.range(from..).next().is_some_and(|(used, ..)| *used == name.place())
+    }
+
     pub(crate) fn note_definition(&mut self, kind: SymbolKind, name: Span) {
         self.definitions.entry(name.place()).or_insert(kind);
     }

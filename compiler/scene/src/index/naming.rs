@@ -11,6 +11,16 @@ use std::sync::Arc;
 /// Bytes of a file, and the text that takes their place.
 pub type Edit = (Range<usize>, String);
 
+/// The edits are in order, and do not overlap.
+pub fn apply<'e>(text: &str, edits: impl Iterator<Item = &'e Edit>) -> String {
+    let (mut edited, mut done) = (String::new(), 0);
+    for (range, new) in edits {
+        edited.extend([&text[done..range.start], new]);
+        done = range.end;
+    }
+    edited + &text[done..]
+}
+
 /// The positional values that fill one field.
 pub(crate) struct Group<'a> {
     pub field: usize,

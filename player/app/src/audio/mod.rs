@@ -7,6 +7,6 @@ mod mixer;
 mod stream;
 mod wav;
 
-pub(crate) use device::Speakers;
+pub use device::Speakers;
 pub use mixdown::Mixdown;
 pub(crate) use wav::WavRecording;

@@ -105,7 +105,8 @@ impl Player {
     }
 
     /// Hands `draw` the moment `blend` of the way from the previous tick to the current one.
-    pub(crate) fn draw<T>(
+    #[doc(hidden)]
+    pub fn draw<T>(
         &mut self,
         view: Viewpoint,
         blend: f32,

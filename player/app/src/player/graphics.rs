@@ -36,6 +36,13 @@ impl Graphics {
         (self.resident, self.shown, self.lamp_kinds) = Default::default();
     }
 
+    /// Keeps on the device what the two have in common.
+    pub fn change_bundle(&mut self, old: &Bundle, new: &Bundle) {
+        let kept = self.resident.carried_over(old, new);
+        self.forget_bundle();
+        self.resident = kept;
+    }
+
     pub fn asset_bytes(&self) -> usize {
         self.resident.bytes()
     }

@@ -1,4 +1,5 @@
 mod drawing;
+mod embedded;
 mod graphics;
 mod setup;
 mod switching;
@@ -172,7 +173,8 @@ impl Player {
         self.simulation.command_sound(None, SoundCommand::Stop);
     }
 
-    pub(crate) fn simulation(&self) -> &Simulation {
+    #[doc(hidden)]
+    pub fn simulation(&self) -> &Simulation {
         &self.simulation
     }
 

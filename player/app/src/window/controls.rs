@@ -3,13 +3,15 @@
 use bloss_bundle::input::{self, Bindings, names};
 use bloss_sim::Input;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use winit::event::MouseButton;
+use winit::event::{MouseButton, MouseScrollDelta};
 use winit::keyboard::KeyCode;
 
 pub const CONTROLS: &str = "In the window, unless the scene's <input> says otherwise: WASD moves, E or Space rises, Q sinks, Shift is faster, dragging or the arrow keys look, and Esc quits. A gamepad's sticks and triggers move and look. F1 to F6 show statistics, colliders, wireframes, normals, shadow cascades and LODs.";
 
 /// How far a stick or trigger must go to hold an action.
 const PRESS_POINT: f32 = 0.5;
+/// How far a touchpad scrolls for one notch of a wheel.
+const PIXELS_PER_NOTCH: f32 = 40.0;
 const STICKS: [[&str; 2]; 2] = [["pad_left_x", "pad_left_y"], ["pad_right_x", "pad_right_y"]];
 
 /// winit's names are the W3C's, so `KeyA` is `a` and `ShiftLeft` is `shift_left`.
@@ -27,6 +29,13 @@ pub fn mouse_button_name(button: MouseButton) -> Option<&'static str> {
         MouseButton::Back => Some("mouse_back"),
         MouseButton::Forward => Some("mouse_forward"),
         MouseButton::Other(_) => None,
+    }
+}
+
+pub fn notches(delta: MouseScrollDelta) -> f32 {
+    match delta {
+        MouseScrollDelta::LineDelta(_, notches) => notches,
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
     }
 }
 

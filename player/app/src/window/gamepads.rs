@@ -8,7 +8,7 @@ use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 pub struct Gamepads(Option<Gilrs>);
 
 impl Gamepads {
-    pub fn new() -> Self {
+    pub fn open() -> Self {
         // The default filters would add a dead zone of their own to the scene's.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
         Self(builder.with_force_feedback(false).build().ok())

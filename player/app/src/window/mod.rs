@@ -1,11 +1,11 @@
 //! Playing in a window: fixed ticks, with frames interpolated between them.
 
-mod clock;
-mod controls;
-mod gamepads;
+pub mod clock;
+pub mod controls;
+pub mod gamepads;
 mod notice;
-mod pointer;
-mod screen;
+pub mod pointer;
+pub mod screen;
 
 pub use controls::CONTROLS;
 
@@ -24,7 +24,7 @@ use screen::Screen;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
@@ -35,8 +35,6 @@ const HIDDEN_REST: Duration = Duration::from_millis(10);
 const MOST_RECONNECTIONS: u32 = 3;
 /// The share that the newest frame has in the frame time that the statistics show.
 const NEWEST_SHARE: f32 = 0.1;
-/// How far a touchpad scrolls for one notch of a wheel.
-const PIXELS_PER_NOTCH: f32 = 40.0;
 
 /// What came of building the scenes again.
 pub enum Reload {
@@ -91,7 +89,7 @@ pub fn run(
         clock: Clock::new(player.timestep()),
         controls: Controls::default(),
         pointer: Pointer::default(),
-        gamepads: Gamepads::new(),
+        gamepads: Gamepads::open(),
         player,
         tape,
         settings,
@@ -112,7 +110,7 @@ pub fn run(
     app.failure.map_or(Ok(app.size), Err)
 }
 
-fn event_loop() -> Result<EventLoop<()>, Error> {
+pub fn event_loop() -> Result<EventLoop<()>, Error> {
     // winit panics, rather than failing, when it cannot load the keyboard library.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
@@ -309,10 +307,7 @@ impl ApplicationHandler for App<'_> {
                     self.controls.button(source, state.is_pressed());
                 }
             }
-            WindowEvent::MouseWheel { delta, .. } => self.controls.wheel_turned(match delta {
-                MouseScrollDelta::LineDelta(_, notches) => notches,
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_PER_NOTCH,
-            }),
+            WindowEvent::MouseWheel { delta, .. } => self.controls.wheel_turned(controls::notches(delta)),
             WindowEvent::Occluded(is_occluded) => {
                 self.screen.iter_mut().for_each(|screen| screen.is_occluded = is_occluded)
             }

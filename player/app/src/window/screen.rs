@@ -79,6 +79,14 @@ impl Screen {
         Ok(Self { window, gpu, is_occluded: false, display, instance, surface, config, needs_configuring: true })
     }
 
+    /// For drawing that blends its colours as they are displayed.
+    pub fn avoid_srgb(&mut self) {
+        let plain = self.config.format.remove_srgb_suffix();
+        if self.surface.get_capabilities(&self.gpu.adapter).formats.contains(&plain) {
+            self.config.format = plain;
+        }
+    }
+
     pub fn format(&self) -> TextureFormat {
         self.config.format
     }

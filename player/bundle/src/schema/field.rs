@@ -67,6 +67,7 @@ pub enum Names {
 
 impl Names {
     pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf", "fbx", "obj"];
+    pub const IMAGE_EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp", "tga", "bmp", "hdr", "exr", "ktx2"];
     pub const MODEL_FILE: Self = Self::File(Self::MODEL_EXTENSIONS);
 }
 

@@ -4,6 +4,7 @@ use super::{Mesh, textures};
 use crate::{Gpu, RenderError, bindings};
 use bloss_bundle::Bundle;
 use bloss_bundle::needs::Needs;
+use bloss_bundle::texture::Texture;
 use std::sync::Arc;
 use wgpu::BufferUsages;
 
@@ -52,6 +53,16 @@ impl Resident {
             new.bytes += bundle.section(mesh.section).len();
         }
         Ok(new)
+    }
+
+    /// The textures of `old` that another build has too, under its numbers.
+    pub fn carried_over(&self, old: &Bundle, new: &Bundle) -> Self {
+        let kept = new.manifest().textures.iter().map(|wanted| {
+            let is_same =
+                |had: &Texture| had.layout == wanted.layout && old.section(had.section) == new.section(wanted.section);
+            self.textures.get(old.manifest().textures.iter().position(is_same)?)?.clone()
+        });
+        Self { textures: kept.collect(), ..Self::default() }
     }
 
     /// As the bundle stores them.

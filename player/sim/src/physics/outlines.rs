@@ -1,6 +1,7 @@
 //! The edges of colliders as rapier holds them, for the debug view.
 
 use crate::Simulation;
+use crate::access::Access;
 use crate::behaviours::navigation::Navmesh;
 use crate::components::{Pose, PreviousPose, Solid};
 use crate::content::Content;
@@ -69,6 +70,17 @@ fn edges(shape: &dyn Shape) -> Vec<[Vec3; 2]> {
 }
 
 impl Simulation {
+    /// The edges of one entity's collider.
+    pub fn collider_edges(&self, serial: u64) -> Option<Vec<[Vec3; 2]>> {
+        let handle = self.world.read(self.entity(serial)?, |solid: &Solid| solid.0)?;
+        let rapier = &self.world.the::<Physics>().world;
+        let collider = &rapier.colliders[handle];
+        // A collider follows its body only at the next step.
+        let on_body = collider.parent().zip(collider.position_wrt_parent());
+        let place = on_body.map_or(*collider.position(), |(body, within)| *rapier.bodies[body].position() * *within);
+        Some(edges(collider.shape()).into_iter().map(|edge| edge.map(|end| place * end)).collect())
+    }
+
     /// Visits the edges of every collider that can meet another, and of the navmesh.
     pub fn for_each_collider_edge(&self, blend: f32, mut visit: impl FnMut([Vec3; 2], ColliderState)) {
         let blend = self.blend(blend);

@@ -1,0 +1,86 @@
+//! One file's text, exactly as it is saved, and where the compiler's offsets lie in it.
+
+use bloss_scene::index::{Edit, apply};
+use bloss_scene::{Encoding, line_end, normal_text};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// What a file held when it was last read or written.
+#[derive(Clone)]
+pub struct Saved {
+    /// `None` if there is no file.
+    pub bytes: Option<Arc<[u8]>>,
+    pub encoding: Encoding,
+    pub text: Arc<str>,
+}
+
+impl Saved {
+    pub fn of(bytes: Option<Vec<u8>>) -> Self {
+        let (encoding, text) = Encoding::decode_verbatim(bytes.as_deref().unwrap_or_default());
+        Self { bytes: bytes.map(Into::into), encoding, text: text.into() }
+    }
+
+    /// Whether its text would be saved as the same bytes. That of a file in another encoding would not.
+    pub fn is_faithful(&self) -> bool {
+        self.bytes.as_ref().is_none_or(|bytes| **bytes == *self.encoding.encode_verbatim(&self.text))
+    }
+}
+
+/// The compiler counts in [`normal_text`], and the file may have other line ends and another coding of accents.
+pub fn edited(verbatim: &str, edits: &[Edit]) -> String {
+    let end = line_end(verbatim);
+    let is_normal = verbatim.is_ascii() && !verbatim.contains('\r');
+    let place = |offset| if is_normal { offset } else { verbatim_offset(verbatim, offset) };
+    let moved: Vec<Edit> =
+        edits.iter().map(|(range, text)| (place(range.start)..place(range.end), text.replace('\n', end))).collect();
+    apply(verbatim, moved.iter())
+}
+
+fn verbatim_offset(verbatim: &str, mut normal: usize) -> usize {
+    let mut start = 0;
+    loop {
+        let rest = &verbatim[start..];
+        let line = &rest[..rest.find(['\r', '\n']).unwrap_or(rest.len())];
+        let length = normal_text(line).len();
+        if normal <= length || line.len() == rest.len() {
+            let mut ends = (0..=line.len()).rev().filter(|&end| line.is_char_boundary(end));
+            let within = match normal_text(line) == line {
+                true => normal.min(length),
+                false => ends.find(|&end| normal_text(&line[..end]).len() <= normal).unwrap_or(0),
+            };
+            return start + within;
+        }
+        normal -= length + 1;
+        start += line.len() + if rest[line.len()..].starts_with("\r\n") { 2 } else { 1 };
+    }
+}
+
+/// The shortest run of bytes that differs, in each of two texts.
+pub fn difference(old: &str, new: &str) -> (Range<usize>, Range<usize>) {
+    let same = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let start = old.floor_char_boundary(same);
+    let same = old[start..].bytes().rev().zip(new[start..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    let kept = old.len() - old.ceil_char_boundary(old.len() - same);
+    (start..old.len() - kept, start..new.len() - kept)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_keeps_mixed_line_ends_and_loose_accents() {
+        let verbatim = "// cafe\u{301}\r\n[cafe\u{301}] { a: 1; }\n[b]\r{ c: 2; }\r\n";
+        let normal = normal_text(verbatim);
+        let at = |text: &str| normal.find(text).unwrap();
+        let edits = [(at("1")..at("1") + 1, "5".to_owned()), (at(" c:")..at(" c:"), "\n".to_owned())];
+        assert_eq!(edited(verbatim, &edits), "// cafe\u{301}\r\n[cafe\u{301}] { a: 5; }\n[b]\r{\r\n c: 2; }\r\n");
+    }
+
+    #[test]
+    fn a_difference_never_splits_a_letter() {
+        assert_eq!(difference("aéb", "aèb"), (1..3, 1..3));
+        assert_eq!(difference("aa", "aaa"), (2..2, 2..3));
+        assert_eq!(difference("\u{e9}", "\u{169}"), (0..2, 0..2));
+    }
+}

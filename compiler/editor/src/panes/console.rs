@@ -1,0 +1,123 @@
+//! The compiler's diagnostics, and the log.
+
+use crate::desk::theme::{self, ROW};
+use crate::desk::widgets::{body_font, icon_button, paint_icon, paint_line};
+use crate::editor::Editor;
+use crate::log::Level;
+use crate::scene::{describe_place, real_path};
+use bloss_scene::{Diagnostic, Sources};
+use egui::{Button, CursorIcon, Label, Rect, Response, RichText, ScrollArea, Sense, Ui, vec2};
+use lucide_icons::Icon;
+
+const LEVELS: [Level; 3] = [Level::Error, Level::Warning, Level::Note];
+const MOST_DIAGNOSTICS: usize = 200;
+
+#[derive(Default)]
+pub struct Console {
+    /// For each level.
+    hides: [bool; 3],
+    /// The message of the line that is shown in full.
+    opened: Option<String>,
+}
+
+fn level_of(diagnostic: &Diagnostic) -> Level {
+    if diagnostic.is_error() { Level::Error } else { Level::Warning }
+}
+
+/// `ending` stands at the right.
+fn row(ui: &mut Ui, level: Level, text: &str, ending: &str) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
+    if ui.is_rect_visible(rect) {
+        let ((icon, color), painter) = (theme::level(level), ui.painter());
+        painter.rect_filled(rect, 3.0, if response.hovered() { theme::RAISED } else { theme::PANEL });
+        let ending = painter.text(
+            rect.right_center() - vec2(10.0, 0.0),
+            egui::Align2::RIGHT_CENTER,
+            ending,
+            body_font(),
+            theme::PREFAB,
+        );
+        let rest: Rect = paint_icon(ui, rect, icon, color).with_max_x(ending.left() - 6.0);
+        paint_line(ui, rest, text.lines().next().unwrap_or_default(), body_font(), color);
+    }
+    response.on_hover_cursor(CursorIcon::PointingHand)
+}
+
+fn go_to(editor: &mut Editor, sources: &Sources, diagnostic: &Diagnostic) {
+    let (path, scene) = (real_path(&sources.get(diagnostic.span.file).path), editor.scene());
+    if let Some(id) = scene.entity_at(&path, diagnostic.span.start) {
+        editor.select(vec![scene.owner(id)]);
+    }
+    editor.place_to_show = editor.session.document.texts.contains_key(&path).then_some((path, diagnostic.span.start));
+}
+
+impl Console {
+    /// How many errors and warnings the scene has, if any.
+    pub fn badge(editor: &Editor) -> String {
+        let findings = editor.findings();
+        let counts =
+            LEVELS.map(|level| (level, findings.diagnostics.iter().filter(|each| level_of(each) == level).count()));
+        counts
+            .iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(level, count)| format!("  {} {count}", theme::level(*level).0))
+            .collect()
+    }
+
+    /// Returns whether it was clicked.
+    fn entry(&mut self, ui: &mut Ui, level: Level, text: &str, ending: &str, whole: impl FnOnce() -> String) -> bool {
+        if self.hides[level as usize] {
+            return false;
+        }
+        let key = format!("{text}{ending}");
+        let is_clicked = row(ui, level, text, ending).clicked();
+        if is_clicked && self.opened.take().is_none_or(|opened| opened != key) {
+            self.opened = Some(key.clone());
+        }
+        if self.opened == Some(key) {
+            egui::Frame::new().fill(theme::DEEP).inner_margin(6).corner_radius(3).show(ui, |ui| {
+                ui.set_min_width(ui.available_width());
+                ui.add(Label::new(RichText::new(whole()).monospace().size(11.0)).selectable(true).wrap());
+            });
+        }
+        is_clicked
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let findings = editor.findings();
+        ui.horizontal(|ui| {
+            for (level, name) in LEVELS.into_iter().zip(["Errors", "Warnings", "Notes"]) {
+                let logged = editor.session.log.0.iter().filter(|line| line.level == level).count();
+                let count = logged + findings.diagnostics.iter().filter(|each| level_of(each) == level).count();
+                let (is_hidden, (icon, color)) = (&mut self.hides[level as usize], theme::level(level));
+                let label = RichText::new(format!("{icon} {name} {count}")).color(if *is_hidden || count == 0 {
+                    theme::FAINT
+                } else {
+                    color
+                });
+                *is_hidden ^= ui.add(Button::new(label).frame_when_inactive(!*is_hidden)).clicked();
+            }
+            if icon_button(ui, Icon::Eraser, theme::FAINT, "Clear the log").clicked() {
+                editor.session.log.0.clear();
+            }
+        });
+        ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for line in &editor.session.log.0 {
+                let count = if line.count > 1 { format!("× {}", line.count) } else { String::new() };
+                self.entry(ui, line.level, &line.text, &count, || line.text.clone());
+            }
+            for diagnostic in findings.diagnostics.iter().take(MOST_DIAGNOSTICS) {
+                let (place, whole) = (describe_place(&findings.sources, diagnostic.span), || {
+                    diagnostic.render(&findings.sources, false)
+                });
+                if self.entry(ui, level_of(diagnostic), &diagnostic.message, &place, whole) {
+                    go_to(editor, &findings.sources, diagnostic);
+                }
+            }
+            if findings.diagnostics.len() > MOST_DIAGNOSTICS {
+                ui.colored_label(theme::FAINT, "`bloss check` lists the rest.");
+            }
+        });
+    }
+}
