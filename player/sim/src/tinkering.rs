@@ -6,10 +6,12 @@ use crate::content::Content;
 use crate::entities::editing::{self, Change};
 use crate::entities::rows::Row;
 use crate::entities::{self, Origin};
+use crate::machine::Machine;
 use crate::tuning::{self, Setting};
 use crate::{Game, Setup, Simulation, hierarchy, loading};
 use bloss_bundle::Bundle;
 use bloss_bundle::hierarchy::Placement;
+use bloss_bundle::rig::ModelPose;
 use bloss_bundle::schema::{Declaration, Declared, FieldType, Value};
 use shipyard::{EntityId, IntoIter, View};
 
@@ -68,6 +70,17 @@ impl Simulation {
             base: hierarchy::base(&self.world, id),
             model: self.world.read(id, |shown: &Appearance| shown.model),
         })
+    }
+
+    pub fn is_animated(&self, serial: u64) -> bool {
+        self.entity(serial).is_some_and(|id| self.world.has::<Machine>(id))
+    }
+
+    /// Of a model that a state machine moves.
+    pub fn pose(&self, serial: u64) -> Option<ModelPose> {
+        let mut pose = ModelPose::default();
+        self.world.read(self.entity(serial)?, |machine: &Machine| machine.pose_into(1.0, &mut pose))?;
+        Some(pose)
     }
 
     fn row(&self, holder: Holder, kind: &str) -> Option<Row> {

@@ -21,7 +21,7 @@ fn sentence(word: &str) -> String {
 
 impl Command {
     pub fn menu_item(self, ui: &Ui, label: &str) -> Button<'static> {
-        Button::new(format!("{}  {label}", self.icon())).shortcut_text(keys(ui, self))
+        Button::new(format!("{}  {label}", self.icon().unicode())).shortcut_text(keys(ui, self))
     }
 }
 
@@ -53,7 +53,7 @@ impl Desk {
     fn tools(&mut self, ui: &mut Ui, commands: &[Command]) {
         for &command in commands {
             let is_on = self.is_on(command);
-            let button = Button::new(RichText::new(command.icon().to_string()).size(14.0))
+            let button = Button::new(RichText::new(command.icon().unicode()).size(14.0))
                 .selected(is_on)
                 .frame_when_inactive(is_on);
             let hint = format!("{}  ({})", self.label(command), keys(ui, command));
@@ -143,7 +143,7 @@ impl Desk {
         ui.scope_builder(UiBuilder::new().layout(Layout::right_to_left(Align::Center)), |ui| {
             let unsaved = self.editor.session.document.unsaved().len();
             let (color, label) = if unsaved > 0 { (theme::ACCENT, "Save") } else { (theme::FAINT, "Saved") };
-            let save = Button::new(RichText::new(format!("{} {label}", Command::Save.icon())).color(color))
+            let save = Button::new(RichText::new(format!("{} {label}", Command::Save.icon().unicode())).color(color))
                 .frame_when_inactive(false);
             if ui.add(save).on_hover_text(keys(ui, Command::Save)).clicked() {
                 self.order(Command::Save);

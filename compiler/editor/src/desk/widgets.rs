@@ -14,7 +14,7 @@ const MOST_UNSEARCHED: usize = 10;
 const MOST_LISTED: usize = 200;
 
 pub fn icon_button(ui: &mut Ui, icon: Icon, color: Color32, hint: &str) -> Response {
-    let button = Button::new(RichText::new(icon.to_string()).color(color)).frame_when_inactive(false);
+    let button = Button::new(RichText::new(icon.unicode()).color(color)).frame_when_inactive(false);
     ui.scope(|ui| {
         ui.spacing_mut().button_padding.x = 0.0;
         ui.add_sized([ROW, ROW], button)
@@ -40,7 +40,7 @@ pub fn paint_icon(ui: &Ui, rect: Rect, icon: Icon, color: Color32) -> Rect {
     ui.painter().text(
         rect.left_center() + vec2(ROW / 2.0, 0.0),
         Align2::CENTER_CENTER,
-        icon,
+        icon.unicode(),
         FontId::proportional(13.0),
         color,
     );
@@ -55,7 +55,7 @@ pub fn search_box(ui: &mut Ui, id: Id, text: &mut String) -> Response {
     let response = ui.add(
         TextEdit::singleline(text)
             .id(id)
-            .hint_text(format!("{} Search", Icon::Search))
+            .hint_text(format!("{} Search", Icon::Search.unicode()))
             .desired_width(f32::INFINITY)
             .margin(vec2(5.0, 3.0)),
     );

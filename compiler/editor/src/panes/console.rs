@@ -60,7 +60,7 @@ impl Console {
         counts
             .iter()
             .filter(|(_, count)| *count > 0)
-            .map(|(level, count)| format!("  {} {count}", theme::level(*level).0))
+            .map(|(level, count)| format!("  {} {count}", theme::level(*level).0.unicode()))
             .collect()
     }
 
@@ -90,11 +90,8 @@ impl Console {
                 let logged = editor.session.log.0.iter().filter(|line| line.level == level).count();
                 let count = logged + findings.diagnostics.iter().filter(|each| level_of(each) == level).count();
                 let (is_hidden, (icon, color)) = (&mut self.hides[level as usize], theme::level(level));
-                let label = RichText::new(format!("{icon} {name} {count}")).color(if *is_hidden || count == 0 {
-                    theme::FAINT
-                } else {
-                    color
-                });
+                let label = RichText::new(format!("{} {name} {count}", icon.unicode()))
+                    .color(if *is_hidden || count == 0 { theme::FAINT } else { color });
                 *is_hidden ^= ui.add(Button::new(label).frame_when_inactive(!*is_hidden)).clicked();
             }
             if icon_button(ui, Icon::Eraser, theme::FAINT, "Clear the log").clicked() {

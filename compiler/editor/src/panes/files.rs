@@ -7,8 +7,10 @@ use crate::document::file_name;
 use crate::editor::Editor;
 use crate::edits::{PRIMITIVES, Thing};
 use crate::viewport::Viewport;
+use bloss_scene::index::SymbolKind;
 use egui::{CursorIcon, Id, ScrollArea, Sense, Ui, vec2};
 use lucide_icons::Icon;
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Files {
@@ -18,33 +20,30 @@ pub struct Files {
 /// Each with its name, and where it is from.
 fn things(editor: &Editor) -> Vec<(String, String, Thing)> {
     let (scene, listing) = (&editor.session.scene, &editor.catalog.listing);
-    let defining =
-        scene.compilation.index.definitions.iter().filter(|(_, kind)| **kind == bloss_scene::index::SymbolKind::Prefab);
+    let defining = scene.compilation.index.definitions.iter().filter(|(_, kind)| **kind == SymbolKind::Prefab);
     let mut files: Vec<_> = defining.map(|(span, _)| span.file).collect();
     files.dedup();
     let own = files.into_iter().filter_map(|file| Some((file, scene.path(file)?)));
     let own = own.flat_map(|(file, path)| prefab_names(scene.items(file)).map(|name| (name, path.to_owned())));
     // Another stage's prefab cannot be had without its entities.
-    let is_other_stage = |path: &std::path::PathBuf| {
+    let is_other_stage = |path: &PathBuf| {
         scene
             .compilation
             .stages
             .iter()
             .any(|stage| stage.name != scene.name() && scene.path(stage.span.file) == Some(path))
     };
-    let mut prefabs: Vec<_> =
-        own.filter(|(_, path)| !is_other_stage(path)).chain(listing.prefabs.iter().cloned()).collect();
-    prefabs.sort();
-    prefabs.dedup();
-    let prefabs =
-        prefabs.into_iter().map(|(name, path)| (name.clone(), listing.label(&path), Thing::Prefab(name, path)));
+    let mut own: Vec<_> = own.filter(|(_, path)| !is_other_stage(path)).collect();
+    own.sort();
+    let prefab = |(name, path): &(String, PathBuf)| {
+        (name.clone(), listing.label(path), Thing::Prefab(name.clone(), path.clone()))
+    };
     let models = listing.files.iter().filter(|path| bloss_scene::is_model(path));
     let models =
         models.map(|path| (file_name(path), listing.label(path.parent().unwrap_or(path)), Thing::Model(path.clone())));
-    prefabs
-        .chain(models)
-        .chain(PRIMITIVES.iter().map(|each| (each.name.to_owned(), String::new(), Thing::Primitive(*each))))
-        .collect()
+    let primitives = PRIMITIVES.iter().map(|each| (each.name.to_owned(), String::new(), Thing::Primitive(*each)));
+    let others = listing.prefabs.iter().filter(|each| own.binary_search(each).is_err());
+    own.iter().map(prefab).chain(models).chain(primitives).chain(others.map(prefab)).collect()
 }
 
 fn icon(thing: &Thing) -> Icon {
@@ -60,7 +59,7 @@ pub fn things_menu(ui: &mut Ui, editor: &Editor) -> Option<Thing> {
     let mut things = things(editor);
     things.sort_by_key(|(.., thing)| !matches!(thing, Thing::Primitive(_)));
     let choices = things.into_iter().map(|(name, hint, value)| Choice {
-        label: format!("{}  {name}", icon(&value)),
+        label: format!("{}  {name}", icon(&value).unicode()),
         hint,
         value,
     });

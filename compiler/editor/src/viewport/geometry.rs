@@ -3,37 +3,38 @@
 use super::sight::{Ray, Sight};
 use crate::preview::Preview;
 use bloss_bake::Vertices;
+use bloss_bundle::assets::Model;
 use bloss_bundle::drawn::Instance;
 use bloss_bundle::mesh::Mesh;
-use bloss_bundle::rig::Posture;
+use bloss_bundle::rig::{ModelPose, Posture};
 use bloss_bundle::{Bounds, Bundle};
 use glam::{Affine3A, Vec3};
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
-/// A model at rest, in its own space.
-struct Solid {
-    triangles: Vec<[Vec3; 3]>,
+/// A model in one pose, in its own space.
+pub struct Solid {
+    pub triangles: Vec<[Vec3; 3]>,
     /// Each with the normals of the faces beside it. On a rim, those are opposite.
     edges: OnceCell<Vec<([Vec3; 2], [Vec3; 2])>>,
 }
 
 impl Solid {
-    fn of(bundle: &Bundle, model: u32, is_raw: bool) -> Self {
-        let (model, mut triangles) = (&bundle.manifest().models[model as usize], Vec::new());
-        let transforms = model.node_transforms();
-        for (node, transform) in model.nodes.iter().zip(&transforms) {
-            let skin = node.skin.iter().flat_map(|&skin| model.skins[skin as usize].matrices(&transforms));
-            let joints: Vec<Affine3A> = skin.collect();
-            let place = if is_raw || node.skin.is_some() { Affine3A::IDENTITY } else { *transform };
+    /// Without a pose, its vertices as they are stored.
+    fn of(bundle: &Bundle, model: &Model, pose: Option<&ModelPose>) -> Self {
+        let mut triangles = Vec::new();
+        for (index, node) in model.nodes.iter().enumerate() {
+            let place = pose.filter(|_| node.skin.is_none()).map_or(Affine3A::IDENTITY, |pose| pose.nodes[index]);
             for part in &node.parts {
                 let Mesh { layout, section } = &bundle.manifest().meshes[part.mesh as usize];
                 let Some(lod) = layout.lods.first().filter(|_| layout.topology.is_triangles()) else { continue };
-                let (section, mut vertices) =
-                    (bundle.section(*section), Vertices::read(layout, bundle.section(*section)));
-                if !is_raw {
-                    vertices.deform(layout, section, &node.morph_weights, &joints);
+                let section = bundle.section(*section);
+                let mut vertices = Vertices::read(layout, section);
+                if let Some(pose) = pose {
+                    let joints = node.skin.map_or(&[][..], |skin| &pose.joints[skin as usize]);
+                    vertices.deform(layout, section, &pose.weights[index], joints);
                 }
                 let indices = layout.indices(section).skip(lod.first_index as usize).take(lod.index_count as usize);
                 let corners: Vec<Vec3> =
@@ -42,6 +43,18 @@ impl Solid {
             }
         }
         Self { triangles, edges: OnceCell::new() }
+    }
+
+    /// The edges between faces that turn to the eye and faces that turn away, in the world.
+    pub fn silhouette(&self, place: &Affine3A, sight: &Sight) -> impl Iterator<Item = [Vec3; 2]> {
+        let back = place.inverse();
+        let (eye, forward) = (back.transform_point3(sight.view.eye), back.transform_vector3(sight.view.forward));
+        let edges = self.edges().iter().filter(move |(ends, [left, right])| {
+            let way = if sight.view.height.is_some() { forward } else { ends[0] - eye };
+            let is_front = |normal: &Vec3| normal.dot(way) < -1e-4 * way.length();
+            is_front(left) != is_front(right)
+        });
+        edges.map(|(ends, _)| ends.map(|end| place.transform_point3(end)))
     }
 
     fn edges(&self) -> &[([Vec3; 2], [Vec3; 2])] {
@@ -129,27 +142,37 @@ pub fn bounds_of(preview: &Preview, serials: Range<u64>) -> Option<Bounds> {
 #[derive(Default)]
 pub struct Geometry {
     bundle: Option<Bundle>,
-    solids: HashMap<(u32, bool), Solid>,
+    solids: HashMap<(u32, bool), Rc<Solid>>,
 }
 
 impl Geometry {
-    fn solid(&mut self, bundle: &Bundle, instance: &Instance) -> &Solid {
+    pub fn solid(&mut self, preview: &Preview, Placed { serial, instance, .. }: &Placed) -> Option<Rc<Solid>> {
+        let bundle = preview.bundle()?;
+        let model = &bundle.manifest().models[instance.model as usize];
+        if let Some(pose) = preview.simulation()?.pose(*serial) {
+            return Some(Rc::new(Solid::of(bundle, model, Some(&pose))));
+        }
         if self.bundle.as_ref().is_none_or(|known| !std::ptr::eq(known.bytes(), bundle.bytes())) {
             *self = Self { bundle: Some(bundle.clone()), solids: HashMap::new() };
         }
-        self.solids
-            .entry((instance.model, is_raw(instance)))
-            .or_insert_with(|| Solid::of(bundle, instance.model, is_raw(instance)))
+        let unpack =
+            || Rc::new(Solid::of(bundle, model, (!is_raw(instance)).then(|| ModelPose::at_rest(model)).as_ref()));
+        Some(Rc::clone(self.solids.entry((instance.model, is_raw(instance))).or_insert_with(unpack)))
     }
 
     /// The serial of the nearest entity that a ray hits, and how far away.
     pub fn cast(&mut self, preview: &Preview, ray: Ray, is_wanted: impl Fn(u64) -> bool) -> Option<(u64, f32)> {
-        let (bundle, all) = (preview.bundle()?, placed(preview, is_wanted));
+        let all = placed(preview, is_wanted);
         let candidates = all.iter().filter_map(|each| {
             let back = Some(each.instance.transform.inverse()).filter(Affine3A::is_finite)?;
             let own =
                 Ray { origin: back.transform_point3(ray.origin), direction: back.transform_vector3(ray.direction) };
-            Some((distance_to_box(&own, &each.own_bounds)?, own, each))
+            // A clip can take a model out of its box.
+            let is_animated = || preview.simulation().is_some_and(|simulation| simulation.is_animated(each.serial));
+            let wider =
+                Bounds::centered(each.own_bounds.center(), Vec3::splat(each.own_bounds.half_extents().length() * 2.0));
+            let enters = distance_to_box(&own, &wider)?;
+            Some((if is_animated() { enters } else { distance_to_box(&own, &each.own_bounds)? }, own, each))
         });
         let (mut candidates, mut nearest): (Vec<_>, Option<(u64, f32)>) = (candidates.collect(), None);
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -158,24 +181,12 @@ impl Geometry {
             if enters > limit {
                 break;
             }
-            let triangles = &self.solid(bundle, &each.instance).triangles;
+            let triangles = &self.solid(preview, each)?.triangles;
             let hit = triangles.iter().filter_map(|triangle| distance_to_triangle(&ray, triangle)).reduce(f32::min);
             // Points and lines have only their box.
             let hit = if triangles.is_empty() { Some(enters) } else { hit };
             nearest = hit.filter(|&distance| distance < limit).map(|distance| (each.serial, distance)).or(nearest);
         }
         nearest
-    }
-
-    /// The edges between faces that turn to the eye and faces that turn away.
-    pub fn silhouette(&mut self, bundle: &Bundle, instance: &Instance, sight: &Sight) -> Vec<[Vec3; 2]> {
-        let back = instance.transform.inverse();
-        let (eye, forward) = (back.transform_point3(sight.view.eye), back.transform_vector3(sight.view.forward));
-        let edges = self.solid(bundle, instance).edges().iter().filter(|(ends, [left, right])| {
-            let way = if sight.view.height.is_some() { forward } else { ends[0] - eye };
-            let is_front = |normal: &Vec3| normal.dot(way) < -1e-4 * way.length();
-            is_front(left) != is_front(right)
-        });
-        edges.map(|(ends, _)| ends.map(|end| instance.transform.transform_point3(end))).collect()
     }
 }

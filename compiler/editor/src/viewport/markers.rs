@@ -62,7 +62,7 @@ impl Markers {
             let icon = icon_of(&built.entities()[serial as usize]).unwrap_or(lucide_icons::Icon::Axis3d);
             let color = if selection.contains(&built.owner(serial as usize)) { theme::ACCENT } else { theme::BRIGHT };
             painter.circle_filled(point, RADIUS, Color32::from_black_alpha(130));
-            painter.text(point, Align2::CENTER_CENTER, icon, FontId::proportional(13.0), color);
+            painter.text(point, Align2::CENTER_CENTER, icon.unicode(), FontId::proportional(13.0), color);
         }
     }
 }

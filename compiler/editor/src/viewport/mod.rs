@@ -1,5 +1,6 @@
 //! The picture of the scene, and what the mouse does in it.
 
+mod contour;
 mod eye;
 mod geometry;
 mod handles;
@@ -22,18 +23,21 @@ use bloss_bundle::Bounds;
 use bloss_bundle::components::Collider;
 use bloss_bundle::orientation::Look;
 use bloss_bundle::switches::{DebugView, Switches};
-use egui::{Color32, Rect, Response, Sense, TextureId, Ui, pos2};
+use egui::layers::ShapeIdx;
+use egui::{Color32, Painter, Pos2, Rect, Response, Sense, Shape, TextureId, Ui, pos2};
 use eye::Eye;
 use geometry::{Geometry, Placed, bounds_of, placed};
 use handles::Handles;
 use markers::Markers;
 use outlines::Outlines;
 use sight::Sight;
+use std::collections::BTreeSet;
 
 /// The first texture that the painter is given.
 pub const PICTURE: TextureId = TextureId::User(0);
 /// In the view of colliders, this many show their axes.
 const MOST_AXES: usize = 500;
+const MOST_OUTLINED: usize = 2000;
 
 #[derive(Default)]
 pub struct Viewport {
@@ -53,8 +57,11 @@ pub struct Viewport {
     eye: Option<Eye>,
     geometry: Geometry,
     markers: Markers,
+    contour: Vec<[Pos2; 2]>,
+    /// Where that is painted, between the picture and the handles.
+    slot: Option<(Painter, ShapeIdx)>,
     /// What the lines of `shot` were made for.
-    outlined: Option<(Shot, Vec<crate::scene::Owner>, [bool; 2])>,
+    outlined: Option<(Shot, Vec<crate::scene::Owner>, [bool; 3])>,
 }
 
 impl Viewport {
@@ -129,7 +136,7 @@ impl Viewport {
             outlines.grid(eye.target, eye.distance);
         }
         if self.shows_equipment {
-            self.markers.shown.iter().for_each(|&(serial, _)| outlines.equipment(preview, serial, false));
+            self.markers.shown.iter().for_each(|&(serial, _)| outlines.equipment(preview, serial));
         }
         if let Some((built, simulation)) =
             preview.built().zip(preview.simulation()).filter(|_| self.switches.shows(DebugView::Colliders))
@@ -140,7 +147,17 @@ impl Viewport {
                 .filter_map(|(serial, _)| simulation.standing(serial))
                 .for_each(|each| outlines.axes(each.placement));
         }
-        outlines.selection(preview, &editor.session.selection, &mut self.geometry);
+        let selected = editor.session.selection.iter().flat_map(|owner| preview.family(owner));
+        let serials: BTreeSet<u64> = selected.take(MOST_OUTLINED).collect();
+        serials.iter().for_each(|&serial| outlines.selected(preview, serial));
+        if !serials.is_empty() {
+            self.contour = contour::trace(
+                &placed(preview, |serial| serials.contains(&serial)),
+                preview,
+                sight,
+                &mut self.geometry,
+            );
+        }
         outlines
     }
 
@@ -155,8 +172,13 @@ impl Viewport {
             version: editor.preview.version,
         };
         let is_the_games = self.is_the_games(&editor.preview);
-        let subject = Some((shot.clone(), editor.session.selection.clone(), [self.shows_grid, self.shows_equipment]));
+        let subject = Some((
+            shot.clone(),
+            editor.session.selection.clone(),
+            [self.shows_grid, self.shows_equipment, is_the_games],
+        ));
         if subject != self.outlined {
+            self.contour.clear();
             let lines = if is_the_games { Vec::new() } else { self.outline(editor, sight).lines };
             (self.shot, self.outlined) = (Some(Shot { lines, ..shot }), subject);
         }
@@ -187,6 +209,7 @@ impl Viewport {
         if let Some(sight) = self.sight {
             ui.painter().image(PICTURE, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
             if !self.is_the_games(&editor.preview) {
+                self.slot = Some((ui.painter_at(rect), ui.painter().add(Shape::Noop)));
                 self.markers.place(&editor.preview, &sight);
                 if !self.hides_icons {
                     self.markers.paint(&ui.painter_at(rect), &editor.session.selection);
@@ -203,5 +226,11 @@ impl Viewport {
     /// Call it after all that may have changed the scene.
     pub fn finish(&mut self, ui: &Ui, editor: &Editor) {
         self.sight.into_iter().for_each(|sight| self.ask_for_picture(ui, editor, &sight));
+        if let Some((painter, slot)) = self.slot.take() {
+            painter.set(
+                slot,
+                Shape::Vec(self.contour.iter().map(|&ends| Shape::line_segment(ends, (2.0, theme::ACCENT))).collect()),
+            );
+        }
     }
 }

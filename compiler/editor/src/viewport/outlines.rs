@@ -1,15 +1,13 @@
-//! The lines that the editor draws into the scene: around the selection, and for colliders, lights and cameras.
+//! The lines that the editor draws into the scene: colliders, lights, cameras and the grid.
 
-use super::geometry::{Geometry, Placed, placed};
 use super::sight::Sight;
 use crate::preview::Preview;
 use crate::scene::Owner;
-use bloss_bundle::components::{Camera, DirLight, PointLight, SpotLight, StateMachine, Transform, Water};
+use bloss_bundle::components::{Camera, DirLight, PointLight, SpotLight, Transform, Water};
 use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::orientation::light_direction;
 use bloss_sim::{Simulation, Standing, Viewpoint};
 use glam::{Quat, Vec3};
-use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 const SELECTED: [f32; 3] = [1.0, 0.3, 0.01];
@@ -21,9 +19,8 @@ const AXES: [[f32; 3]; 3] = [[0.9, 0.08, 0.08], [0.2, 0.7, 0.05], [0.06, 0.25, 1
 
 const CIRCLE_STEPS: usize = 48;
 const GRID_REACH: i32 = 20;
-/// Past these, models of the selection get a box, and then nothing.
-const MOST_TRACED_TRIANGLES: u64 = 150_000;
-const MOST_OUTLINED: usize = 2000;
+/// More lines, as a terrain's collider has, would only veil the model.
+const MOST_COLLIDER_EDGES: usize = 2000;
 /// The size of a light's or a camera's outline, in points of the window.
 const SYMBOL: f32 = 70.0;
 
@@ -40,15 +37,6 @@ impl Outlines {
     fn line(&mut self, from: Vec3, to: Vec3, color: [f32; 3]) {
         if from.is_finite() && to.is_finite() {
             self.lines.push(([from, to], color));
-        }
-    }
-
-    /// A device draws lines one pixel wide, so this draws several.
-    fn bold(&mut self, ends: [Vec3; 2], color: [f32; 3]) {
-        let (right, up) = (self.sight.right(), self.sight.view.up);
-        for shift in [right + up, right - up, -right + up, -right - up] {
-            let [from, to] = ends.map(|end| end + shift * 0.5 * self.sight.grain_at(end));
-            self.line(from, to, color);
         }
     }
 
@@ -84,17 +72,6 @@ impl Outlines {
     pub fn axes(&mut self, Placement { position, rotation, .. }: Placement) {
         let length = self.sight.grain_at(position) * SYMBOL / 3.0;
         (0..3).for_each(|axis| self.line(position, position + rotation * Vec3::AXES[axis] * length, AXES[axis]));
-    }
-
-    fn corners(&mut self, model: &Placed) {
-        let (center, half) = (model.own_bounds.center(), model.own_bounds.half_extents());
-        for corner in 0..8 {
-            let side = Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 }));
-            for axis in Vec3::AXES {
-                let ends = [side, side * (1.0 - axis * 0.5)];
-                self.bold(ends.map(|end| model.instance.transform.transform_point3(center + end * half)), SELECTED);
-            }
-        }
     }
 
     fn frustum(&mut self, view: Viewpoint) {
@@ -134,8 +111,8 @@ impl Outlines {
         }
     }
 
-    /// What an entity has that no model shows.
-    pub fn equipment(&mut self, preview: &Preview, serial: u64, with_collider: bool) {
+    /// Its lights and its camera.
+    pub fn equipment(&mut self, preview: &Preview, serial: u64) {
         let Some((simulation, standing)) = preview.simulation().and_then(|each| Some((each, each.standing(serial)?)))
         else {
             return;
@@ -145,37 +122,19 @@ impl Outlines {
             let is_apart = |view: &Viewpoint| self.sight.depth_of(view.eye) > self.sight.view.near * 4.0;
             simulation.view_from(&key.name).filter(is_apart).into_iter().for_each(|view| self.frustum(view));
         }
-        let edges = with_collider.then(|| simulation.collider_edges(serial)).flatten();
-        edges.into_iter().flatten().for_each(|[from, to]| self.line(from, to, COLLIDER));
     }
 
-    pub fn selection(&mut self, preview: &Preview, selection: &[Owner], geometry: &mut Geometry) {
-        let Some((simulation, bundle)) = preview.simulation().zip(preview.bundle()) else { return };
-        let serials: BTreeSet<u64> =
-            selection.iter().flat_map(|owner| preview.family(owner)).take(MOST_OUTLINED).collect();
-        let models = if serials.is_empty() { Vec::new() } else { placed(preview, |serial| serials.contains(&serial)) };
-        for &serial in &serials {
-            // The lines of a terrain's or a mesh's collider would only veil it.
-            let is_plain = simulation.collider_edges(serial).is_some_and(|edges| edges.len() < 1000);
-            self.equipment(preview, serial, is_plain);
-            if let Some((water, standing)) = simulation.component::<Water>(serial).zip(simulation.standing(serial)) {
-                let ([x, z], place) = (water.half_size, standing.placement.matrix());
-                self.ring(
-                    &[[x, z], [x, -z], [-x, -z], [-x, z]].map(|[x, z]| place.transform_point3(Vec3::new(x, 0.0, z))),
-                    SELECTED,
-                );
-            }
-        }
-        let is_light = models.iter().map(|model| model.triangles).sum::<u64>() <= MOST_TRACED_TRIANGLES;
-        for model in &models {
-            // Only the pose at rest is known here.
-            let moves = simulation.component::<StateMachine>(model.serial).is_some();
-            let edges =
-                if is_light && !moves { geometry.silhouette(bundle, &model.instance, &self.sight) } else { Vec::new() };
-            if edges.is_empty() {
-                self.corners(model);
-            }
-            edges.into_iter().for_each(|edge| self.bold(edge, SELECTED));
+    pub fn selected(&mut self, preview: &Preview, serial: u64) {
+        let Some(simulation) = preview.simulation() else { return };
+        self.equipment(preview, serial);
+        let edges = simulation.collider_edges(serial).filter(|edges| edges.len() <= MOST_COLLIDER_EDGES);
+        edges.into_iter().flatten().for_each(|[from, to]| self.line(from, to, COLLIDER));
+        if let Some((water, standing)) = simulation.component::<Water>(serial).zip(simulation.standing(serial)) {
+            let ([x, z], place) = (water.half_size, standing.placement.matrix());
+            self.ring(
+                &[[x, z], [x, -z], [-x, -z], [-x, z]].map(|[x, z]| place.transform_point3(Vec3::new(x, 0.0, z))),
+                SELECTED,
+            );
         }
     }
 }

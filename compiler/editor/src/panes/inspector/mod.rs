@@ -87,8 +87,10 @@ fn describe(ui: &mut Ui, editor: &mut Editor, owner: &Owner) {
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 ui.add(
-                    egui::Label::new(RichText::new(format!("{icon}  {name}")).size(14.0).color(theme::BRIGHT))
-                        .truncate(),
+                    egui::Label::new(
+                        RichText::new(format!("{}  {name}", icon.unicode())).size(14.0).color(theme::BRIGHT),
+                    )
+                    .truncate(),
                 );
             });
         });
@@ -171,7 +173,8 @@ impl Inspector {
         }
         let mut is_open = false;
         let added = ui.scope_builder(egui::UiBuilder::new().scope_id(Id::unique("add a part")), |ui| {
-            let button = Button::new((egui::Atom::grow(), format!("{} {label}", Icon::Plus), egui::Atom::grow()));
+            let button =
+                Button::new((egui::Atom::grow(), format!("{} {label}", Icon::Plus.unicode()), egui::Atom::grow()));
             menu(ui, button.min_size(vec2(ui.available_width(), ROW + 4.0)), |ui| {
                 is_open = true;
                 self.choose_addition(ui, editor, owner, kinds)

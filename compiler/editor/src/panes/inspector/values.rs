@@ -153,13 +153,16 @@ fn text(
         let label = RichText::new(if old.is_empty() { "not set" } else { old }).color(manner.color(0));
         return menu(
             ui,
-            Button::new(label).right_text(Icon::ChevronDown.to_string()).min_size(vec2(ui.available_width(), ROW)),
+            Button::new(label)
+                .right_text(Icon::ChevronDown.unicode().to_string())
+                .min_size(vec2(ui.available_width(), ROW)),
             list,
         );
     }
     let (id, size) = (ui.make_persistent_id("text"), vec2(ui.available_width(), ROW));
     let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
-        let chosen = has_choices(field).then(|| menu(ui, Button::new(Icon::ChevronDown.to_string()), list)).flatten();
+        let chosen =
+            has_choices(field).then(|| menu(ui, Button::new(Icon::ChevronDown.unicode().to_string()), list)).flatten();
         let typed = text_line(ui, id, old, |edit| edit.text_color(manner.color(0)).hint_text("not set")).1;
         chosen.or(typed.map(|typed| Given::Value(Value::Text(typed))))
     });

@@ -103,7 +103,8 @@ impl Around<'_> {
     fn context_menu(&mut self, ui: &mut Ui, owner: &Owner) {
         let config =
             egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-        let submenu = egui::containers::menu::SubMenuButton::new(format!("{}  Add a child", Icon::Plus)).config(config);
+        let submenu =
+            egui::containers::menu::SubMenuButton::new(format!("{}  Add a child", Icon::Plus.unicode())).config(config);
         if let Some(thing) = submenu.ui(ui, |ui| things_menu(ui, self.editor)).1.and_then(|shown| shown.inner) {
             self.viewport.add(self.editor, thing, Some(owner.clone()), None);
             ui.close();
@@ -220,7 +221,7 @@ impl Tree {
     fn header(&mut self, ui: &mut Ui, editor: &mut Editor, viewport: &mut Viewport) -> Response {
         let layout = Layout::right_to_left(Align::Center);
         let search = ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), layout, |ui| {
-            if let Some(thing) = menu(ui, Button::new(Icon::Plus.to_string()), |ui| things_menu(ui, editor)) {
+            if let Some(thing) = menu(ui, Button::new(Icon::Plus.unicode().to_string()), |ui| things_menu(ui, editor)) {
                 viewport.add(editor, thing, None, None);
             }
             search_box(ui, Id::unique("search of entities"), &mut self.search)
