@@ -53,7 +53,7 @@ impl Listing {
     /// A path as people know it.
     pub fn label(&self, path: &Path) -> String {
         let short = self.folders.iter().find_map(|folder| path.strip_prefix(folder).ok());
-        short.unwrap_or(path).display().to_string()
+        short.map_or_else(|| crate::document::file_name(path), |short| short.display().to_string())
     }
 }
 

@@ -76,14 +76,12 @@ fn the_handles_offset_an_expression_and_turn_and_scale_in_steps() {
 
     let pivot = user.at(1.5, 0.0);
     user.presses("e");
-    let ring =
-        user.find(AXES[2], Area { min: pivot + vec2(45.0, -75.0), max: pivot + vec2(75.0, -45.0) }).center() - pivot;
+    let ring = user.find(AXES[2], Area { min: pivot - 80.0, max: pivot - 55.0 }).center() - pivot;
     user.drags(1, pivot + ring, pivot + glam::Vec2::from_angle(-31_f32.to_radians()).rotate(ring));
     user.saves(&SCENE.replace("($side, 0, 0)", "($side - 1.5, 0, 0), rotation = (0, 0, 30)"));
 
     user.presses("ctrl+z r");
-    let knob = user.find(AXES[1], Area { min: pivot + vec2(-2.0, -80.0), max: pivot + vec2(2.0, -60.0) }).center();
-    user.drags(1, knob, pivot + (knob - pivot) * 2.0);
+    user.drags(1, pivot - vec2(0.0, 70.0), pivot - vec2(0.0, 140.0));
     user.saves(&SCENE.replace("($side, 0, 0)", "($side - 1.5, 0, 0), scale = (1, 2, 1)"));
 }
 
@@ -125,7 +123,10 @@ fn the_tree_finds_renames_duplicates_nests_and_deletes() {
 #[test]
 fn a_model_is_dragged_in_from_the_files_and_a_box_selects_several() {
     let user = editing(SCENE);
-    user.drags(1, user.at(-4.0, 1.0), user.at(4.0, -1.0));
+    user.drags(1, user.at(-4.0, 1.0), user.at(-2.0, -1.0));
+    user.does("keydown shift");
+    user.drags(1, user.at(4.0, 1.0), user.at(2.0, -1.0));
+    user.does("keyup shift");
     user.presses("Delete n");
     let emptied = &SCENE[..SCENE.find("[red]").unwrap()];
     user.saves(emptied);
@@ -133,15 +134,23 @@ fn a_model_is_dragged_in_from_the_files_and_a_box_selects_several() {
     // The files fill the lower third of the left side, and the first row follows their search box.
     let first = vec2(60.0, user.viewport.min.y + (user.screen().max.y - user.viewport.min.y) * 0.64 + 64.0);
     user.drags(1, first, user.at(2.0, 1.0));
-    user.presses("ctrl+s");
-    assert!(wait(|| user.display.project.text(FILE) != emptied));
-    assert_has(&user.display.project.text(FILE), &[emptied, "[barrel] { model: barrel.glb; transform: (2, "]);
+    // Its origin is its middle, so it is raised to stand on the point that it was dropped at.
+    let is_raised = || {
+        user.presses("ctrl+s");
+        user.display
+            .project
+            .text(FILE)
+            .starts_with(&format!("{emptied}[barrel] {{ model: barrel.glb; transform: (2, 1.5"))
+    };
+    assert!(wait(is_raised), "{}", user.display.project.text(FILE));
+    user.presses("ctrl+z");
+    user.saves(emptied);
 }
 
 #[test]
 fn a_component_of_the_project_is_edited_with_no_code_of_its_own() {
     let project = Project::new();
-    project.write("bloss.ron", r#"(scenes: ["level.bloss"], components: [(name: "wind", fields: [(name: "push", default: (1.0, 2.0, 3.0))])])"#);
+    project.write("bloss.ron", r#"(components: [(name: "wind", fields: [(name: "push", default: (1.0, 2.0, 3.0))])])"#);
     let scene = format!("{SCENE}[gust] {{ wind: ; }}\n");
     project.write(FILE, &scene);
     let user = User::editing(project);

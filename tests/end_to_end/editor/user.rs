@@ -119,7 +119,7 @@ impl User {
 
     /// Ends with Enter.
     pub fn types(&self, text: &str) {
-        crate::project::finish(self.display.command("xdotool", "type").arg(format!("{text}\r")), 0);
+        crate::project::finish(self.display.command("xdotool", "type --").arg(format!("{text}\r")), 0);
     }
 
     pub fn points(&self, point: Vec2) {

@@ -91,7 +91,7 @@ impl Desk {
         };
         list(ui, "File", &[&[Save], &[Quit]]);
         list(ui, "Edit", &[&[Undo, Redo], &[Duplicate, Rename, Delete], &[Drop, Unnest], &[Find, ShowText, Deselect]]);
-        list(ui, "View", &[&[Frame], &[Front, Side, Top, Orthographic], &[Camera], &[Grid]]);
+        list(ui, "View", &[&[Frame], &[Front, Side, Top, Orthographic], &[Camera, PlaceCamera], &[Grid]]);
         lasting_menu(ui, flat("Show"), |ui| self.show_switches(ui));
         if let Some(thing) = menu(ui, flat("Add"), |ui| things_menu(ui, &self.editor)) {
             self.viewport.add(&mut self.editor, thing, None, None);
@@ -139,6 +139,9 @@ impl Desk {
         self.tools(ui, &[Command::Play, Command::Pause, Command::Step, Command::Stop, Command::Camera]);
         if let Some(game) = self.editor.preview.simulation().filter(|_| self.editor.preview.is_playing()) {
             ui.colored_label(theme::PLAYING, format!("tick {}", game.tick()));
+            if self.gives_input_to_game() {
+                ui.colored_label(theme::FAINT, "The game has the keys. F6 pauses, and F8 stops.");
+            }
         }
         ui.scope_builder(UiBuilder::new().layout(Layout::right_to_left(Align::Center)), |ui| {
             let unsaved = self.editor.session.document.unsaved().len();

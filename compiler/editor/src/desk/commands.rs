@@ -65,6 +65,7 @@ commands! {
     Side "From the right" Box PLAIN Num3;
     Top "From above" Box PLAIN Num7;
     Orthographic "Orthographic" Square PLAIN Num5;
+    PlaceCamera "Put the camera here" Video PLAIN C;
     Camera "Through the game's camera" Video PLAIN Num0;
     Grid "Grid" Grid3x3 PLAIN G;
 }
@@ -97,6 +98,7 @@ impl Desk {
                 has_entity && !editor.preview.is_playing()
             }
             Command::Drop => has_entity,
+            Command::PlaceCamera => !self.viewport.is_through_camera,
             Command::Deselect | Command::ShowText => !selection.is_empty(),
             Command::Pause | Command::Stop => editor.preview.is_playing() || editor.is_about_to_play,
             _ => true,
@@ -160,6 +162,7 @@ impl Desk {
             Command::Top => viewport.look_from(Look { pitch: -90.0, yaw: -90.0 }),
             Command::Orthographic => viewport.switch_projection(),
             Command::Camera => viewport.is_through_camera ^= true,
+            Command::PlaceCamera => viewport.place_camera(editor),
             Command::Grid => viewport.shows_grid ^= true,
         }
     }

@@ -3,7 +3,8 @@
 use crate::log::Level;
 use bloss_scene::Entity;
 use egui::{
-    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Stroke, TextStyle, Theme,
+    vec2,
 };
 use lucide_icons::Icon;
 use std::sync::Arc;
@@ -71,16 +72,19 @@ pub fn level(level: Level) -> (Icon, Color32) {
 }
 
 fn fonts() -> FontDefinitions {
-    let mut fonts = FontDefinitions::empty();
+    let icons = FontTweak { y_offset_factor: 0.11, ..FontTweak::default() };
     let files = [
-        ("sans", dejavu::sans::regular()),
-        ("mono", dejavu::sans_mono::regular()),
-        ("icons", lucide_icons::LUCIDE_FONT_BYTES),
+        ("sans", FontData::from_static(dejavu::sans::regular())),
+        ("mono", FontData::from_static(dejavu::sans_mono::regular())),
+        ("icons", FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(icons)),
+        // egui's own widgets take their symbols from it.
+        ("emoji", FontData::from_static(epaint_default_fonts::EMOJI_ICON)),
     ];
-    fonts.font_data.extend(files.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));
-    for (family, names) in [(FontFamily::Proportional, ["sans", "icons"]), (FontFamily::Monospace, ["mono", "sans"])] {
-        fonts.families.insert(family, names.map(str::to_owned).into());
-    }
+    let mut fonts = FontDefinitions::empty();
+    fonts.font_data.extend(files.map(|(name, data)| (name.to_owned(), Arc::new(data))));
+    let families =
+        [(FontFamily::Proportional, ["sans", "icons", "emoji"]), (FontFamily::Monospace, ["mono", "sans", "emoji"])];
+    fonts.families.extend(families.map(|(family, names)| (family, names.map(str::to_owned).into())));
     fonts
 }
 

@@ -1,6 +1,7 @@
 //! Draws the viewport's picture, and keeps what the graphs show of it.
 
 use super::Preview;
+use bloss_bundle::components::SpriteKind;
 use bloss_bundle::switches::Switches;
 use bloss_player::{Error, FrameStats, Viewpoint};
 use bloss_render::LineEnd;
@@ -50,6 +51,7 @@ impl Preview {
             if !shot.shows_overlay {
                 frame.labels.clear();
                 frame.panels.clear();
+                frame.sprites.retain(|sprite| sprite.settings.kind != SpriteKind::Overlay);
             }
             let ends = |&(ends, color): &([Vec3; 2], _)| ends.map(|end| LineEnd { position: end.into(), color });
             frame.lines.extend(shot.lines.iter().map(ends));

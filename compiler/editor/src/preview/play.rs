@@ -25,6 +25,8 @@ pub struct Play {
     pub(super) frame_time: Option<Duration>,
     last_frame: Option<Instant>,
     speakers: Option<Speakers>,
+    /// There is no sound device, and that has been said.
+    is_silent: bool,
     has_failed: bool,
     has_quit: bool,
 }
@@ -49,7 +51,8 @@ impl Play {
         }
         // The first frame may have had to make pipelines, and the game does not catch up with that.
         let Some(last) = self.last_frame.replace(Instant::now()) else {
-            self.speakers = Speakers::open(player);
+            self.speakers = Some(player).filter(|_| !self.is_silent).and_then(Speakers::open);
+            self.is_silent = self.speakers.is_none() && !player.bundle().manifest().sounds.is_empty();
             return 0;
         };
         self.clock.advance(*self.frame_time.insert(last.elapsed()))
@@ -63,7 +66,7 @@ impl Preview {
         let player = &mut shown.player;
         *player.simulation_mut() = Simulation::new(player.bundle(), player.simulation().stage(), Setup::new(0));
         let (stage, clock) = (shown.built.name().to_owned(), Clock::new(player.timestep()));
-        let (is_paused, steps_due, controls, tweaks, frame_time, last_frame, speakers, has_failed, has_quit) =
+        let (is_paused, steps_due, controls, tweaks, frame_time, last_frame, speakers, is_silent, has_failed, has_quit) =
             Default::default();
         self.play = Some(Play {
             is_paused,
@@ -75,6 +78,7 @@ impl Preview {
             frame_time,
             last_frame,
             speakers,
+            is_silent,
             has_failed,
             has_quit,
         });

@@ -3,6 +3,7 @@
 mod entities;
 mod files;
 mod sequences;
+mod showing;
 mod values;
 
 use crate::document::Journal;

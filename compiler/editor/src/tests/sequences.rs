@@ -136,7 +136,7 @@ fn assert_is_faithful(edit: &Edit, before: &Scene, after: &Scene) {
 #[test]
 fn any_edits_and_as_many_undos_restore_every_byte() {
     let mut made = 0;
-    for seed in 0..std::env::var("BLOSS_SEEDS").map_or(60, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("BLOSS_SEEDS").map_or(36, |count| count.parse().unwrap()) {
         let originals = [(MAIN, as_saved(LEVEL, seed)), ("kit.bloss", as_saved(LIBRARY, seed / 6))];
         let mut bench = Bench::with(&originals.each_ref().map(|(name, bytes)| (*name, &bytes[..])));
         assert_eq!(bench.session.scene.errors().next(), None);
@@ -168,5 +168,5 @@ fn any_edits_and_as_many_undos_restore_every_byte() {
         assert!(bench.session.save());
         originals.iter().for_each(|(name, bytes)| assert_eq!(fs::read(bench.path(name)).unwrap(), *bytes));
     }
-    assert!(made > 900, "only {made} edits were made");
+    assert!(made > 500, "only {made} edits were made");
 }

@@ -140,9 +140,9 @@ fn typed_text_is_one_value_and_cannot_break_out() {
     assert_refuses(text, typed("(1, 2, 3); } [b] { shape: box"), "not a value");
     assert_refuses(text, typed("$height"), "$height");
     for label in ["say \"hi\"", "5 $ each", "a; } // b", "true", "two\nlines", ""] {
-        let mut bench = Bench::of("[a] { text: \"old\"; }");
+        let mut bench = Bench::of("[a] { text: text = \"old\"; }");
         bench.perform(set("a", "text", "text", Value::Text(label.into())));
-        assert_eq!(bench.session.scene.record(&part("a", "text")).unwrap().values[0], Value::Text(label.into()));
+        assert_eq!(bench.session.scene.entities()[0].get::<bloss_bundle::components::Text>().unwrap().text, label);
     }
 }
 

@@ -96,7 +96,7 @@ impl Handles {
                 inactive_alpha: 1.0,
                 highlight_color: Some(transform_gizmo::Color32::from_rgb(255, 236, 120)),
                 stroke_width: 3.5,
-                gizmo_size: 85.0,
+                gizmo_size: 95.0,
                 ..GizmoVisuals::default()
             },
             pixels_per_point: ui.pixels_per_point(),

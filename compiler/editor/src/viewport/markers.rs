@@ -4,7 +4,7 @@ use super::sight::Sight;
 use crate::desk::theme::{self, icon_of};
 use crate::preview::Preview;
 use crate::scene::{Owner, Scene};
-use bloss_bundle::components::{Button, Menu, Panel, Text, Transform};
+use bloss_bundle::components::{Button, Menu, Panel, Sprite, SpriteKind, Text, Transform};
 use bloss_bundle::schema::Declared;
 use egui::{Align2, Color32, FontId, Painter, Pos2};
 use std::sync::Arc;
@@ -23,7 +23,8 @@ pub struct Markers {
 
 fn needs_marker(preview: &Preview, scene: &Scene, id: usize) -> bool {
     let has = |names: &[&str]| scene.entities()[id].components.iter().any(|record| names.contains(&record.name()));
-    let is_flat = has(&[Text::NAME, Panel::NAME, Button::NAME, Menu::NAME]);
+    let is_flat = has(&[Text::NAME, Panel::NAME, Button::NAME, Menu::NAME])
+        || scene.entities()[id].get::<Sprite>().is_some_and(|sprite| sprite.kind == SpriteKind::Overlay);
     let is_mere_group =
         icon_of(&scene.entities()[id]).is_none() && (!scene.children(Some(id)).is_empty() || !has(&[Transform::NAME]));
     let standing = preview.simulation().and_then(|simulation| simulation.standing(id as u64));

@@ -13,6 +13,8 @@ mod placing;
 mod sight;
 
 pub use handles::Tool;
+#[cfg(test)]
+pub use motion::{Held, Motion};
 pub use placing::reparent;
 
 use crate::desk::theme;
@@ -57,6 +59,7 @@ pub struct Viewport {
     eye: Option<Eye>,
     geometry: Geometry,
     markers: Markers,
+    added: Option<placing::Added>,
     contour: Vec<[Pos2; 2]>,
     /// Where that is painted, between the picture and the handles.
     slot: Option<(Painter, ShapeIdx)>,
@@ -202,6 +205,7 @@ impl Viewport {
         if ui.input(|input| input.pointer.any_pressed()) {
             self.has_focus = view.contains_pointer();
         }
+        self.raise_added(editor);
         self.steer(ui, &view, editor);
         let game = editor.preview.game_view().filter(|_| rect.is_positive());
         let own = |game| self.eye.filter(|_| !self.is_through_camera).map_or(game, |eye| eye.viewpoint(&game));
@@ -227,10 +231,11 @@ impl Viewport {
     pub fn finish(&mut self, ui: &Ui, editor: &Editor) {
         self.sight.into_iter().for_each(|sight| self.ask_for_picture(ui, editor, &sight));
         if let Some((painter, slot)) = self.slot.take() {
-            painter.set(
-                slot,
-                Shape::Vec(self.contour.iter().map(|&ends| Shape::line_segment(ends, (2.0, theme::ACCENT))).collect()),
-            );
+            let strokes = [(3.5, theme::DEEP.gamma_multiply(0.5)), (1.8, theme::ACCENT)];
+            let lines = strokes
+                .iter()
+                .flat_map(|&stroke| self.contour.iter().map(move |&ends| Shape::line_segment(ends, stroke)));
+            painter.set(slot, Shape::Vec(lines.collect()));
         }
     }
 }

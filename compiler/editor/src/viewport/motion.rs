@@ -160,6 +160,20 @@ impl Held {
         [own].into_iter().chain(is_apart.then(|| self.shifted(moved - offset))).collect()
     }
 
+    /// What gives its camera the view from `eye` to `target`.
+    pub fn looking(&self, eye: Vec3, target: Vec3) -> Option<Vec<Assignment>> {
+        let (camera, reach) = (self.camera.as_ref()?, f64::from(eye.distance(target)) * 100.0);
+        let [eye, target] = [eye, target].map(|point| self.base().within(point, Quat::IDENTITY).0);
+        let (look, tidy) =
+            (Look::along(target - eye), |point: Vec3| point.to_array().map(|part| rounded(part.into(), reach)));
+        let position = eye + look.rotation() * (Vec3::from(camera.offset) * Vec3::new(1.0, -1.0, 1.0));
+        let aim = match camera.look_at {
+            Some(_) => self.assign(Camera::NAME, "look_at", tidy(target + position - eye)),
+            None => self.assign(Transform::NAME, "rotation", tidy_angles([look.pitch, look.yaw, 0.0])),
+        };
+        Some(vec![self.assign(Transform::NAME, "position", tidy(position)), aim])
+    }
+
     /// What keeps it in its place under another parent.
     pub fn under(&self, parent: Option<Placement>) -> Move {
         let (base, world) = (parent.unwrap_or(Placement::of(&Transform::default(), None)), self.standing.placement);

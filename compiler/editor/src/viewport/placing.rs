@@ -5,15 +5,24 @@ use super::geometry::bounds_of;
 use super::handles::fine_step;
 use super::motion::{Held, Motion};
 use super::sight::Ray;
+use crate::document::Way;
 use crate::editor::Editor;
 use crate::edits::{Edit, Move, Thing, rounded};
 use crate::scene::Owner;
 use bloss_bundle::Bounds;
+use bloss_bundle::components::{Attach, Camera};
 use egui::Pos2;
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 /// A thing that falls looks for ground at this many points each way.
 const FEELERS: usize = 3;
+
+/// The latest edit, if it has added a model or a prefab on a surface.
+pub struct Added {
+    thing: Thing,
+    position: Vec3,
+    revision: u64,
+}
 
 fn in_steps(number: f32, step: f32) -> f32 {
     rounded(f64::from((number / step).round()) * f64::from(step), f64::from(number.abs().max(step)))
@@ -39,15 +48,61 @@ impl Viewport {
         let lift = if let Thing::Primitive(primitive) = &thing { primitive.lift } else { 0.0 };
         let spot = point.and_then(|point| self.spot(editor, point));
         let position = spot.map_or(Vec3::ZERO, |spot| spot.with_y(rounded(f64::from(spot.y + lift), 1e3)));
-        editor.perform(Edit::Add { thing, parent, position });
+        let (revision, is_model) = (editor.session.revision, spot.is_some() && !matches!(thing, Thing::Primitive(_)));
+        editor.perform(Edit::Add { thing: thing.clone(), parent, position });
+        self.added = (is_model && editor.session.revision != revision).then_some(Added {
+            thing,
+            position,
+            revision: editor.session.revision,
+        });
+    }
+
+    /// A model whose origin is its middle would be half sunk. That is known only once it is built.
+    pub(super) fn raise_added(&mut self, editor: &mut Editor) {
+        self.added.take_if(|added| {
+            added.revision != editor.session.revision || editor.is_adjusting() || editor.preview.is_playing()
+        });
+        let Some(Added { thing, position, .. }) = self.added.take_if(|_| editor.builder.is_up_to_date(&editor.session))
+        else {
+            return;
+        };
+        let (scene, selection) = (editor.scene(), editor.session.selection.clone());
+        let last = scene.children(None).iter().rfind(|&&id| scene.own_name(id).starts_with(&thing.name()));
+        let Some(bounds) = last.and_then(|&id| bounds_of(&editor.preview, editor.preview.family(&scene.owner(id))))
+        else {
+            return;
+        };
+        let (depth, half) = (position.y - bounds.min().y, bounds.half_extents().y);
+        if (depth - half).abs() < half * 0.25 {
+            editor.travel(Way::Back);
+            editor.perform(Edit::Add {
+                thing,
+                parent: None,
+                position: position.with_y(in_steps(position.y + depth, 0.001)),
+            });
+            editor.select(selection);
+        }
+    }
+
+    /// Gives the editor's view to the camera that is selected, or else to the first.
+    pub fn place_camera(&self, editor: &mut Editor) {
+        let (scene, Some((sight, eye))) = (editor.scene(), self.sight.zip(self.eye)) else { return };
+        let all = (0..scene.entities().len())
+            .filter(|&id| scene.entities()[id].record::<Camera>().is_some())
+            .map(|id| scene.owner(id));
+        let mut cameras = editor.session.selection.iter().rev().cloned().chain(all);
+        match cameras.find_map(|owner| Held::of(editor, &owner)?.looking(sight.view.eye, eye.target)) {
+            Some(assignments) => editor.perform(Edit::Set(assignments)),
+            None => editor.warn("The scene has no camera; add one first."),
+        }
     }
 
     fn fall(&mut self, editor: &Editor, bounds: Bounds, is_ground: impl Fn(u64) -> bool) -> Option<f32> {
         let along = |step: usize| (step as f32 / (FEELERS - 1) as f32 * 2.0 - 1.0) * 0.8;
-        let feelers = (0..FEELERS * FEELERS).map(|at| Vec3::new(along(at % FEELERS), 0.0, along(at / FEELERS)));
+        let feelers = (0..FEELERS * FEELERS).map(|at| Vec3::new(along(at % FEELERS), 0.8, along(at / FEELERS)));
         let drops = feelers.filter_map(|feeler| {
-            let ray = Ray { origin: bounds.center() + feeler * bounds.half_extents().xyz(), direction: Vec3::NEG_Y };
-            Some(self.geometry.cast(&editor.preview, ray, &is_ground)?.1 - bounds.half_extents().y)
+            let ray = Ray { origin: bounds.center() + feeler * bounds.half_extents(), direction: Vec3::NEG_Y };
+            Some(self.geometry.cast(&editor.preview, ray, &is_ground)?.1 - bounds.half_extents().y * 1.8)
         });
         drops.reduce(f32::min)
     }
@@ -71,7 +126,7 @@ pub fn reparent(editor: &mut Editor, owners: &[Owner], parent: Option<Owner>) {
     let moves = scene.outermost(owners).into_iter().map(|id| {
         let held = Held::of(editor, &scene.owner(id)).filter(|_| base.is_none_or(|base| base.is_some()))?;
         // What is attached to something else stays relative to that.
-        let is_attached = scene.entities()[id].record::<bloss_bundle::components::Attach>().is_some();
+        let is_attached = scene.entities()[id].record::<Attach>().is_some();
         let moved = held.under(base.flatten().map(|standing| standing.placement));
         Some(if is_attached { Move { transform: Vec::new(), ..moved } } else { moved })
     });

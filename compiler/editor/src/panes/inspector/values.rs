@@ -8,7 +8,7 @@ use bloss_bundle::schema::{ColorSpace, Field, FieldType, Value};
 use bloss_bundle::srgb::{to_display, to_linear};
 use egui::color_picker::{Alpha, color_picker_hsva_2d};
 use egui::ecolor::Hsva;
-use egui::{Align, Button, Color32, CornerRadius, DragValue, FontId, Layout, RichText, Ui, vec2};
+use egui::{Align, Atom, Button, Color32, CornerRadius, DragValue, FontId, Layout, RichText, Ui, vec2};
 use lucide_icons::Icon;
 
 /// How the numbers of a value are shown.
@@ -88,8 +88,14 @@ fn vector(ui: &mut Ui, field: &Field, old: &[f32], manner: &Manner) -> Option<Va
 /// A swatch, and for a colour that can be brighter than white its strength.
 fn color(ui: &mut Ui, field: &Field, space: ColorSpace, old: [f32; 3], manner: &Manner) -> Option<Value> {
     let linear = old.map(|part| if space == ColorSpace::Display { to_linear(part.into()) as f32 } else { part });
-    let strength = linear.into_iter().fold(1.0, f32::max);
-    let (tint, id) = (linear.map(|part| part / strength), ui.make_persistent_id("colour"));
+    let (id, brightest) = (ui.make_persistent_id("colour"), linear.into_iter().fold(1.0, f32::max));
+    // Many pairs give the same colour, and grey has no hue. So what the user chose is kept for as long as it fits.
+    let fits = |(picked, strength): &(Hsva, f32)| {
+        picked.to_rgb().iter().zip(linear).all(|(a, b)| (a * strength - b).abs() < 0.01 * brightest)
+    };
+    let kept = ui.data(|data| data.get_temp(id)).filter(fits);
+    let (mut picked, mut strength) = kept.unwrap_or((Hsva::from_rgb(linear.map(|part| part / brightest)), brightest));
+    let tint = picked.to_rgb();
     let width = if field.limits.max > 1.0 { (ui.available_width() * 2.0 / 3.0).floor() } else { ui.available_width() };
     let [r, g, b] = tint.map(|part| (to_display(part.into()) * 255.0).round() as u8);
     let ink = if tint[0] * 0.3 + tint[1] * 0.6 + tint[2] * 0.1 > 0.2 {
@@ -98,26 +104,21 @@ fn color(ui: &mut Ui, field: &Field, space: ColorSpace, old: [f32; 3], manner: &
         Color32::from_white_alpha(190)
     };
     let label = RichText::new(format!("#{r:02x}{g:02x}{b:02x}")).monospace().size(10.5).color(ink);
-    let picked =
-        lasting_menu(ui, Button::new(label).fill(Color32::from_rgb(r, g, b)).min_size(vec2(width, ROW)), |ui| {
-            // Grey has no hue, so the picker's own state is kept for as long as it fits.
-            let fits = |kept: &Hsva| kept.to_rgb().iter().zip(tint).all(|(a, b)| (a - b).abs() < 0.01);
-            let mut picked = ui.data(|data| data.get_temp(id)).filter(fits).unwrap_or(Hsva::from_rgb(tint));
+    let swatch =
+        Button::new((Atom::grow(), label, Atom::grow())).fill(Color32::from_rgb(r, g, b)).min_size(vec2(width, ROW));
+    let mut has_changed = Some(true)
+        == lasting_menu(ui, swatch, |ui| {
             ui.spacing_mut().slider_width = 220.0;
-            let has_changed = color_picker_hsva_2d(ui, &mut picked, Alpha::Opaque);
-            ui.data_mut(|data| data.insert_temp(id, picked));
-            has_changed.then(|| picked.to_rgb().map(|part| part * strength))
+            color_picker_hsva_2d(ui, &mut picked, Alpha::Opaque)
         });
-    let stronger = (field.limits.max > 1.0).then(|| {
+    if field.limits.max > 1.0 {
         let (response, new) = number(ui, field, strength.into(), ui.available_width(), manner.color(0));
         response.on_hover_text("Its strength, which multiplies the colour");
-        let base = if tint == [0.0; 3] { [1.0; 3] } else { tint };
-        new.map(|new| base.map(|part| part * new as f32))
-    });
-    let new = picked
-        .flatten()
-        .or(stronger.flatten())?
-        .map(|part| if space == ColorSpace::Display { to_display(part.into()) } else { part.into() });
+        (strength, has_changed) = (new.map_or(strength, |new| new as f32), has_changed || new.is_some());
+    }
+    has_changed.then(|| ui.data_mut(|data| data.insert_temp(id, (picked, strength))))?;
+    let new = picked.to_rgb().map(|part| f64::from(part * strength));
+    let new = new.map(|part| if space == ColorSpace::Display { to_display(part) } else { part });
     Some(Value::Vector(new.map(|part| rounded(part, part.max(1e-3) * 1e3).min(field.limits.max as f32)).into()))
 }
 
@@ -129,7 +130,10 @@ fn first_value(field: &Field) -> Value {
         FieldType::Integer => Value::Integer(number as u32),
         FieldType::Vector(3) if field.is_direction => Value::Vector(vec![0.0, -1.0, 0.0]),
         FieldType::Vector(length) => {
-            Value::Vector(vec![if field.limits.is_narrowed() { number as f32 } else { 0.0 }; length])
+            Value::Vector(vec![
+                if field.limits.is_narrowed() || field.color.is_some() { number as f32 } else { 0.0 };
+                length
+            ])
         }
         _ => Value::Number(number as f32),
     }

@@ -3,7 +3,7 @@
 mod colors;
 
 use crate::desk::theme;
-use crate::document::file_name;
+use crate::document::{difference, file_name};
 use crate::editor::Editor;
 use crate::edits::Edit;
 use crate::scene::{Owner, Scene, real_path};
@@ -25,7 +25,10 @@ const GUTTER: i8 = 44;
 #[derive(Default)]
 pub struct Text {
     pub typed_at: Option<Instant>,
+    typed: Option<String>,
     path: Option<PathBuf>,
+    /// Its file is shown when it changes.
+    stage: String,
     /// The selection that has been scrolled to.
     followed: Option<Owner>,
     /// The file as it is kept, and as it is shown.
@@ -228,14 +231,20 @@ impl Text {
         }
         if typed != whole[page.clone()] {
             self.typed_at = Some(Instant::now());
-            editor.adjust(Edit::Type(path.to_owned(), [&whole[..page.start], &typed, &whole[page.end..]].concat()));
+            let typed = self.typed.insert([&whole[..page.start], &typed, &whole[page.end..]].concat());
+            editor.adjust(Edit::Type(path.to_owned(), typed.clone()));
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let (earlier, scene) = (self.path.clone(), editor.scene());
         let mut wanted = self.wanted_place(editor);
-        self.path = self.path.take().or_else(|| Some(scene.path(scene.stage()?.span.file)?.to_owned()));
+        let is_same_stage = std::mem::replace(&mut self.stage, scene.name().to_owned()) == scene.name();
+        self.path = self
+            .path
+            .take()
+            .filter(|_| is_same_stage)
+            .or_else(|| Some(scene.path(scene.stage()?.span.file)?.to_owned()));
         if editor.session.document.texts.len() > 1 {
             self.file_tabs(ui, editor);
         }
@@ -250,11 +259,19 @@ impl Text {
             );
             return;
         };
-        let known = self
-            .known
-            .take()
-            .filter(|(known, _)| Arc::ptr_eq(known, &kept))
-            .unwrap_or_else(|| (Arc::clone(&kept), normal_text(&kept)));
+        let known = match self.known.take() {
+            Some(known) if Arc::ptr_eq(&known.0, &kept) => known,
+            old => {
+                let new = normal_text(&kept);
+                // A change from elsewhere is scrolled to.
+                let old = old.filter(|_| earlier == self.path && self.typed.take().is_none_or(|typed| typed != new));
+                let has_focus = ui.memory(|memory| memory.has_focus(Self::id()));
+                wanted = wanted.or(old
+                    .map(|(_, old)| difference(&old, &new).1)
+                    .map(|new| if has_focus { (new.end, true) } else { (new.start, false) }));
+                (kept, new)
+            }
+        };
         let whole = match editor.unwritten() {
             Some(Edit::Type(typed_in, text)) if *typed_in == path => &text.clone(),
             _ => &known.1,
