@@ -154,7 +154,7 @@ fn a_component_of_the_project_is_edited_with_no_code_of_its_own() {
     let scene = format!("{SCENE}[gust] {{ wind: ; }}\n");
     project.write(FILE, &scene);
     let user = User::editing(project);
-    user.selects("wind");
+    user.selects("gust");
     user.clicks(user.field(2, 3));
     user.types("-4");
     user.saves(&scene.replace("wind: ;", "wind: push = (1, 2, -4);"));

@@ -172,7 +172,7 @@ impl Desk {
     }
 
     pub(super) fn show_bars(&mut self, ui: &mut Ui) {
-        let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(6, 0));
+        let frame = Frame::new().inner_margin(Margin::symmetric(6, 0));
         Panel::top("tools")
             .frame(frame)
             .exact_size(TOOL + 8.0)

@@ -90,7 +90,7 @@ impl Dock {
     /// `badge` follows the console's name.
     pub fn show(&mut self, ui: &mut Ui, badge: &str, show: Show) {
         let (is_moving, room, frame) =
-            (DragAndDrop::has_payload_of_type::<Pane>(ui.ctx()), ui.available_size(), Frame::new().fill(theme::PANEL));
+            (DragAndDrop::has_payload_of_type::<Pane>(ui.ctx()), ui.available_size(), Frame::new());
         let outer = [
             Panel::left("left").default_size((room.x * 0.16).clamp(180.0, 260.0)).max_size(room.x * 0.4),
             Panel::right("right").default_size((room.x * 0.22).clamp(280.0, 350.0)).max_size(room.x * 0.5),

@@ -13,7 +13,7 @@ use crate::editor::Editor;
 use crate::panes::{self, Console, Files, Inspector, Text, Tree};
 use crate::viewport::Viewport;
 use dock::{Dock, Pane};
-use egui::{CentralPanel, Frame, Popup, Ui};
+use egui::{CentralPanel, Popup, Ui};
 use std::time::Duration;
 
 /// A pause in typing that is this long ends a step of the history.
@@ -140,9 +140,7 @@ impl Desk {
         let mut dock = std::mem::take(&mut self.dock);
         dock.show(ui, &Console::badge(&self.editor), &mut |ui, pane| self.show_pane(ui, pane));
         self.dock = dock;
-        CentralPanel::no_frame()
-            .frame(Frame::new().fill(theme::DEEP))
-            .show(ui, |ui| self.viewport.show(ui, &mut self.editor));
+        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, &mut self.editor));
         self.show_dialogs(ui);
         self.settle_if_done(ui);
         let is_due = !self.due.is_empty();

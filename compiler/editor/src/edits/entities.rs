@@ -249,7 +249,7 @@ impl Draft<'_> {
             let gone = |&other: &usize| {
                 ids.iter().any(|&id| scene.twins(id).into_iter().any(|twin| scene.family(twin).contains(&other)))
             };
-            let Owner::Entity(mut key) = scene.owner(parent) else { continue };
+            let Some(Owner::Entity(mut key)) = (!gone(&parent)).then(|| scene.owner(parent)) else { continue };
             key.occurrence -=
                 (0..parent).filter(|&other| scene.entities()[other].name == key.name).filter(gone).count();
             let statement = format!("without: {};", literal(&Value::Text(name.to_owned()), None, None));

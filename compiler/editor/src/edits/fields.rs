@@ -305,10 +305,26 @@ impl Draft<'_> {
         }
     }
 
+    /// Says outright what a statement with no arguments would take to be otherwise, as that a pass is on.
+    fn pin_implied(&mut self, part: &Part) -> Outcome {
+        let record = self.scene.record(part).ok_or("")?;
+        let implied =
+            record.declaration.forms.iter().filter(|form| form.fields.is_empty()).flat_map(|form| &form.implied);
+        let pinned = implied.map(|&(at, _)| Assignment {
+            part: part.clone(),
+            field: record.declaration.fields[at].name.clone(),
+            given: Given::Source(record.values[at].to_string()),
+        });
+        self.assign(&pinned.collect::<Vec<_>>())
+    }
+
     pub(super) fn reset(&mut self, part: &Part, field: &str) -> Outcome {
+        let after = |prepare: fn(&mut Self, &Part) -> Outcome| {
+            move |draft: &mut Self| prepare(draft, part).and_then(|()| draft.leave_out(part, field))
+        };
         self.either(
             |draft| draft.leave_out(part, field),
-            |draft| draft.name_arguments(part).and_then(|()| draft.leave_out(part, field)),
+            |draft| draft.either(after(Self::name_arguments), after(Self::pin_implied)),
         )
     }
 }

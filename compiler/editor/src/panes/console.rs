@@ -29,7 +29,9 @@ fn row(ui: &mut Ui, level: Level, text: &str, ending: &str) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
     if ui.is_rect_visible(rect) {
         let ((icon, color), painter) = (theme::level(level), ui.painter());
-        painter.rect_filled(rect, 3.0, if response.hovered() { theme::RAISED } else { theme::PANEL });
+        if response.hovered() {
+            painter.rect_filled(rect, 3.0, theme::RAISED);
+        }
         let ending = painter.text(
             rect.right_center() - vec2(10.0, 0.0),
             egui::Align2::RIGHT_CENTER,
@@ -41,6 +43,22 @@ fn row(ui: &mut Ui, level: Level, text: &str, ending: &str) -> Response {
         paint_line(ui, rest, text.lines().next().unwrap_or_default(), body_font(), color);
     }
     response.on_hover_cursor(CursorIcon::PointingHand)
+}
+
+/// The text pane shows the place in a scene. That in another file, such as a script, is quoted.
+fn in_full(sources: &Sources, diagnostic: &Diagnostic) -> RichText {
+    if !bloss_scene::is_scene_text(&sources.get(diagnostic.span.file).path) {
+        return RichText::new(diagnostic.render(sources, false)).monospace().size(11.0);
+    }
+    let related =
+        diagnostic.related.iter().map(|(span, label)| format!("\n{}: {label}", describe_place(sources, *span)));
+    let help = diagnostic.help.iter().map(|help| format!("\nhelp: {help}"));
+    RichText::new(format!(
+        "{}: {}{}",
+        diagnostic.code.id(),
+        diagnostic.message,
+        related.chain(help).collect::<String>()
+    ))
 }
 
 fn go_to(editor: &mut Editor, sources: &Sources, diagnostic: &Diagnostic) {
@@ -65,7 +83,7 @@ impl Console {
     }
 
     /// Returns whether it was clicked.
-    fn entry(&mut self, ui: &mut Ui, level: Level, text: &str, ending: &str, whole: impl FnOnce() -> String) -> bool {
+    fn entry(&mut self, ui: &mut Ui, level: Level, text: &str, ending: &str, whole: impl FnOnce() -> RichText) -> bool {
         if self.hides[level as usize] {
             return false;
         }
@@ -77,7 +95,10 @@ impl Console {
         if self.opened == Some(key) {
             egui::Frame::new().fill(theme::DEEP).inner_margin(6).corner_radius(3).show(ui, |ui| {
                 ui.set_min_width(ui.available_width());
-                ui.add(Label::new(RichText::new(whole()).monospace().size(11.0)).selectable(true).wrap());
+                ui.add(Label::new(whole()).selectable(true).wrap());
+                if is_clicked {
+                    ui.scroll_to_rect(ui.min_rect().expand(6.0), None);
+                }
             });
         }
         is_clicked
@@ -98,16 +119,15 @@ impl Console {
                 editor.session.log.0.clear();
             }
         });
-        ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
+        ScrollArea::vertical().auto_shrink(false).stick_to_bottom(self.opened.is_none()).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for line in &editor.session.log.0 {
                 let count = if line.count > 1 { format!("× {}", line.count) } else { String::new() };
-                self.entry(ui, line.level, &line.text, &count, || line.text.clone());
+                self.entry(ui, line.level, &line.text, &count, || RichText::new(&line.text).monospace().size(11.0));
             }
             for diagnostic in findings.diagnostics.iter().take(MOST_DIAGNOSTICS) {
-                let (place, whole) = (describe_place(&findings.sources, diagnostic.span), || {
-                    diagnostic.render(&findings.sources, false)
-                });
+                let (place, whole) =
+                    (describe_place(&findings.sources, diagnostic.span), || in_full(&findings.sources, diagnostic));
                 if self.entry(ui, level_of(diagnostic), &diagnostic.message, &place, whole) {
                     go_to(editor, &findings.sources, diagnostic);
                 }

@@ -27,7 +27,7 @@ impl Shown {
     fn mirror_record(&mut self, part: &Part, old: &Record, new: &Record) -> bool {
         let is_alike = old.name() == new.name() && values(old).map(|each| each.0).eq(values(new).map(|each| each.0));
         let mut changed = values(old).zip(values(new)).filter(|(old, new)| old != new);
-        is_alike && changed.all(|(_, (field, value))| self.set(part, field, value.clone()).is_ok())
+        is_alike && !new.has_errors && changed.all(|(_, (field, value))| self.set(part, field, value.clone()).is_ok())
     }
 
     fn mirror_records(&mut self, owner: &Owner, old: &[Record], new: &[Record]) -> bool {
@@ -48,6 +48,10 @@ impl Shown {
             && old.components.iter().zip(&new.components).all(|(a, b)| is_same(a, b))
         {
             return true;
+        }
+        // In half-typed text, a transform may be broken or lost. The last good one is the better picture.
+        if new.record::<Transform>().map_or_else(|| scene.errors().next().is_some(), |record| record.has_errors) {
+            return false;
         }
         let (owner, [from, to]) =
             (scene.owner(id), [old, new].map(|each| each.get::<Transform>().unwrap_or_default().to_values()));
@@ -79,10 +83,7 @@ impl Preview {
     /// Returns whether all of the scene shows. The rest needs a build.
     pub fn mirror(&mut self, scene: &Arc<Scene>) -> bool {
         let Some(shown) = self.shown.as_mut().filter(|_| self.play.is_none()) else { return false };
-        // Half-typed text loses entities and values, and the last good picture is the better one.
-        if !Arc::ptr_eq(&shown.mirrored, scene)
-            && (scene.errors().next().is_none() || scene.name() != shown.built.name())
-        {
+        if !Arc::ptr_eq(&shown.mirrored, scene) {
             if scene.name() != shown.built.name() {
                 shown.show_as_written(scene.name());
             }

@@ -15,7 +15,7 @@ fn nest(child: &str, parent: Option<&str>) -> Edit {
 #[test]
 fn each_primitive_is_one_line_with_nothing_to_warn_of() {
     for primitive in PRIMITIVES {
-        let mut bench = Bench::of("[a] { camera: ; }\n");
+        let mut bench = Bench::of(if primitive.name == "camera" { "[a] {}\n" } else { "[a] { camera: ; }\n" });
         assert_eq!(bench.perform(add(Thing::Primitive(*primitive))).lines().count(), 2);
         assert_eq!(bench.session.scene.compilation.diagnostics, []);
         assert_eq!(bench.session.selection, [entity(primitive.name)]);

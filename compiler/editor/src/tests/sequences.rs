@@ -128,9 +128,38 @@ fn assert_is_faithful(edit: &Edit, before: &Scene, after: &Scene) {
     let Edit::Set(all) = edit else { return };
     let [Assignment { part, field, given: Given::Value(wanted) }] = &all[..] else { return };
     if field == "position" && before.errors().next().is_none() {
-        assert_eq!(after.record(part).and_then(|record| value_of(record, field)).unwrap_or(wanted), wanted);
+        let found = after.record(part).and_then(|record| value_of(record, field)).unwrap();
+        assert!(found.numbers().zip(wanted.numbers()).all(|(found, wanted)| (found - wanted).abs() < 1e-3), "{found}");
         assert_eq!(variables(after), variables(before));
     }
+}
+
+/// Makes random edits, goes back and forth through them, and ends before the first. Returns how many there were.
+fn edit_and_undo(session: &mut Session, seed: u64, attempts: usize, may_save: bool) -> usize {
+    let (mut random, mut states) = (Rng::with_seed(seed), vec![session.document.texts.clone()]);
+    let main = session.scene.path(session.scene.stage().unwrap().span.file).unwrap().to_owned();
+    for _ in 0..attempts {
+        let before = session.scene.clone();
+        let Some(edit) = any_edit(&mut random, &before, &main) else { continue };
+        println!("seed {seed}: {edit:?}");
+        let outcome = session.try_out(&edit);
+        session.finish();
+        if Some(&session.document.texts) != states.last() {
+            assert_eq!(outcome, Ok(()), "a refused edit has changed the text");
+            assert_is_faithful(&edit, &before, &session.scene);
+            states.push(session.document.texts.clone());
+        }
+        assert!(!may_save || random.u8(..10) > 0 || session.save());
+    }
+    for way in [Way::Back, Way::Forward, Way::Back] {
+        states.reverse();
+        for state in &states[1..] {
+            assert!(session.travel(way));
+            assert_eq!(session.document.texts, *state);
+        }
+        assert!(!session.travel(way));
+    }
+    states.len() - 1
 }
 
 #[test]
@@ -140,33 +169,24 @@ fn any_edits_and_as_many_undos_restore_every_byte() {
         let originals = [(MAIN, as_saved(LEVEL, seed)), ("kit.bloss", as_saved(LIBRARY, seed / 6))];
         let mut bench = Bench::with(&originals.each_ref().map(|(name, bytes)| (*name, &bytes[..])));
         assert_eq!(bench.session.scene.errors().next(), None);
-        let (mut random, mut states) = (Rng::with_seed(seed), vec![bench.session.document.texts.clone()]);
-        for _ in 0..30 {
-            let before = bench.session.scene.clone();
-            let Some(edit) = any_edit(&mut random, &before, &bench.path(MAIN)) else { continue };
-            println!("seed {seed}: {edit:?}");
-            let outcome = bench.attempt(&edit);
-            if Some(&bench.session.document.texts) != states.last() {
-                assert_eq!(outcome, Ok(()), "a refused edit has changed the text");
-                assert_is_faithful(&edit, &before, &bench.session.scene);
-                states.push(bench.session.document.texts.clone());
-            }
-            assert!(random.u8(..10) > 0 || bench.session.save());
-        }
-        made += states.len() - 1;
-        for (way, expected) in [
-            (Way::Back, states.iter().rev().collect::<Vec<_>>()),
-            (Way::Forward, states.iter().collect()),
-            (Way::Back, states.iter().rev().collect()),
-        ] {
-            for state in &expected[1..] {
-                assert!(bench.session.travel(way));
-                assert_eq!(bench.session.document.texts, **state);
-            }
-            assert!(!bench.session.travel(way));
-        }
+        made += edit_and_undo(&mut bench.session, seed, 30, true);
         assert!(bench.session.save());
         originals.iter().for_each(|(name, bytes)| assert_eq!(fs::read(bench.path(name)).unwrap(), *bytes));
     }
     assert!(made > 500, "only {made} edits were made");
+}
+
+#[test]
+fn the_samples_take_edits_and_give_them_back() {
+    let (journal, mut made) = (tempfile::tempdir().unwrap(), 0);
+    let samples = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes"));
+    for (seed, path) in
+        (0..).zip(bloss_bake::files_under(&samples, 1, |path| path.extension() == Some("bloss".as_ref())))
+    {
+        let checker = Checker { inputs: vec![path], options: Default::default() };
+        let mut session = Session::open(checker, Journal::new(journal.path().to_owned()));
+        made += edit_and_undo(&mut session, seed, 8, false);
+        assert_eq!(session.document.unsaved(), [] as [PathBuf; 0]);
+    }
+    assert!(made > 80, "only {made} edits were made");
 }

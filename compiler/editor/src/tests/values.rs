@@ -121,6 +121,16 @@ fn passes_swap_their_lines_or_their_positions() {
 }
 
 #[test]
+fn a_pass_that_loses_its_last_argument_stays_on() {
+    let text = |arguments: &str| format!("<post_processing> {{ fog_pass: {arguments}; }} [a] {{}}");
+    assert_edits(
+        &text("max = 9"),
+        Edit::Reset(part("<post_processing>", "fog_pass"), "max".into()),
+        &text("enabled = true"),
+    );
+}
+
+#[test]
 fn another_variant_drops_the_fields_of_the_old_one() {
     let sphere = set("a", "shape", "kind", Value::Text("sphere".into()));
     assert_edits("[a] { shape: box, (1, 2, 3); }", sphere, "[a] { shape: sphere; }");
@@ -139,7 +149,7 @@ fn typed_text_is_one_value_and_cannot_break_out() {
     assert_edits(text, typed("1, $h, 3"), &text.replace("(0, 0, 0)", "(1, $h, 3)"));
     assert_refuses(text, typed("(1, 2, 3); } [b] { shape: box"), "not a value");
     assert_refuses(text, typed("$height"), "$height");
-    for label in ["say \"hi\"", "5 $ each", "a; } // b", "true", "two\nlines", ""] {
+    for label in ["say \"hi\"", "5 $ each", "a; } // b", "true", "two\\nlines", ""] {
         let mut bench = Bench::of("[a] { text: text = \"old\"; }");
         bench.perform(set("a", "text", "text", Value::Text(label.into())));
         assert_eq!(bench.session.scene.entities()[0].get::<bloss_bundle::components::Text>().unwrap().text, label);

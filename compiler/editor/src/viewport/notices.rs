@@ -47,7 +47,7 @@ pub fn show(ui: &Ui, view: Rect, editor: &Editor, readout: Option<String>) {
         None if has_errors && is_empty => {
             Some(("The scene has errors. The console lists them.".to_owned(), theme::ERROR))
         }
-        None if has_errors => Some(("The scene has errors, so this is its last good state.".to_owned(), theme::ERROR)),
+        None if has_errors => Some(("The scene has errors, so this may not be all of it.".to_owned(), theme::ERROR)),
         None => readout.map(|readout| (readout, theme::BRIGHT)),
     };
     if let Some((text, color)) = state {

@@ -7,6 +7,7 @@ use crate::desk::{Closing, Command, Desk, theme};
 use bloss_bundle::configs;
 use bloss_player::Error;
 use bloss_player::parts::{Screen, event_loop};
+use egui::epaint::ClippedShape;
 use egui::{FullOutput, ViewportId};
 use game_input::GameInput;
 use painter::Painter;
@@ -20,6 +21,7 @@ use winit::window::WindowId;
 const USUAL_SIZE: [f64; 2] = [1600.0, 940.0];
 /// Between looks at what happens outside: while a build runs, and otherwise.
 const RESTS: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(100)];
+const SHORTEST_IDLE_FRAME: Duration = Duration::from_millis(8);
 /// How often in a row a new graphics device is tried.
 const MOST_RECONNECTIONS: u32 = 3;
 
@@ -30,6 +32,8 @@ struct Surface {
     state: egui_winit::State,
     /// Of the passes since the last frame.
     output: FullOutput,
+    /// What the window has, so that the same is not drawn again. Empty if that is not known.
+    shown: Vec<ClippedShape>,
     title: String,
 }
 
@@ -38,6 +42,8 @@ struct App {
     surface: Option<Surface>,
     game_input: GameInput,
     next_frame: Option<Instant>,
+    /// A redraw that it has not asked for means that the window has lost its picture.
+    has_asked: bool,
     reconnections: u32,
     failure: Option<Error>,
 }
@@ -55,8 +61,8 @@ fn explained(error: Error) -> String {
 /// The desk is made only if there is a display.
 pub fn run(desk: impl FnOnce() -> Desk) -> Result<(), String> {
     let event_loop = event_loop().map_err(explained)?;
-    let (surface, game_input, next_frame, reconnections, failure) = Default::default();
-    let mut app = App { desk: desk(), surface, game_input, next_frame, reconnections, failure };
+    let (surface, game_input, next_frame, has_asked, reconnections, failure) = Default::default();
+    let mut app = App { desk: desk(), surface, game_input, next_frame, has_asked, reconnections, failure };
     let ended = event_loop.run_app(&mut app).map_err(|error| Error::Window(error.to_string()));
     // What is unsaved then has its copy, and is offered at the next start.
     app.desk.editor.settle();
@@ -83,6 +89,7 @@ impl Surface {
             screen,
             state,
             output: FullOutput::default(),
+            shown: Vec::new(),
             title: String::new(),
         }
     }
@@ -102,16 +109,23 @@ impl Surface {
         delay
     }
 
-    fn paint(&mut self, desk: &mut Desk) -> Result<bool, Error> {
-        let Some(target) = self.screen.acquire()? else { return Ok(false) };
-        if let Some(shot) = &desk.viewport.shot {
+    /// Returns how long to wait at least before the next frame. Presenting one waits for the display by itself.
+    fn paint(&mut self, desk: &mut Desk) -> Result<Duration, Error> {
+        let FullOutput { shapes, textures_delta, pixels_per_point, .. } = &mut self.output;
+        let (shapes, shot) = (std::mem::take(shapes), desk.viewport.shot.as_ref());
+        if shapes == self.shown && textures_delta.is_empty() && shot.is_none_or(|shot| self.painter.shows(shot)) {
+            return Ok(SHORTEST_IDLE_FRAME);
+        }
+        self.shown.clear();
+        let Some(target) = self.screen.acquire()? else { return Ok(RESTS[1]) };
+        if let Some(shot) = shot.filter(|shot| !self.painter.shows(shot)) {
             self.painter.draw_scene(&mut desk.editor.preview, shot)?;
         }
-        let FullOutput { shapes, textures_delta, pixels_per_point, .. } = &mut self.output;
-        let meshes = self.state.egui_ctx().tessellate(std::mem::take(shapes), *pixels_per_point);
+        self.shown = shapes.clone();
+        let meshes = self.state.egui_ctx().tessellate(shapes, *pixels_per_point);
         self.painter.draw_interface(&target.texture, &meshes, textures_delta, *pixels_per_point);
         self.screen.present(target);
-        Ok(self.screen.gpu.check().map(|()| true)?)
+        Ok(self.screen.gpu.check().map(|()| Duration::ZERO)?)
     }
 }
 
@@ -135,11 +149,11 @@ impl App {
         );
         self.desk.editor.advance();
         let delay = surface.think(&mut self.desk);
-        let is_shown = surface.paint(&mut self.desk)?;
-        let delay = if self.desk.editor.preview.is_running() { Duration::ZERO } else { delay };
-        let due = Instant::now().checked_add(if is_shown { delay } else { RESTS[1] });
-        (self.next_frame, self.reconnections) =
-            (due.into_iter().chain(surface.painter.refinement().filter(|_| is_shown)).min(), 0);
+        let rest = surface.paint(&mut self.desk)?;
+        let is_urgent = self.desk.editor.preview.is_running() || surface.shown.is_empty();
+        let refinement = surface.painter.refinement().map(|due| due.saturating_duration_since(Instant::now()));
+        let delay = if is_urgent { Duration::ZERO } else { delay.min(refinement.unwrap_or(Duration::MAX)) };
+        (self.next_frame, self.reconnections) = (Instant::now().checked_add(delay.max(rest)), 0);
         Ok(())
     }
 
@@ -172,6 +186,9 @@ impl ApplicationHandler for App {
         let Some(surface) = self.surface.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match event {
             WindowEvent::RedrawRequested => {
+                if !std::mem::take(&mut self.has_asked) {
+                    surface.shown.clear();
+                }
                 let drawn = self.frame();
                 return self.recover(event_loop, drawn);
             }
@@ -184,6 +201,9 @@ impl ApplicationHandler for App {
             event,
             WindowEvent::MouseInput { .. } | WindowEvent::CursorMoved { .. } | WindowEvent::MouseWheel { .. }
         );
+        if !is_of_mouse {
+            surface.shown.clear();
+        }
         if !(is_of_mouse && self.game_input.is_captured) {
             // Each press and release has a pass to itself, so that input means the same at any frame rate.
             let stands_alone = matches!(event, WindowEvent::MouseInput { .. } | WindowEvent::KeyboardInput { .. });
@@ -211,7 +231,7 @@ impl ApplicationHandler for App {
         }
         let (has_news, now) = (self.desk.editor.keep_up(), Instant::now());
         if has_news || self.next_frame.is_some_and(|due| due <= now) {
-            self.next_frame = None;
+            (self.next_frame, self.has_asked) = (None, true);
             self.surface.iter().for_each(|surface| surface.screen.window.request_redraw());
         }
         let next_look = now + RESTS[usize::from(self.desk.editor.builder.activity().is_none())];

@@ -1,7 +1,9 @@
 //! Draws the viewport's picture when it has changed, and the interface over it.
 
+use crate::desk::theme;
 use crate::preview::{Preview, Shot};
 use crate::viewport::PICTURE;
+use bloss_bundle::srgb::to_linear;
 use bloss_player::Error;
 use bloss_render::Gpu;
 use egui::{ClippedPrimitive, TexturesDelta};
@@ -64,12 +66,14 @@ impl Painter {
         self.drawn.as_ref().filter(|(shot, _)| self.size() != self.size_for(shot, 1)).map(|(_, at)| *at + REST)
     }
 
+    /// Whether the picture is that, and is as fine as it need be yet.
+    pub fn shows(&self, shot: &Shot) -> bool {
+        self.drawn.as_ref().is_some_and(|(drawn, _)| drawn == shot)
+            && self.refinement().is_none_or(|due| Instant::now() < due)
+    }
+
     pub fn draw_scene(&mut self, preview: &mut Preview, shot: &Shot) -> Result<(), Error> {
-        let coarseness = match &self.drawn {
-            Some((drawn, _)) if drawn != shot => self.coarseness,
-            Some(_) if self.refinement().is_none_or(|due| Instant::now() < due) => return Ok(()),
-            _ => 1,
-        };
+        let coarseness = if self.drawn.as_ref().is_some_and(|(drawn, _)| drawn != shot) { self.coarseness } else { 1 };
         let size = self.size_for(shot, coarseness);
         if size != self.size() {
             self.picture = texture(&self.gpu, size);
@@ -98,11 +102,17 @@ impl Painter {
         let screen = ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
         let mut encoder = device.create_command_encoder(&Default::default());
         let earlier = self.renderer.update_buffers(device, queue, &mut encoder, meshes, &screen);
+        // The panels have no fill of their own, which spares a software driver most of its work.
+        let [r, g, b, a] = theme::PANEL.to_normalized_gamma_f32().map(f64::from);
+        let [r, g, b] = [r, g, b].map(|part| if target.format().is_srgb() { to_linear(part) } else { part });
         let attachment = wgpu::RenderPassColorAttachment {
             view: &target.create_view(&Default::default()),
             depth_slice: None,
             resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                store: wgpu::StoreOp::Store,
+            },
         };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment)],

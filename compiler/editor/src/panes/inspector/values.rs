@@ -8,8 +8,12 @@ use bloss_bundle::schema::{ColorSpace, Field, FieldType, Value};
 use bloss_bundle::srgb::{to_display, to_linear};
 use egui::color_picker::{Alpha, color_picker_hsva_2d};
 use egui::ecolor::Hsva;
-use egui::{Align, Atom, Button, Color32, CornerRadius, DragValue, FontId, Layout, RichText, Ui, vec2};
+use egui::{
+    Align, Atom, Button, Color32, CornerRadius, Direction, DragValue, FontId, Layout, Response, RichText, Ui, vec2,
+};
 use lucide_icons::Icon;
+
+const LONGEST_NUMBER: usize = 7;
 
 /// How the numbers of a value are shown.
 pub struct Manner<'m> {
@@ -45,27 +49,31 @@ fn speed(field: &Field, number: f64) -> f64 {
     }
 }
 
-fn number(ui: &mut Ui, field: &Field, old: f64, width: f32, color: Color32) -> (egui::Response, Option<f64>) {
-    let (mut new, limits) = (old, field.limits);
-    let least = if limits.excludes_min { limits.min + 0.001 } else { limits.min };
-    let is_whole = field.field_type == FieldType::Integer;
-    let shown = move |number: f64, _| {
-        if is_whole { number.to_string() } else { rounded(number, number.abs().max(1e-6) * 10.0).to_string() }
-    };
-    let widget =
-        DragValue::new(&mut new).range(least..=limits.max).clamp_existing_to_range(false).speed(speed(field, old));
-    let widget = widget.custom_formatter(shown).update_while_editing(false).clip_text(true).min_size(vec2(width, ROW));
-    let response = ui.allocate_ui_with_layout(
-        vec2(width, ROW),
-        Layout::centered_and_justified(egui::Direction::LeftToRight),
-        |ui| {
-            ui.visuals_mut().override_text_color = Some(color);
-            ui.spacing_mut().button_padding.x = 1.0;
-            ui.add(widget)
-        },
-    );
-    // Entering a field and leaving it must not round what it holds.
-    (response.inner, Some(new).filter(|&new| shown(new, 0..=0) != shown(old, 0..=0)))
+/// A number that is too long for its box loses digits, except while it is typed in.
+fn digits(number: f64, is_whole: bool, is_typed: bool) -> String {
+    let exact = if is_whole { number.to_string() } else { (number as f32).to_string() };
+    if is_whole || is_typed || exact.len() <= LONGEST_NUMBER {
+        exact
+    } else {
+        rounded(number, number.abs().max(0.1) * 10.0).to_string()
+    }
+}
+
+fn number(ui: &mut Ui, field: &Field, old: f64, width: f32, color: Color32) -> (Response, Option<f64>) {
+    let (mut new, limits, is_whole) = (old, field.limits, field.field_type == FieldType::Integer);
+    let least = if limits.excludes_min { limits.min + 1e-6 } else { limits.min };
+    let layout = Layout::centered_and_justified(Direction::LeftToRight);
+    let shown = ui.allocate_ui_with_layout(vec2(width, ROW), layout, |ui| {
+        ui.visuals_mut().override_text_color = Some(color);
+        ui.spacing_mut().button_padding.x = 1.0;
+        let is_typed = ui.memory(|memory| memory.has_focus(ui.next_auto_id()));
+        let widget =
+            DragValue::new(&mut new).range(least..=limits.max).clamp_existing_to_range(false).speed(speed(field, old));
+        let widget = widget.custom_formatter(move |number, _| digits(number, is_whole, is_typed));
+        ui.add(widget.update_while_editing(false).clip_text(true).min_size(vec2(width, ROW)))
+    });
+    let has_changed = if is_whole { new != old } else { new as f32 != old as f32 };
+    (shown.inner, Some(new).filter(|new| has_changed && new.is_finite()))
 }
 
 fn vector(ui: &mut Ui, field: &Field, old: &[f32], manner: &Manner) -> Option<Value> {
