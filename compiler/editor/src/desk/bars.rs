@@ -159,7 +159,7 @@ impl Desk {
     fn offer_tweaks(&mut self, ui: &mut Ui) {
         let count = self.editor.tweaks.len();
         ui.label(format!(
-            "The scene is as it is written again. You changed {count} value{} during play.",
+            "The scene is back to its text. You changed {count} value{} during play.",
             if count == 1 { "" } else { "s" }
         ));
         if ui.button("Write into the scene").clicked() {

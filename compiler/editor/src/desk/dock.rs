@@ -4,6 +4,7 @@ use super::theme;
 use egui::{Align2, DragAndDrop, FontId, Frame, Panel, Rect, Sense, StrokeKind, Ui, UiBuilder, vec2};
 
 const TAB_HEIGHT: f32 = 24.0;
+const SMALLEST: f32 = 90.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pane {
@@ -21,14 +22,34 @@ struct Tabs {
     shown: usize,
 }
 
-/// The left, the right and the bottom side. Each has two halves, and a half without tabs takes no room.
-pub struct Dock([[Tabs; 2]; 3]);
+/// It has two halves, and a half without tabs takes no room.
+struct Side {
+    halves: [Tabs; 2],
+    /// Both are as the user has left them, however small the window has been since.
+    size: f32,
+    second_share: f32,
+}
+
+pub struct Dock {
+    /// The left, the right and the bottom.
+    sides: [Side; 3],
+}
 
 impl Default for Dock {
     fn default() -> Self {
         use Pane::*;
-        let sides: [[&[Pane]; 2]; 3] = [[&[Entities], &[Files]], [&[Inspector], &[]], [&[Text], &[Console, Graphs]]];
-        Self(sides.map(|halves| halves.map(|panes| Tabs { panes: panes.to_vec(), shown: 0 })))
+        let side = |halves: [&[Pane]; 2], size| Side {
+            halves: halves.map(|panes| Tabs { panes: panes.to_vec(), shown: 0 }),
+            size,
+            second_share: 0.36,
+        };
+        Self {
+            sides: [
+                side([&[Entities], &[Files]], 240.0),
+                side([&[Inspector], &[]], 340.0),
+                side([&[Text], &[Console, Graphs]], 226.0),
+            ],
+        }
     }
 }
 
@@ -71,49 +92,61 @@ impl Tabs {
     }
 }
 
+/// Only a drag of its edge changes `size`. `axis` is the one that it is measured along.
+fn show_panel(ui: &mut Ui, panel: Panel, axis: usize, size: &mut f32, most: f32, body: impl FnOnce(&mut Ui)) {
+    let (range, is_pointer_busy) =
+        (SMALLEST.min(most)..=most, ui.input(|input| input.pointer.any_down() || input.pointer.any_released()));
+    let (panel, fitted) = (panel.frame(Frame::new()).resizable(true), size.clamp(*range.start(), most).round());
+    let panel = if is_pointer_busy { panel.default_size(fitted).size_range(range) } else { panel.exact_size(fitted) };
+    let shown = panel.show(ui, body).response.rect.size()[axis];
+    if is_pointer_busy && (shown - fitted).abs() > 1.5 {
+        *size = shown;
+    }
+}
+
 impl Dock {
+    fn all_tabs(&mut self) -> impl Iterator<Item = &mut Tabs> {
+        self.sides.iter_mut().flat_map(|side| &mut side.halves)
+    }
+
     pub fn reveal(&mut self, pane: Pane) {
-        for tabs in self.0.as_flattened_mut() {
-            tabs.shown = tabs.panes.iter().position(|each| *each == pane).unwrap_or(tabs.shown);
-        }
+        self.all_tabs()
+            .for_each(|tabs| tabs.shown = tabs.panes.iter().position(|each| *each == pane).unwrap_or(tabs.shown));
     }
 
     fn put(&mut self, pane: Pane, side: usize, half: usize) {
-        for tabs in self.0.as_flattened_mut() {
+        for tabs in self.all_tabs() {
             tabs.panes.retain(|each| *each != pane);
             tabs.shown = tabs.shown.min(tabs.panes.len().saturating_sub(1));
         }
-        self.0[side][half].panes.push(pane);
+        self.sides[side].halves[half].panes.push(pane);
         self.reveal(pane);
     }
 
     /// `badge` follows the console's name.
     pub fn show(&mut self, ui: &mut Ui, badge: &str, show: Show) {
-        let (is_moving, room, frame) =
-            (DragAndDrop::has_payload_of_type::<Pane>(ui.ctx()), ui.available_size(), Frame::new());
-        let outer = [
-            Panel::left("left").default_size((room.x * 0.16).clamp(180.0, 260.0)).max_size(room.x * 0.4),
-            Panel::right("right").default_size((room.x * 0.22).clamp(280.0, 350.0)).max_size(room.x * 0.5),
-            Panel::bottom("bottom").default_size(room.y * 0.25).max_size(room.y * 0.8),
-        ];
+        let (is_moving, room) =
+            (DragAndDrop::has_payload_of_type::<Pane>(ui.ctx()), ui.available_size().max(vec2(1.0, 1.0)));
+        let outer =
+            [(Panel::left("left"), 0, 0.3), (Panel::right("right"), 0, 0.45), (Panel::bottom("bottom"), 1, 0.8)];
         let mut dropped = None;
-        for (side, (panel, halves)) in outer.into_iter().zip(&mut self.0).enumerate() {
+        for (index, ((panel, axis, most), Side { halves, size, second_share })) in
+            outer.into_iter().zip(&mut self.sides).enumerate()
+        {
             let is_open = halves.each_ref().map(|tabs| is_moving || !tabs.panes.is_empty());
             if is_open == [false; 2] {
                 continue;
             }
-            panel.frame(frame).resizable(true).min_size(90.0).show(ui, |ui| {
+            show_panel(ui, panel, axis, size, room[axis] * most, |ui| {
                 let mut show_half = |ui: &mut Ui, half: usize| {
-                    dropped = dropped.or(halves[half].show(ui, badge, show).map(|pane| (pane, side, half)));
+                    dropped = dropped.or(halves[half].show(ui, badge, show).map(|pane| (pane, index, half)));
                 };
                 if is_open == [true; 2] {
-                    let (second, length) = if side == 2 {
-                        (Panel::right("second"), ui.available_width())
-                    } else {
-                        (Panel::bottom(("second", side)), ui.available_height())
-                    };
-                    let second = second.default_size(length * 0.36).size_range(length * 0.12..=length * 0.88);
-                    second.frame(frame).resizable(true).show(ui, |ui| show_half(ui, 1));
+                    let second = if axis == 1 { Panel::right("second") } else { Panel::bottom(("second", index)) };
+                    let length = ui.available_size()[1 - axis].max(1.0);
+                    let mut size = length * *second_share;
+                    show_panel(ui, second, 1 - axis, &mut size, length * 0.88, |ui| show_half(ui, 1));
+                    *second_share = size / length;
                 }
                 show_half(ui, usize::from(!is_open[0]));
             });

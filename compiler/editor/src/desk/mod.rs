@@ -84,6 +84,7 @@ impl Desk {
                 _ => command.is_global() || !is_busy,
             };
             if is_heard && command.shortcuts().iter().any(|keys| ui.input_mut(|input| input.consume_shortcut(keys))) {
+                Popup::close_all(ui.ctx());
                 self.due.push(command);
             }
         }

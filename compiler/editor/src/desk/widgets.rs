@@ -10,7 +10,7 @@ use egui::{
 use lucide_icons::Icon;
 
 /// A longer list of choices can be searched.
-const MOST_UNSEARCHED: usize = 6;
+const MOST_UNSEARCHED: usize = 3;
 const MOST_LISTED: usize = 200;
 
 pub fn icon_button(ui: &mut Ui, icon: Icon, color: Color32, hint: &str) -> Response {

@@ -3,6 +3,7 @@
 use super::*;
 use crate::document::Way;
 use crate::editor::Editor;
+use crate::log::Level;
 use crate::viewport::{Held, Motion, reparent};
 use bloss_bundle::hierarchy::Placement;
 use glam::{Affine3A, Quat, Vec3};
@@ -20,14 +21,14 @@ fn built(editor: &mut Editor) {
         editor.keep_up();
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
-    assert_eq!(
-        editor.session.log.0.iter().find(|line| line.level != crate::log::Level::Note).map(|line| &line.text),
-        None
-    );
+    assert_eq!(editor.session.log.0.iter().find(|line| line.level != Level::Note).map(|line| &line.text), None);
 }
 
 fn editing(text: &str) -> (Editor, tempfile::TempDir) {
-    let Bench { mut session, folder } = Bench::of(text);
+    editing_on(Bench::of(text))
+}
+
+fn editing_on(Bench { mut session, folder }: Bench) -> (Editor, tempfile::TempDir) {
     session.checker.options.cache_dir = Some(folder.path().join(".cache"));
     let mut editor = Editor::new(session, rayon::ThreadPoolBuilder::new().build().unwrap());
     built(&mut editor);
@@ -161,4 +162,31 @@ fn play_changes_no_text_until_its_values_are_asked_for() {
         "shelf",
         Affine3A::from_scale_rotation_translation(Vec3::splat(0.5), Quat::IDENTITY, Vec3::new(-3.0, 2.0, 1.0)),
     );
+}
+
+#[test]
+fn a_script_prints_to_the_log_and_its_error_pauses_until_the_file_is_mended() {
+    let script = |body: &str| format!("function update(self, dt) {body} end");
+    let files =
+        [(MAIN, "[a] { camera: ; script: a.luau; }".to_owned()), ("a.luau", script("print('one') error('broken')"))];
+    let (mut editor, folder) = editing_on(Bench::with(&files.each_ref().map(|(name, text)| (*name, text.as_bytes()))));
+    let play_until = |editor: &mut Editor, level: Level, text: &str| {
+        let has_said =
+            |editor: &Editor| editor.session.log.0.iter().any(|line| line.level == level && line.text.contains(text));
+        // The count only turns a hang into a failure.
+        let is_said = (0..30_000).any(|_| {
+            editor.keep_up();
+            editor.advance();
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            has_said(editor)
+        });
+        assert!(is_said, "the log lacks `{text}`");
+    };
+    editor.play(false);
+    play_until(&mut editor, Level::Error, "broken");
+    play_until(&mut editor, Level::Note, "one");
+    assert!(editor.preview.is_playing() && !editor.preview.is_running());
+
+    fs::write(folder.path().join("a.luau"), script("print('two')")).unwrap();
+    play_until(&mut editor, Level::Note, "two");
 }

@@ -25,10 +25,11 @@ fn needs_marker(preview: &Preview, scene: &Scene, id: usize) -> bool {
     let has = |names: &[&str]| scene.entities()[id].components.iter().any(|record| names.contains(&record.name()));
     let is_flat = has(&[Text::NAME, Panel::NAME, Button::NAME, Menu::NAME])
         || scene.entities()[id].get::<Sprite>().is_some_and(|sprite| sprite.kind == SpriteKind::Overlay);
-    let is_mere_group =
-        icon_of(&scene.entities()[id]).is_none() && (!scene.children(Some(id)).is_empty() || !has(&[Transform::NAME]));
+    let is_mere_group = icon_of(&scene.entities()[id]).is_none() && !scene.children(Some(id)).is_empty();
+    // Suns and scripts would crowd the origin.
+    let has_place = has(&[Transform::NAME]) || scene.parent(id).is_some() && icon_of(&scene.entities()[id]).is_some();
     let standing = preview.simulation().and_then(|simulation| simulation.standing(id as u64));
-    !is_flat && !is_mere_group && standing.is_some_and(|standing| standing.model.is_none())
+    has_place && !is_flat && !is_mere_group && standing.is_some_and(|standing| standing.model.is_none())
 }
 
 impl Markers {

@@ -201,7 +201,9 @@ impl Viewport {
 
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let rect = ui.available_rect_before_wrap();
-        let view = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        // Its rim is left to the edges of the docks.
+        let view =
+            ui.allocate_rect(rect.shrink(ui.style().interaction.resize_grab_radius_side), Sense::CLICK | Sense::DRAG);
         if ui.input(|input| input.pointer.any_pressed()) {
             self.has_focus = view.contains_pointer();
         }

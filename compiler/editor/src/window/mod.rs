@@ -199,7 +199,10 @@ impl ApplicationHandler for App {
         }
         let is_of_mouse = matches!(
             event,
-            WindowEvent::MouseInput { .. } | WindowEvent::CursorMoved { .. } | WindowEvent::MouseWheel { .. }
+            WindowEvent::MouseInput { .. }
+                | WindowEvent::CursorMoved { .. }
+                | WindowEvent::MouseWheel { .. }
+                | WindowEvent::AxisMotion { .. }
         );
         if !is_of_mouse {
             surface.shown.clear();

@@ -112,12 +112,12 @@ fn describe(ui: &mut Ui, editor: &mut Editor, owner: &Owner) {
         match scene.twins(id).len() {
             _ if editor.preview.is_playing() => {}
             1 if rounds.is_empty() => {}
-            1 => note(theme::COMPUTED, format!("From a loop, where {}.", rounds.join(", "))),
+
             count if rounds.is_empty() => {
                 note(theme::COMPUTED, format!("Its text is used {count} times. An edit changes them all."))
             }
-            count => {
-                note(theme::COMPUTED, format!("From a loop, where {}. An edit changes all {count}.", rounds.join(", ")))
+            _ => {
+                note(theme::COMPUTED, format!("From a loop, where {}. An edit changes every round.", rounds.join(", ")))
             }
         }
     }

@@ -12,8 +12,9 @@ use bloss_bundle::schema::{Declaration, Declared, Field, FieldType, Role, Value}
 use egui::{Align, Button, Id, Layout, RichText, Sense, Ui, UiBuilder, vec2};
 use lucide_icons::Icon;
 
-/// A longer component shows only these first fields and those that are written, until it is asked for more.
-const ALWAYS_SHOWN: usize = 5;
+/// A component with more fields shows only its first ones and those that are written, until it is asked for more.
+const LONGEST_WHOLE: usize = 11;
+const ALWAYS_SHOWN: usize = 6;
 const ENABLED: &str = "enabled";
 
 /// The passes that run just before and just after one.
@@ -141,7 +142,7 @@ impl Inspector {
             _ => true,
         };
         let fields: Vec<(usize, &Field)> = declaration.fields.iter().enumerate().filter(has_meaning).collect();
-        let is_long = !part.is_config() && fields.len() > ALWAYS_SHOWN + 2;
+        let is_long = !part.is_config() && fields.len() > LONGEST_WHOLE;
         let is_written = |index: usize| scene.record(part).is_some_and(|record| record.origins[index].is_some());
         let shows_all = !is_long || self.shown_in_full.contains(&part.kind);
         let mut left_out = 0;
