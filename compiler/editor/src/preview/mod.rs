@@ -116,7 +116,7 @@ impl Preview {
     /// Forgets every value that it has been given since the build.
     pub fn start_over(&mut self) {
         if let Some(shown) = self.shown.as_mut().filter(|_| self.play.is_none()) {
-            shown.show_as_written(&shown.built.name().to_owned());
+            shown.show_as_written(Arc::clone(&shown.built).name());
             self.version += 1;
         }
     }
