@@ -165,7 +165,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
             assert!(target.exists(), "{page:?} links to {link}");
             if !anchor.is_empty() {
                 let heading = format!("# {}\n", anchor.replace('-', " "));
-                let words = fs::read_to_string(target).unwrap().to_lowercase().replace('-', " ");
+                let words =
+                    fs::read_to_string(target).unwrap().to_lowercase().replace('-', " ").replace(['`', ','], "");
                 assert!(words.contains(&heading), "{page:?}: {link}");
             }
         }
