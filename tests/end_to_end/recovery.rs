@@ -10,7 +10,7 @@ const SCENE: &str = "<window> { title: Frail; width: 100; height: 100; } <render
 const BLOCK: [u8; 3] = [255, 0, 0];
 const FACING_NORMAL: [u8; 3] = [128, 128, 255];
 
-fn with_faulty_loader(scene: &str) -> Project {
+pub fn with_faulty_loader(scene: &str) -> Project {
     let project = Project::built(scene);
     project.write("faulty.c", include_str!("faulty_vulkan.c"));
     let real = text(&project.expect_status("cc", "-print-file-name=libvulkan.so.1", 0).stdout);
@@ -22,7 +22,7 @@ fn with_faulty_loader(scene: &str) -> Project {
     project
 }
 
-fn through_loader<'c>(command: &'c mut Command, project: &Project) -> &'c mut Command {
+pub fn through_loader<'c>(command: &'c mut Command, project: &Project) -> &'c mut Command {
     command.env("LD_LIBRARY_PATH", project.path("")).env("WGPU_BACKEND", "vulkan")
 }
 

@@ -79,3 +79,23 @@ fn unsaved_work_is_offered_back_after_a_kill() {
     user.presses("ctrl+q");
     assert_ends_well(&mut user.editor);
 }
+
+#[test]
+fn unsaved_work_outlasts_the_loss_of_the_graphics_device() {
+    let project = crate::recovery::with_faulty_loader(SCENE);
+    project.write(FILE, SCENE);
+    let user = User::editing(project);
+    delete_green(&user);
+    for (row, fault) in ["surface-lost", "lost-in-submit", "lost-in-acquire", "lost-in-present"].into_iter().enumerate()
+    {
+        user.sees(SKY, user.at(2.6, -0.4));
+        user.display.project.write(fault, "");
+        // A row lights up under the mouse, which takes a frame.
+        user.points(user.tree().min + vec2(60.0, 62.0 + 20.0 * (row % 2) as f32));
+        assert!(wait(|| !user.display.project.path(fault).exists()), "{fault}");
+        user.presses("ctrl+z");
+        user.sees(GREEN, user.at(2.6, -0.4));
+        delete_green(&user);
+    }
+    user.saves(without_green());
+}

@@ -112,7 +112,10 @@ fn the_tree_finds_renames_duplicates_nests_and_deletes() {
 
     user.presses("Delete");
     user.saves(&renamed);
-    user.clicks(user.find(GREEN, user.viewport).center());
+    assert!(wait(|| user.seen(CHOSEN, user.tree()).is_none()));
+    user.selects("lime");
+    // It has handles once the build knows it by that name.
+    user.find(AXES[0], Area { min: user.at(3.0, 1.0), max: user.at(5.0, -1.0) });
     let row = user.find(CHOSEN, user.tree());
     user.drags(1, row.center(), row.center() - vec2(0.0, row.max.y - row.min.y));
     let nested = format!("(1, 0, 0);\n    {}", line.replace("$side,", "$side + 3,"));

@@ -46,6 +46,9 @@ impl User {
 
     fn launch(display: &Display) -> (Running, String) {
         let mut command = display.command(BLOSS, &format!("edit {FILE}"));
+        if display.project.path("libvulkan.so.1").exists() {
+            crate::recovery::through_loader(&mut command, &display.project);
+        }
         let editor = Running(command.env("XDG_STATE_HOME", display.project.path("state")).spawn().unwrap());
         let window = display.xdotool("search --sync --onlyvisible --name level.-.bloss");
         display.xdotool(&format!("windowfocus --sync {window}"));

@@ -166,7 +166,7 @@ fn play_changes_no_text_until_its_values_are_asked_for() {
 
 #[test]
 fn a_script_prints_to_the_log_and_its_error_pauses_until_the_file_is_mended() {
-    let script = |body: &str| format!("function update(self, dt) {body} end");
+    let script = |body: &str| format!("function tick(self) {body} end");
     let files =
         [(MAIN, "[a] { camera: ; script: a.luau; }".to_owned()), ("a.luau", script("print('one') error('broken')"))];
     let (mut editor, folder) = editing_on(Bench::with(&files.each_ref().map(|(name, text)| (*name, text.as_bytes()))));

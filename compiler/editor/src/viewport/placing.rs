@@ -5,7 +5,7 @@ use super::geometry::bounds_of;
 use super::handles::fine_step;
 use super::motion::{Held, Motion};
 use super::sight::Ray;
-use crate::document::Way;
+use crate::document::{Texts, Way};
 use crate::editor::Editor;
 use crate::edits::{Edit, Move, Thing, rounded};
 use crate::scene::Owner;
@@ -21,7 +21,8 @@ const FEELERS: usize = 3;
 pub struct Added {
     thing: Thing,
     position: Vec3,
-    revision: u64,
+    /// As it has left them.
+    texts: Texts,
 }
 
 fn in_steps(number: f32, step: f32) -> f32 {
@@ -53,14 +54,14 @@ impl Viewport {
         self.added = (is_model && editor.session.revision != revision).then_some(Added {
             thing,
             position,
-            revision: editor.session.revision,
+            texts: editor.session.document.texts.clone(),
         });
     }
 
     /// A model whose origin is its middle would be half sunk. That is known only once it is built.
     pub(super) fn raise_added(&mut self, editor: &mut Editor) {
         self.added.take_if(|added| {
-            added.revision != editor.session.revision || editor.is_adjusting() || editor.preview.is_playing()
+            added.texts != editor.session.document.texts || editor.is_adjusting() || editor.preview.is_playing()
         });
         let Some(Added { thing, position, .. }) = self.added.take_if(|_| editor.builder.is_up_to_date(&editor.session))
         else {

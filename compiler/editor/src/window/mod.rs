@@ -75,7 +75,7 @@ impl Surface {
         let (context, window) = (egui::Context::default(), &screen.window);
         theme::install(&context);
         let longest = screen.gpu.device.limits().max_texture_dimension_2d as usize;
-        let state = egui_winit::State::new(
+        let mut state = egui_winit::State::new(
             context,
             ViewportId::ROOT,
             window,
@@ -83,6 +83,7 @@ impl Surface {
             None,
             Some(longest),
         );
+        state.egui_input_mut().focused = window.has_focus();
         desk.editor.preview.use_gpu(&screen.gpu);
         Self {
             painter: Painter::new(&screen.gpu, screen.format()),
