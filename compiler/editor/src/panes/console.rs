@@ -106,7 +106,7 @@ impl Console {
 
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let findings = editor.findings();
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for (level, name) in LEVELS.into_iter().zip(["Errors", "Warnings", "Notes"]) {
                 let logged = editor.session.log.0.iter().filter(|line| line.level == level).count();
                 let count = logged + findings.diagnostics.iter().filter(|each| level_of(each) == level).count();

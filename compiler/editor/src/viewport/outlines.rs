@@ -14,7 +14,7 @@ const SELECTED: [f32; 3] = [1.0, 0.3, 0.01];
 const COLLIDER: [f32; 3] = [0.1, 0.9, 0.25];
 const LIGHT: [f32; 3] = [1.0, 0.8, 0.25];
 const CAMERA: [f32; 3] = [0.35, 0.7, 1.0];
-const GRID: [f32; 3] = [0.22; 3];
+const GRID: [f32; 3] = [0.45; 3];
 const AXES: [[f32; 3]; 3] = [[0.9, 0.08, 0.08], [0.2, 0.7, 0.05], [0.06, 0.25, 1.0]];
 
 const CIRCLE_STEPS: usize = 48;
