@@ -95,6 +95,12 @@ pub struct Compilation {
     pub cache_warnings: Vec<String>,
 }
 
+impl Compilation {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
 /// Compiles projects, scene files, configs and bare models, on the current rayon pool.
 pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn Progress) -> Compilation {
     let mut result = Compilation::default();

@@ -1,7 +1,8 @@
 //! Bakes the texts into bundles in the background, and notices when an asset changes.
 
 use crate::session::Session;
-use bloss_bake::{Compilation, Goal, Progress, Stamps};
+use crate::watch::Watch;
+use bloss_bake::{Compilation, Goal, Progress};
 use bloss_bundle::Bundle;
 use rayon::ThreadPool;
 use std::sync::{Arc, Mutex};
@@ -38,13 +39,13 @@ pub struct Builder {
     /// The session's, when the last job began.
     revision: Option<u64>,
     pub last: Option<Arc<Compilation>>,
-    /// What the last build read, as it was then and at the last look.
-    stamps: [Stamps; 2],
+    /// Of what the last build read.
+    watch: Watch,
 }
 
 impl Builder {
     pub fn new(bakers: ThreadPool) -> Self {
-        Self { bakers: Arc::new(bakers), job: None, revision: None, last: None, stamps: Default::default() }
+        Self { bakers: Arc::new(bakers), job: None, revision: None, last: None, watch: Watch::default() }
     }
 
     pub fn is_up_to_date(&self, session: &Session) -> bool {
@@ -84,15 +85,13 @@ impl Builder {
             bundle: None,
             troubles: vec!["bloss could not build this; the terminal says why".to_owned()],
         });
-        self.stamps = [(); 2].map(|()| build.compilation.stamps.clone());
+        self.watch = Watch::since(build.compilation.stamps.clone());
         self.last = Some(Arc::clone(&build.compilation));
         Some(build)
     }
 
-    /// Whether something that the last build read has changed, and has since stayed the same for two looks.
+    /// Whether something that the last build read has changed.
     pub fn look_at_disk(&mut self) -> bool {
-        let now = self.stamps[0].renewed();
-        let is_settled = std::mem::replace(&mut self.stamps[1], now.clone()) == now;
-        self.job.is_none() && is_settled && std::mem::replace(&mut self.stamps[0], now.clone()) != now
+        self.job.is_none() && self.watch.has_settled_change(self.watch.read.renewed())
     }
 }

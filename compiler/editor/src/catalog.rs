@@ -59,7 +59,7 @@ impl Listing {
 
 /// It looks again and again, for as long as it lives.
 pub struct Catalog {
-    pub listing: Arc<Listing>,
+    pub listing: Listing,
     news: Receiver<Listing>,
     _alive: Arc<()>,
 }
@@ -82,11 +82,11 @@ impl Catalog {
                 thread::sleep(SHORTEST_REST.max(started.elapsed() * REST_PER_LOOK));
             }
         });
-        Self { listing: Arc::default(), news, _alive: alive }
+        Self { listing: Listing::default(), news, _alive: alive }
     }
 
     /// Returns whether the listing has changed.
     pub fn refresh(&mut self) -> bool {
-        self.news.try_iter().last().map(|listing| self.listing = Arc::new(listing)).is_some()
+        self.news.try_iter().last().map(|listing| self.listing = listing).is_some()
     }
 }

@@ -74,8 +74,8 @@ impl Editor {
     pub fn findings(&self) -> Arc<Compilation> {
         let checked = &self.session.scene.compilation;
         let is_current = self.builder.is_up_to_date(&self.session);
-        let is_sound = |compilation: &Compilation| compilation.diagnostics.iter().all(|each| !each.is_error());
-        let built = self.builder.last.as_ref().filter(|built| is_current || is_sound(checked) && is_sound(built));
+        let built =
+            self.builder.last.as_ref().filter(|built| is_current || !checked.has_errors() && !built.has_errors());
         Arc::clone(built.unwrap_or(checked))
     }
 
@@ -247,7 +247,7 @@ impl Editor {
 
     fn start_playing(&mut self) {
         self.is_about_to_play = false;
-        match self.findings().diagnostics.iter().any(|each| each.is_error()) {
+        match self.findings().has_errors() {
             true => self.warn("Cannot play: the scene has errors; the console lists them."),
             false => {
                 self.tweaks.clear();

@@ -17,6 +17,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod viewport;
+mod watch;
 mod window;
 
 use bloss_bake::Options;

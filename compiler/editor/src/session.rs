@@ -75,8 +75,13 @@ impl Session {
     }
 
     fn begin(&mut self, label: String) -> &mut Gesture {
-        let (texts, scene, selection) = (self.document.texts.clone(), Arc::clone(&self.scene), self.selection.clone());
-        self.gesture.get_or_insert(Gesture { label, texts, scene, selection, notes: Vec::new() })
+        self.gesture.get_or_insert_with(|| Gesture {
+            label,
+            texts: self.document.texts.clone(),
+            scene: Arc::clone(&self.scene),
+            selection: self.selection.clone(),
+            notes: Vec::new(),
+        })
     }
 
     /// Makes an edit in the place of the gesture's last one, so that a drag leaves only where it ends.

@@ -15,6 +15,17 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     copy_atomically(path, &mut &*bytes)
 }
 
+/// [`write_atomically`], for a user's own file. It keeps its permissions, and one that is read-only stays as it is.
+pub fn rewrite_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let permissions = path.metadata()?.permissions();
+    if permissions.readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    write_atomically(path, bytes)?;
+    // A file system that gives all files the same may refuse to set any.
+    if path.metadata()?.permissions() == permissions { Ok(()) } else { fs::set_permissions(path, permissions) }
+}
+
 /// [`write_atomically`], for contents that need not fit in memory.
 pub fn copy_atomically(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
     replace(path, &mut |file| copy_to_disk(contents, file), PLAIN_MODE)

@@ -36,7 +36,9 @@ pub mod texture;
 mod validate;
 pub mod volume;
 
-pub use atomic::{check_writable, copy_atomically, copy_program_atomically, fill_atomically, write_atomically};
+pub use atomic::{
+    check_writable, copy_atomically, copy_program_atomically, fill_atomically, rewrite_atomically, write_atomically,
+};
 pub use bounds::Bounds;
 pub use bundle::{Bundle, BundleWriter, SharedBytes};
 pub use error::BundleError;

@@ -5,7 +5,7 @@ mod named;
 use crate::arguments::Format;
 use crate::{Failure, project, report};
 use bloss_bake::{Goal, Options, canonical, files_under};
-use bloss_bundle::write_atomically;
+use bloss_bundle::rewrite_atomically;
 use bloss_grammar::Refusal;
 use bloss_scene::{Code, Encoding, Sources, is_scene_text};
 use std::io::{Read, Write};
@@ -45,7 +45,7 @@ pub fn run(arguments: &Format) -> Result<(), Failure> {
         let written = match (arguments.check, file.is_stdin) {
             (false, true) => std::io::stdout().write_all(&bytes),
             _ if bytes == file.bytes => Ok(()),
-            (false, false) => replace(&file.path, &bytes),
+            (false, false) => rewrite_atomically(&file.path, &bytes),
             (true, _) => {
                 report::result(&file.difference())?;
                 Ok(())
@@ -89,16 +89,6 @@ fn paths(inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let mut seen = std::collections::HashSet::new();
     paths.retain(|path| seen.insert(canonical(path)));
     Ok(paths)
-}
-
-/// The file keeps its permissions, and one that is read-only stays as it is.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
-        return Err(std::io::ErrorKind::PermissionDenied.into());
-    }
-    write_atomically(path, bytes)?;
-    std::fs::set_permissions(path, permissions)
 }
 
 impl File {

@@ -8,8 +8,9 @@ pub use buffer::{difference, edited};
 pub use history::{History, Way};
 pub use journal::{Journal, Orphan};
 
+use crate::watch::Watch;
 use bloss_bake::Stamps;
-use bloss_bundle::write_atomically;
+use bloss_bundle::{rewrite_atomically, write_atomically};
 use buffer::Saved;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -60,8 +61,7 @@ pub struct Document {
     pub clashes: Vec<Clash>,
     pub orphans: Vec<Orphan>,
     saved: BTreeMap<PathBuf, Saved>,
-    /// When the files were last read, and at the last look.
-    stamps: [Stamps; 2],
+    watch: Watch,
     journal: Journal,
     journalled: Texts,
 }
@@ -82,8 +82,8 @@ pub fn file_name(path: &Path) -> String {
 
 impl Document {
     pub fn new(journal: Journal) -> Self {
-        let (texts, clashes, orphans, saved, stamps, journalled) = Default::default();
-        Self { texts, clashes, orphans, saved, stamps, journal, journalled }
+        let (texts, clashes, orphans, saved, watch, journalled) = Default::default();
+        Self { texts, clashes, orphans, saved, watch, journal, journalled }
     }
 
     /// Returns whether it was not open before, and is now.
@@ -116,11 +116,9 @@ impl Document {
         self.texts.keys().filter(|path| self.is_unsaved(path)).cloned().collect()
     }
 
-    /// Takes in what has changed on disk, once that has stayed the same for two looks. A save has several steps.
+    /// Takes in what has changed on disk.
     pub fn look_at_disk(&mut self) -> Vec<DiskChange> {
-        let now = Stamps::of(self.saved.keys());
-        let is_settled = std::mem::replace(&mut self.stamps[1], now.clone()) == now;
-        if !is_settled || std::mem::replace(&mut self.stamps[0], now.clone()) == now {
+        if !self.watch.has_settled_change(Stamps::of(self.saved.keys())) {
             return Vec::new();
         }
         let paths: Vec<PathBuf> = self.saved.keys().cloned().collect();
@@ -187,7 +185,8 @@ impl Document {
             }
             if self.is_unsaved(&path) {
                 let bytes = self.saved[&path].encoding.encode_verbatim(&self.texts[&path]);
-                replace(&path, &bytes).map_err(|error| {
+                let write = if self.saved[&path].bytes.is_some() { rewrite_atomically } else { write_atomically };
+                write(&path, &bytes).map_err(|error| {
                     format!("cannot write {}: {error}; mend that and save again, as the edits are kept", path.display())
                 })?;
                 self.saved.insert(path.clone(), Saved::of(Some(bytes)));
@@ -217,17 +216,6 @@ impl Document {
     pub fn discard_copies(&mut self) {
         self.texts.keys().for_each(|path| self.journal.forget(path));
     }
-}
-
-/// A rename would get past a file that is read-only, and would drop its permissions.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let permissions = fs::metadata(path).ok().map(|found| found.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    write_atomically(path, bytes)?;
-    permissions.into_iter().for_each(|permissions| _ = fs::set_permissions(path, permissions));
-    Ok(())
 }
 
 /// Under a name that no build takes for a scene, and that no other file has.

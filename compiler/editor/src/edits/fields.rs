@@ -333,8 +333,7 @@ impl Draft<'_> {
 fn restated(record: &Record, owner: &Owner, assignments: &[Assignment]) -> String {
     let fields = record.declaration.fields.iter().zip(&record.values).enumerate();
     let kept = fields.filter(|&(index, (field, value))| {
-        let is_needed =
-            matches!(owner, Owner::Config(_)) || record.declaration.repetition == Repetition::ReplacesNamesake(index);
+        let is_needed = matches!(owner, Owner::Config(_)) || record.declaration.key_field() == Some(index);
         is_needed && *value != field.default && assignments.iter().all(|each| each.field != field.name)
     });
     kept.map(|(_, (field, value))| format!("{} = {}, ", field.name, literal(value, Some(field), None))).collect()

@@ -5,7 +5,7 @@ use super::fields::{into_block, is_own, own_file};
 use super::{Assignment, Given, Outcome, layout};
 use crate::scene::{Owner, POSITION, Part, Scene, numbered, running_order, value_of};
 use bloss_bundle::components::TransformAnimation;
-use bloss_bundle::schema::{Declaration, Declared, Field, FieldType, FormKind, Repetition, Value};
+use bloss_bundle::schema::{Declaration, Declared, Field, FieldType, FormKind, Value};
 use bloss_scene::Record;
 use std::sync::Arc;
 
@@ -15,17 +15,13 @@ const FIRST_KEY: &str = "1, ((0, 0, 0), (0, 0, 0), (1, 1, 1), 1)";
 /// The field that a new one is told by: the first that it needs, or the one that sets it apart from its like.
 pub fn chosen_field<'d>(declaration: &'d Declaration, present: &[Record]) -> Option<&'d Field> {
     let is_second = present.iter().any(|record| record.name() == declaration.name);
-    let key = match declaration.repetition {
-        Repetition::ReplacesNamesake(key) if is_second => Some(&declaration.fields[key]),
-        _ => None,
-    };
+    let key = declaration.key_field().filter(|_| is_second).map(|key| &declaration.fields[key]);
     declaration.fields.iter().find(|field| field.is_required).or(key)
 }
 
 /// What tells a pass from the others, wherever it stands.
 fn identity(record: &Record) -> (String, Option<Value>) {
-    let key = if let Repetition::ReplacesNamesake(key) = record.declaration.repetition { Some(key) } else { None };
-    (record.name().to_owned(), key.map(|key| record.values[key].clone()))
+    (record.name().to_owned(), record.declaration.key_field().map(|key| record.values[key].clone()))
 }
 
 fn passes<'s>(scene: &'s Scene, owner: &Owner) -> Vec<&'s Record> {

@@ -87,12 +87,12 @@ impl Console {
         if self.hides[level as usize] {
             return false;
         }
-        let key = format!("{text}{ending}");
         let is_clicked = row(ui, level, text, ending).clicked();
-        if is_clicked && self.opened.take().is_none_or(|opened| opened != key) {
-            self.opened = Some(key.clone());
+        let was_open = self.opened.as_ref().and_then(|opened| opened.strip_prefix(text)) == Some(ending);
+        if is_clicked {
+            self.opened = (!was_open).then(|| format!("{text}{ending}"));
         }
-        if self.opened == Some(key) {
+        if was_open != is_clicked {
             egui::Frame::new().fill(theme::DEEP).inner_margin(6).corner_radius(3).show(ui, |ui| {
                 ui.set_min_width(ui.available_width());
                 ui.add(Label::new(whole()).selectable(true).wrap());

@@ -280,6 +280,11 @@ impl Scene {
         (0..self.entities().len()).filter(holds).min_by_key(|&id| std::cmp::Reverse(self.entities()[id].span.start))
     }
 
+    /// Whether it has anything from a prefab.
+    pub fn is_instance(&self, id: usize) -> bool {
+        self.is_inherited(id) || !self.bases(id).is_empty()
+    }
+
     pub fn describe_place(&self, span: Span) -> String {
         describe_place(&self.compilation.sources, span)
     }

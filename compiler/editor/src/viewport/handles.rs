@@ -151,7 +151,7 @@ impl Handles {
             .as_ref()
             .map(|drag| drag.pivot)
             .or(standings.last().map(|last| (middle, last.placement.rotation)));
-        let Some(pivot) = pivot.filter(|pivot| sight.depth_of(pivot.0) > sight.view.near * 4.0) else { return };
+        let Some(pivot) = pivot.filter(|pivot| sight.is_well_ahead(pivot.0)) else { return };
 
         let snaps = self.snaps != modifiers.command;
         self.gizmo.update_config(self.config(ui, sight, pivot.0, snaps));

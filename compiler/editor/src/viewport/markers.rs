@@ -43,7 +43,7 @@ impl Markers {
         }
         let placed = self.serials.iter().filter_map(|&serial| {
             let position = simulation.standing(serial)?.placement.position;
-            let is_apart = sight.depth_of(position) > sight.view.near * 4.0;
+            let is_apart = sight.is_well_ahead(position);
             Some((serial, sight.project(position).filter(|point| is_apart && sight.rect.contains(*point))?))
         });
         self.shown = placed.take(MOST).collect();

@@ -36,7 +36,7 @@ pub fn compass(ui: &Ui, sight: &Sight) {
 }
 
 pub fn show(ui: &Ui, view: Rect, editor: &Editor, readout: Option<String>) {
-    let has_errors = editor.findings().diagnostics.iter().any(|each| each.is_error());
+    let has_errors = editor.findings().has_errors();
     let baking = editor.builder.activity().inspect(|_| ui.ctx().request_repaint_after(NOTICEABLE));
     let baking = baking
         .filter(|(time, _)| *time > NOTICEABLE)

@@ -119,7 +119,7 @@ impl Outlines {
         };
         self.lights(simulation, serial, standing);
         if let (Some(_), Owner::Entity(key)) = (simulation.component::<Camera>(serial), preview.owner(serial)) {
-            let is_apart = |view: &Viewpoint| self.sight.depth_of(view.eye) > self.sight.view.near * 4.0;
+            let is_apart = |view: &Viewpoint| self.sight.is_well_ahead(view.eye);
             simulation.view_from(&key.name).filter(is_apart).into_iter().for_each(|view| self.frustum(view));
         }
     }

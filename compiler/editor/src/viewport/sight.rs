@@ -31,6 +31,11 @@ impl Sight {
         (point - self.view.eye).dot(self.view.forward)
     }
 
+    /// Whether it is far enough ahead for a symbol. The camera that is looked through is not.
+    pub fn is_well_ahead(&self, point: Vec3) -> bool {
+        self.depth_of(point) > self.view.near * 4.0
+    }
+
     /// How many metres a point of the window spans at a depth.
     pub fn grain(&self, depth: f32) -> f32 {
         self.view.height.unwrap_or(2.0 * depth * (self.view.fov.to_radians() / 2.0).tan()) / self.rect.height()

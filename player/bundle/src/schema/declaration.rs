@@ -84,6 +84,11 @@ impl Declaration {
         self.fields.iter().position(|field| field.name == name)
     }
 
+    /// The field that tells an entity's components of this kind apart.
+    pub fn key_field(&self) -> Option<usize> {
+        if let Repetition::ReplacesNamesake(field) = self.repetition { Some(field) } else { None }
+    }
+
     pub fn defaults(&self) -> Vec<Value> {
         self.fields.iter().map(|field| field.default.clone()).collect()
     }

@@ -27,11 +27,6 @@ pub struct Change {
     pub referent: Option<EntityId>,
 }
 
-/// The field that tells an entity's components of one kind apart.
-pub fn key_field(declaration: &Declaration) -> Option<usize> {
-    if let Repetition::ReplacesNamesake(field) = declaration.repetition { Some(field) } else { None }
-}
-
 /// An entity's components of one kind, with what has changed by itself since they were written.
 pub fn read(world: &World, content: &Content, id: EntityId, component: &str) -> Vec<Row> {
     if component == Transform::NAME {

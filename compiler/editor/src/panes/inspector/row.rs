@@ -104,8 +104,7 @@ impl Inspector {
             given = within(ui, id.with("as text"), place, true, |ui| values::source(ui, &source, theme::COMPUTED))
                 .or(given);
         }
-        let is_inherited =
-            scene.find(&part.owner).is_some_and(|id| !scene.bases(id).is_empty() || scene.is_inherited(id));
+        let is_inherited = scene.find(&part.owner).is_some_and(|id| scene.is_instance(id));
         let hint = if is_inherited {
             "Leave it out, for the prefab's value or the default"
         } else {

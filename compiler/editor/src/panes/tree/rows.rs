@@ -95,7 +95,7 @@ impl Row {
         let (icon, name, color, mark) = match &self.subject {
             Subject::Entity(id) => {
                 let entity = &scene.entities()[*id];
-                let is_instance = scene.is_inherited(*id) || !scene.bases(*id).is_empty();
+                let is_instance = scene.is_instance(*id);
                 let usual = if self.is_open.is_some() { Icon::Folder } else { Icon::Axis3d };
                 let color = if is_instance { theme::PREFAB } else { theme::TEXT };
                 let color = if entity.components.iter().any(|record| record.has_errors) { theme::ERROR } else { color };

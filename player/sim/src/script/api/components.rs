@@ -5,7 +5,7 @@ use super::entity::about;
 use super::{Answer, Call, in_call, members};
 use crate::access::Access;
 use crate::components::Shaded;
-use crate::entities::editing::{self, Change, key_field};
+use crate::entities::editing::{self, Change};
 use crate::entities::rows::Row;
 use crate::tuning::{self, Setting};
 use crate::{Datum, entities, suggest};
@@ -58,13 +58,13 @@ fn rows(call: &Call, id: EntityId, declaration: &Declaration) -> Vec<Row> {
 }
 
 fn part(id: EntityId, declaration: &Arc<Declaration>, index: usize, row: &Row) -> Part {
-    let key = key_field(declaration).map(|key| row.or_default(declaration, key).clone()).ok_or(index);
+    let key = declaration.key_field().map(|key| row.or_default(declaration, key).clone()).ok_or(index);
     Part { owner: Owner::Entity(id, key), declaration: Arc::clone(declaration) }
 }
 
 /// Among several of a kind, by name or by number from 1. Without either, the first.
 fn choose(rows: &[Row], declaration: &Declaration, which: Option<&mlua::Value>) -> Answer<Option<usize>> {
-    match (which.filter(|which| !which.is_nil()), key_field(declaration)) {
+    match (which.filter(|which| !which.is_nil()), declaration.key_field()) {
         (None, _) => Ok((!rows.is_empty()).then_some(0)),
         (Some(mlua::Value::String(name)), Some(key)) => {
             Ok(rows.iter().position(|row| *row.or_default(declaration, key) == Value::Text(name.to_string_lossy())))
@@ -196,7 +196,7 @@ impl Part {
             }
             Owner::Entity(id, key) => (*id, key),
         };
-        let is_it = |(index, row): &(usize, Row)| match (key, key_field(&self.declaration)) {
+        let is_it = |(index, row): &(usize, Row)| match (key, self.declaration.key_field()) {
             (Ok(key), Some(field)) => row.or_default(&self.declaration, field) == key,
             _ => *key == Err(*index),
         };
