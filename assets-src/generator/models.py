@@ -8,6 +8,7 @@ import numpy as np
 import effects
 import glb
 import ground
+import interior
 import older_formats
 import robot
 import sprites
@@ -137,5 +138,5 @@ if __name__ == "__main__":
     folder = Path(__file__).parent.parent
     for make in (crate, barrel, pillar, arch, terrace, cypress, land):
         glb.write(folder / f"{make.__name__}.glb", make(np.random.default_rng(1)))
-    for main in (robot.main, older_formats.main, effects.main, ground.main, sprites.main, everything.main):
+    for main in (robot.main, older_formats.main, effects.main, ground.main, sprites.main, interior.main, everything.main):
         main(folder)
