@@ -11,6 +11,7 @@ from pathlib import Path
 import building
 import engines
 import geometry
+import illumination
 import lighting
 import scale
 import testing
@@ -18,6 +19,7 @@ from measuring import REPOSITORY, Bench, Failure, Row
 
 BENCHMARKS: list[Callable[[Bench], Iterator[Row]]] = [
     lighting.ibl,
+    illumination.illumination,
     geometry.mesh,
     building.textures,
     building.cores,
@@ -50,6 +52,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(known)} [default: all]")
     parser.add_argument("--rounds", type=int, choices=range(1, 100), metavar="N", default=5, help="take the median of so many runs [default: 5]")
     parser.add_argument("--panorama", type=existing, metavar="FILE.hdr", help="for ibl [default: a generated one]")
+    parser.add_argument("--room", type=existing, metavar="FILE.bloss", help="for illumination: one glTF model, a camera, a sky, and a sun or point lights [default: a generated one]")
     parser.add_argument("--photos", type=existing, metavar="DIR", help="the images that the textures repeat [default: generated ones]")
     parser.add_argument("--scene", type=existing, action="append", default=[], metavar="FILE.bloss", help="for start; the last is for frame too [default: the sample's terrace]")
     parser.add_argument("--player", type=existing, metavar="FILE", help="[default: built with the dist profile]")
@@ -59,7 +62,7 @@ def main() -> int:
         parser.error(f"there is no benchmark {min(unknown)}; the names are {', '.join(known)}")
 
     target = REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target")
-    bench, is_met = Bench(Path(), given.rounds, target, given.player, given.panorama, given.photos, given.scene), True
+    bench, is_met = Bench(Path(), given.rounds, target, given.player, given.panorama, given.room, given.photos, given.scene), True
     print(f"{processor()}, {len(os.sched_getaffinity(0))} cores\n")
     print("| Work | Beside | bloss | The other | Result | Target |\n|-|-|-|-|-|-|", flush=True)
     for name in given.names or known:

@@ -53,6 +53,7 @@ class Bench:
     target: Path
     player: Path | None
     panorama: Path | None
+    room: Path | None
     photos: Path | None
     scenes: Sequence[Path]
 
@@ -109,5 +110,5 @@ def duration(seconds: float) -> str:
 
 
 def statistic(cost: Cost, name: str) -> float:
-    """A line of the player's `--stats`."""
+    """A line of the player's `--stats`, or of a peer that prints the same form."""
     return next(float(line.split(": ")[1].split()[0]) for line in cost.output.splitlines() if line.startswith(f"{name}: "))
