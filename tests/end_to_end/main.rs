@@ -21,6 +21,7 @@ mod games;
 mod gltf_extensions;
 mod gltf_file;
 mod hierarchy;
+mod illumination;
 mod import_rules;
 mod lamps;
 mod language_server;
@@ -55,6 +56,7 @@ mod text;
 mod timings;
 #[cfg(target_os = "linux")]
 mod tolerance;
+mod tracing;
 mod unpacking;
 mod user_shaders;
 mod views;

@@ -158,3 +158,24 @@ fn the_camera_stays_where_it_was_steered_unless_the_save_moves_it() {
         assert!(if moves_it { camera.x.abs() < 0.3 && camera.z > 6.9 } else { is_kept }, "{camera}");
     }
 }
+
+#[test]
+fn an_edit_shows_at_once_in_the_last_baked_light_and_a_newer_one_ends_the_bake() {
+    // A floor that glows fills half of what the block's face sees.
+    let scene = |glow: &str, own: &str, settings: &str| {
+        format!(
+            "<global_illumination> {{ enabled: true; {settings} }}
+            [floor] {{ transform: (0, -1, 0); shape: plane, (500, 500); material: color = 0, specular = 0, emissive = {glow}; }}
+            [block] {{ shape: box; material: color = 1, roughness = 1, specular = 0, emissive = {own}; baked: false; }}"
+        )
+    };
+    let session = Session::start(Project::new(), &scene("(9, 0, 0)", "0", "probes: 100;"));
+    let project = &session.display.project;
+    // This bake would take minutes.
+    let maze = "for $i in 0..400 { [slab] { transform: ($i * 0.1, 0, -40); shape: box, (0.01, 9, 9); } }";
+    project.write("block.bloss", scene("(0, 0, 9)", "(0, 1, 0)", "probes: 500000; spacing: 0.01;") + maze);
+    session.wait_for(MIDDLE, [255, 255, 0]);
+    project.write("block.bloss", scene("(0, 9, 0)", "0", "probes: 100;"));
+    session.wait_for(MIDDLE, GREEN);
+    assert_eq!(project.text("logs/said").matches("Relit").count(), 1);
+}

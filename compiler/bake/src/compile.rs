@@ -3,13 +3,16 @@
 use crate::blob::Scratch;
 use crate::cache::{Cache, RemoteCache};
 use crate::files::{Files, Fingerprints, Unsaved};
-use crate::jobs::Task;
+use crate::jobs::{Step, Task};
 use crate::pack::Unwritten;
-use crate::plan::{Context, Plan};
+use crate::picture::Tracing;
+use crate::plan::{Context, Plan, PlannedLight};
+use crate::progress::Progress;
 use crate::project::{Profile, Projects};
-use crate::runner::{Progress, Runner, Tally};
+use crate::runner::{Runner, Tally};
 use crate::stamps::Stamps;
 use crate::{Outline, inputs, pack};
+use bloss_bundle::Bundle;
 use bloss_bundle::schema::Custom;
 use bloss_scene::index::Index;
 use bloss_scene::{Assets, Diagnostic, Preset, Setup, Sources, Stage};
@@ -17,7 +20,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use tracing::info_span;
 
-/// How much time to spend on encoding. It changes pictures, never the simulation.
+/// How much time to spend on encoding and on light. It changes pictures, never the simulation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Quality {
@@ -46,7 +49,18 @@ impl Goal {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// What is done about global illumination.
+#[derive(Clone, Default)]
+pub enum Light {
+    #[default]
+    Baked,
+    /// What the cache lacks is not waited for. That of the same stage in this bundle stands in.
+    Postponed(Option<Bundle>),
+    /// It is left out, and [`Compilation::tracings`] is filled in.
+    Traced,
+}
+
+#[derive(Clone, Default)]
 pub struct Options {
     /// Without it: the nearest folder with a `bloss.ron`, or else the working directory.
     pub root: Option<PathBuf>,
@@ -67,6 +81,7 @@ pub struct Options {
     /// Fills in [`Compilation::index`].
     pub makes_index: bool,
     pub unsaved: Unsaved,
+    pub light: Light,
 }
 
 #[derive(Default)]
@@ -89,6 +104,10 @@ pub struct Compilation {
     pub profile: Profile,
     /// One for each model of the bundle.
     pub outlines: Vec<Outline>,
+    /// Some light was [postponed](Light::Postponed).
+    pub lacks_light: bool,
+    /// One for each stage.
+    pub tracings: Vec<Tracing>,
     /// Of a shard. A bundle has its own.
     pub tally: Tally,
     /// Trouble with the cache, which costs time but does not change the bundle.
@@ -135,11 +154,28 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
             quality: profile.quality,
             scratch: &scratch,
         };
-        let plan = info_span!("plan").in_scope(|| Plan::new(&context, &mut result.sources, diagnostics));
+        let mut plan = info_span!("plan").in_scope(|| Plan::new(&context, &mut result.sources, diagnostics));
         diagnostics.extend(projects.idle_rules(&result.sources));
         if goal == Goal::Check || diagnostics.iter().any(Diagnostic::is_error) {
             diagnostics.extend(info_span!("check the assets").in_scope(|| plan.jobs.verify()));
         } else {
+            let mut earlier = None;
+            match &options.light {
+                Light::Baked => plan.add_illumination(&context, |_| true),
+                Light::Postponed(bundle) => {
+                    plan.add_illumination(&context, |step| cache.load(&step.key()).is_ok());
+                    earlier = bundle.as_ref();
+                }
+                Light::Traced => {
+                    result.tracings = stages
+                        .iter()
+                        .zip(&plan.stages)
+                        .map(|(stage, planned)| Tracing::new(stage, plan.describe_whole(stage, planned)))
+                        .collect()
+                }
+            }
+            result.lacks_light =
+                plan.stages.iter().any(|stage| matches!(stage.illumination, Some(PlannedLight::Postponed)));
             let (shard, shards) = if let Goal::Shard(shard, shards) = goal { (shard, shards) } else { (1, 1) };
             let tasks: Vec<&dyn Task> =
                 plan.jobs.tasks().into_iter().skip(shard as usize - 1).step_by(shards as usize).collect();
@@ -151,8 +187,8 @@ pub fn compile(paths: &[PathBuf], goal: Goal, options: &Options, progress: &dyn 
                     let labels = tasks.iter().map(|task| task.label());
                     cache.record.steps =
                         labels.map(|each| (each.kind.to_owned(), each.name.clone(), each.key.clone())).collect();
-                    let layout =
-                        info_span!("lay out").in_scope(|| pack::bundle(&stages, &plan, baked, &result.components));
+                    let layout = info_span!("lay out")
+                        .in_scope(|| pack::bundle(&stages, &plan, baked, &result.components, earlier));
                     result.bundle = Some(Unwritten { layout, cache, tally });
                 }
                 None => result.tally = tally,

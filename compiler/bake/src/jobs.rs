@@ -6,8 +6,10 @@ use crate::collision::CollisionStep;
 use crate::font::FontStep;
 use crate::generated::GeneratedStep;
 use crate::ibl::{BrdfStep, EnvironmentStep};
+use crate::illumination::IlluminationStep;
 use crate::mesh::MeshStep;
 use crate::navmesh::NavmeshStep;
+use crate::progress::{Progress, Watch};
 use crate::sound::SoundStep;
 use crate::texture::TextureStep;
 use bloss_bundle::cbor::encode;
@@ -30,6 +32,11 @@ pub trait Step: Send + Sync + 'static {
     fn key(&self) -> Key;
 
     fn run(&self) -> Result<Self::Output, Problem>;
+
+    /// `run`, for a step that is long enough to tell of its progress.
+    fn run_watched(&self, _watch: Watch) -> Result<Self::Output, Problem> {
+        self.run()
+    }
 
     /// Finds what would make `run` fail, and what it would warn of, without the slow work.
     fn verify(&self) -> Result<Vec<Problem>, Problem> {
@@ -66,7 +73,7 @@ impl Label {
 pub trait Task: Send + Sync {
     fn label(&self) -> &Label;
 
-    fn bake(&self) -> Result<Entry, Problem>;
+    fn bake(&self, progress: &dyn Progress) -> Result<Entry, Problem>;
 
     /// `None` if the entry is not one that this could have baked.
     fn warnings(&self, entry: &Entry) -> Option<Vec<Problem>>;
@@ -77,9 +84,9 @@ impl<S: Step> Task for Job<S> {
         &self.label
     }
 
-    fn bake(&self) -> Result<Entry, Problem> {
+    fn bake(&self, progress: &dyn Progress) -> Result<Entry, Problem> {
         let _span = tracing::info_span!("bake", kind = %self.label.kind, asset = %self.label.name).entered();
-        let mut output = self.step.run()?;
+        let mut output = self.step.run_watched(Watch::new(progress, &self.label.name))?;
         let bulk = output.bulk().into_iter().map(|bytes| std::mem::take(bytes).into()).collect();
         Ok(Entry { facts: encode(&output), bulk })
     }
@@ -196,4 +203,5 @@ queues! {
     generated: GeneratedStep = "texture",
     textures: TextureStep = "texture",
     brdf: BrdfStep = "texture",
+    illumination: IlluminationStep = "light",
 }

@@ -3,21 +3,13 @@
 use crate::blob::Scratch;
 use crate::cache::{Cache, Entry, Key, Miss};
 use crate::jobs::{Label, Task};
+use crate::progress::Progress;
 use bloss_scene::{Diagnostic, Problem};
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 /// How many entries are on their way to or from a server at once.
 const TRANSFERS: usize = 8;
-
-/// Hears how baking advances. Its methods are called from several threads.
-pub trait Progress: Sync {
-    fn begin(&self, _steps: usize) {}
-    fn started(&self, _asset: &str) {}
-    fn finished(&self) {}
-}
-
-impl Progress for () {}
 
 /// Where a build's assets came from.
 #[derive(Default)]
@@ -137,7 +129,7 @@ impl Runner<'_> {
     fn bake(&self, slot: &mut Slot) {
         self.progress.started(&slot.task.label().name);
         slot.miss = slot.entry.as_ref().err().copied();
-        match slot.task.bake() {
+        match slot.task.bake(self.progress) {
             Ok(entry) => {
                 let _span = tracing::info_span!("store").entered();
                 let set_aside = |Entry { facts, bulk }| Entry {

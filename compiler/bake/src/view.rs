@@ -107,9 +107,12 @@ fn through(lens: Lens, place: Affine3A, stage: Bounds) -> Option<Framing> {
     })
 }
 
-pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPlan> {
+pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>, has_lifted_sun: bool) -> Option<ShadowPlan> {
     let config = Some(stage.config::<Shadows>()).filter(|config| config.enabled)?;
-    let light = stage.placed().iter().position(|entity| entity.get::<DirLight>().is_some_and(|light| light.shadows))?;
+    let light = stage.placed().iter().position(|entity| entity.get::<DirLight>().is_some_and(|light| light.shadows));
+    if light.is_none() && !has_lifted_sun {
+        return None;
+    }
     let (near, far, usual_distance) = match framing {
         Some(view) => (view.near, view.far, Vec3::from(view.eye).distance(view.target.into()) * SHADOWS_PAST_TARGET),
         None => camera(stage).map(|camera| (camera.near, camera.far, DEFAULT_SHADOW_DISTANCE))?,
@@ -134,5 +137,10 @@ pub fn shadow_plan(stage: &Stage, framing: Option<&Framing>) -> Option<ShadowPla
         shares => shares.iter().map(|share| share * distance).collect(),
     };
     splits.push(distance);
-    Some(ShadowPlan { light: light as u32, resolution: config.resolution, splits, softness: config.softness })
+    Some(ShadowPlan {
+        light: light.map(|entity| entity as u32),
+        resolution: config.resolution,
+        splits,
+        softness: config.softness,
+    })
 }

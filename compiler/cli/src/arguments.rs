@@ -69,6 +69,8 @@ pub enum Command {
         #[arg(long, value_name = "NAME", conflicts_with_all = ["replay", "load"])]
         test: Option<String>,
     },
+    /// Path-trace a picture of a scene on the CPU, to compare the player's with
+    Render(crate::render::Arguments),
     /// Edit scenes in a window, with each change made to their text
     #[command(mut_arg("deny_warnings", |flag| flag.hide(true)))]
     Edit(Build),
@@ -229,7 +231,7 @@ pub struct Build {
     /// Start every stage from this built-in config
     #[arg(long, value_name = "NAME", value_parser = preset_names())]
     preset: Option<Preset>,
-    /// How much time to spend on textures, skies and LODs [default: the profile's, else normal]
+    /// How much time to spend on textures, skies, LODs and traced light [default: the profile's, else normal]
     #[arg(long, value_enum)]
     quality: Option<Quality>,
     #[command(flatten)]

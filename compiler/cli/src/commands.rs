@@ -3,7 +3,7 @@
 use crate::arguments::{Build, Compile, ProfileName};
 use crate::progress::Bar;
 use crate::{Failure, building, reload, report, testing};
-use bloss_bake::{Compilation, Goal};
+use bloss_bake::{Compilation, Goal, Options};
 use bloss_bundle::Bundle;
 use bloss_player::{Game, Host, PlayOptions};
 use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
@@ -19,14 +19,14 @@ pub fn threads<T>(
         .map_err(|error| Failure::Message(format!("cannot start threads: {error}; pass a smaller `-j`")))
 }
 
-pub fn compile_quietly(build: &Build, goal: Goal) -> Result<Compilation, Failure> {
-    let (pool, bar) = (threads(build, ThreadPoolBuilder::build)?, Bar::new());
-    Ok(pool.install(|| bloss_bake::compile(&build.inputs, goal, &build.options(), &bar)))
+/// Prints no diagnostics.
+pub fn compile_with(build: &Build, goal: Goal, options: &Options, bar: &Bar) -> Result<Compilation, Failure> {
+    Ok(threads(build, ThreadPoolBuilder::build)?.install(|| bloss_bake::compile(&build.inputs, goal, options, bar)))
 }
 
 /// Compiles, prints the diagnostics, and fails if they say so.
 pub fn compile(arguments: &Compile, goal: Goal) -> Result<Compilation, Failure> {
-    let compilation = compile_quietly(&arguments.build, goal)?;
+    let compilation = compile_with(&arguments.build, goal, &arguments.build.options(), &Bar::new())?;
     report::diagnostics(&compilation, arguments)?;
     Ok(compilation)
 }
@@ -62,7 +62,8 @@ pub fn run(arguments: &Compile, mut play: PlayOptions, may_watch: bool, test: Op
     // What is recorded or replayed belongs to one build.
     let is_taped = play.record.is_some() || play.replay.is_some() || play.audio_out.is_some();
     let watches = may_watch && !play.headless && !is_taped && test.is_none();
-    host.reloading = watches.then(|| reload::watch(arguments.clone(), std::mem::take(&mut compilation.stamps)));
+    host.reloading =
+        watches.then(|| reload::watch(arguments.clone(), bundle.clone(), std::mem::take(&mut compilation.stamps)));
     drop(compilation);
     bloss_player::play_hosted(bundle, Game::new(), &play, host).map_err(|error| Failure::Message(error.to_string()))
 }

@@ -17,6 +17,7 @@ mod new;
 mod progress;
 mod project;
 mod reload;
+mod render;
 mod report;
 mod rewriting;
 mod testing;
@@ -49,6 +50,7 @@ fn run(mut command: Command) -> Result<(), Failure> {
     | Command::Build { compile: Compile { build, .. }, .. }
     | Command::Run { compile: Compile { build, .. }, .. }
     | Command::Export { compile: Compile { build, .. }, .. }
+    | Command::Render(render::Arguments { compile: Compile { build, .. }, .. })
     | Command::Edit(build)
     | Command::Test(Test { build, .. })) = &mut command
     else {
@@ -75,6 +77,7 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         }
         Command::Cache { action, place } => cache::run(action, &place),
         Command::Run { compile, play, no_watch, test } => commands::run(&compile, *play, !no_watch, test.as_deref()),
+        Command::Render(arguments) => render::run(&arguments),
         Command::Edit(build) => commands::edit(build),
         Command::Export { compile, output, player } => export::run(&compile, output, player),
         Command::Fmt(arguments) => format::run(&arguments),

@@ -112,7 +112,7 @@ fn choice_parser<T: Copy + Send + Sync>(
     PossibleValuesParser::new(all.iter().copied().map(word)).try_map(named)
 }
 
-fn parse_size(text: &str) -> Result<(u32, u32), String> {
+pub fn parse_size(text: &str) -> Result<(u32, u32), String> {
     let side = |side: &str| side.parse().ok().filter(|side| (1..=MAX_TEXTURE_SIDE).contains(side));
     let size = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
     size.ok_or_else(|| format!("write it as in 1280x720, with each side from 1 to {MAX_TEXTURE_SIDE}"))

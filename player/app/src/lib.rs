@@ -37,10 +37,11 @@ pub use timings::TimingsOption;
 #[doc(hidden)]
 pub use window::{Reload, Reloading};
 
-/// The parts of the window, for the editor to build its own from. They are no promise.
+/// The parts of the window, for the editor to build its own from, and of the command line. They are no promise.
 #[doc(hidden)]
 pub mod parts {
     pub use crate::audio::Speakers;
+    pub use crate::command::{parse_size, path_ending_in};
     pub use crate::window::clock::Clock;
     pub use crate::window::controls::{Controls, key_name, mouse_button_name, notches};
     pub use crate::window::event_loop;

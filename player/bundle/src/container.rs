@@ -26,7 +26,9 @@ pub const CLIP: SectionKind = *b"CLIP";
 pub const FONT: SectionKind = *b"FONT";
 pub const SOUND: SectionKind = *b"SOND";
 pub const CULLING: SectionKind = *b"CULL";
-pub const KNOWN_KINDS: [SectionKind; 9] = [MANIFEST, STAGE, MESH, TEXTURE, COLLISION, CLIP, FONT, SOUND, CULLING];
+pub const ILLUMINATION: SectionKind = *b"ILLU";
+pub const KNOWN_KINDS: [SectionKind; 10] =
+    [MANIFEST, STAGE, MESH, TEXTURE, COLLISION, CLIP, FONT, SOUND, CULLING, ILLUMINATION];
 
 type Checksum = [u8; 16];
 

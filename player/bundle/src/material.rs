@@ -71,6 +71,12 @@ impl Default for Layers {
 }
 
 impl Layers {
+    /// What a surface that is not metal reflects head-on, before `specular` scales it.
+    pub fn reflectance(&self) -> [f32; 3] {
+        let amplitude = (self.ior - 1.0) / (self.ior + 1.0);
+        self.specular_color.map(|part| part * (amplitude * amplitude))
+    }
+
     pub fn is_plain(&self) -> bool {
         *self == Self::default()
     }
@@ -207,7 +213,7 @@ pub struct Sampler {
 
 /// What an entity's `material` components make of one of its model's materials. Maps are baked into
 /// the model; these factors are not, so that entities that differ only in them share it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Overrides {
     pub color: Factor<[f32; 3]>,
     pub metallic: Factor<f32>,
@@ -221,7 +227,7 @@ pub struct Overrides {
     pub shadows: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Factor<T> {
     /// `None` keeps the baked one.
     pub value: Option<T>,

@@ -11,6 +11,8 @@ pub struct Needs {
     pub models: Vec<bool>,
     pub meshes: Vec<bool>,
     pub textures: Vec<bool>,
+    /// The section of its baked light.
+    pub illumination: Option<u32>,
 }
 
 impl Needs {
@@ -39,12 +41,12 @@ impl Needs {
             [baked.sky, baked.specular, baked.irradiance].into_iter().for_each(&mut need_texture);
         }
         need_texture(manifest.brdf_table);
-        Self { models, meshes, textures }
+        Self { models, meshes, textures, illumination: stage.illumination.map(|baked| baked.section) }
     }
 
     /// Enough to make its pipelines with.
     #[must_use]
     pub fn without_textures(self) -> Self {
-        Self { textures: vec![false; self.textures.len()], ..self }
+        Self { textures: vec![false; self.textures.len()], illumination: None, ..self }
     }
 }

@@ -2,7 +2,9 @@
 
 use crate::error::ensure;
 use crate::hierarchy::Link;
+use crate::illumination::Illumination;
 use crate::input::Bindings;
+use crate::light::LiftedSun;
 use crate::schema::{Declaration, Declared, Value};
 use crate::{Bounds, BundleError};
 use glam::Vec3;
@@ -46,6 +48,10 @@ pub struct Stage {
     /// The section of its [`CullingTree`](crate::culling::CullingTree).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culling: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub illumination: Option<Illumination>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifted_sun: Option<LiftedSun>,
 }
 
 /// The entity that a field of a component names.
@@ -92,8 +98,8 @@ pub struct CollisionBinding {
 /// `<shadows>`, resolved against the stage's camera and lights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShadowPlan {
-    /// The entity whose `dir_light` casts.
-    pub light: u32,
+    /// The entity whose `dir_light` casts, or `None` for the lifted sun.
+    pub light: Option<u32>,
     pub resolution: u32,
     /// The view depth at which each cascade ends, ascending.
     pub splits: Vec<f32>,

@@ -7,7 +7,8 @@ choice! {
     Effect {
         Shadows = "shadows", DirLights = "dir_lights", PointLights = "point_lights", SpotLights = "spot_lights",
         AmbientOcclusion = "ambient_occlusion", Textures = "textures", Reflections = "reflections", Water = "water",
-        Terrain = "terrain", Sprites = "sprites", Shaders = "shaders", PostPasses = "post_passes"
+        Terrain = "terrain", Sprites = "sprites", Shaders = "shaders", PostPasses = "post_passes",
+        GlobalIllumination = "global_illumination"
     }
 
     /// The views that show how a picture is made, in the order of their keys.

@@ -3,11 +3,12 @@
 use crate::assets::{Layers, Light, LightKind, Manifest, Material, Model};
 use crate::components::{ParticleSystem, Script, Shader, Sound as SoundSource, Sprite, State, StateMachine, Text};
 use crate::configs::ShaderPass;
-use crate::container::{CLIP, COLLISION, CULLING, FONT, MESH, SOUND, TEXTURE};
+use crate::container::{CLIP, COLLISION, CULLING, FONT, ILLUMINATION, MESH, SOUND, TEXTURE};
 use crate::culling::CullingTree;
 use crate::error::ensure;
 use crate::font::{Font, Glyphs};
 use crate::hierarchy::Link;
+use crate::illumination::{HEADER_WORDS, MOST_BYTES};
 use crate::material::MOST_MAPS;
 use crate::mesh::{CollisionMesh, Mesh};
 use crate::schema::{Declared, Registry};
@@ -52,6 +53,15 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
             let tree = CullingTree::decode(bundle.section_of_kind(section, CULLING)?);
             ensure!(tree.is_some(), "the culling tree of stage {:?} is malformed", whole.name);
         }
+        if let Some(baked) = whole.illumination {
+            // The shader bounds its own loops, and the GPU its reads.
+            let bytes = bundle.section_of_kind(baked.section, ILLUMINATION)?.len();
+            let is_whole = bytes % 4 == 0 && (HEADER_WORDS * 4..=MOST_BYTES).contains(&bytes);
+            ensure!(is_whole, "the baked light of stage {:?} is malformed", whole.name);
+        }
+        let is_a_light =
+            whole.lifted_sun.is_none_or(|sun| glam::Vec3::from(sun.towards).is_normalized() && finite(&sun.irradiance));
+        ensure!(is_a_light, "the lifted sun of stage {:?} is malformed", whole.name);
         let is_one_tree = |prefab: &Stage| {
             prefab.entities.len() == prefab.links.len() + 1 && prefab.links.iter().all(|link| link.entity > 0)
         };
@@ -307,7 +317,7 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage, whole: &Stage)
     );
     ensure!(
         stage.shadows.as_ref().is_none_or(|plan| {
-            is_entity(plan.light)
+            plan.light.is_none_or(is_entity)
                 && (16..=MAX_TEXTURE_SIDE).contains(&plan.resolution)
                 && (1..=MAX_CASCADES).contains(&plan.splits.len())
                 && finite(&plan.splits)

@@ -45,6 +45,10 @@ pub struct Settings {
     pub baked_environment: Option<u32>,
     /// Multiplies the light of the environment, but not the background.
     pub ambient_tint: [f32; 3],
+    /// The sun that was lifted out of the environment. It belongs among the frame's lights.
+    pub lifted_sun: Option<PlacedLight>,
+    /// The stage has baked light.
+    pub is_illuminated: bool,
     pub shadows: Option<ShadowPlan>,
     pub lamp_shadows: Shadows,
     pub occlusion: AmbientOcclusion,
@@ -62,13 +66,16 @@ impl Settings {
     /// With the configs of `tuned` in place of the stage's own.
     pub fn tuned(stage: &Stage, tuned: &Stage) -> Self {
         let sun = stage.components::<DirLight>().next().filter(|_| tuned.config::<Lights>().tint_environment);
+        let (ambient_tint, environment) = (sun.map_or([1.0; 3], |(_, sun)| sun.color), tuned.config());
         Self {
-            ambient_tint: sun.map_or([1.0; 3], |(_, sun)| sun.color),
+            ambient_tint,
+            lifted_sun: stage.lifted_sun.map(|sun| sun.placed(&environment, ambient_tint.into())),
+            is_illuminated: stage.illumination.is_some(),
             glow: Glow::of(tuned),
             passes: PostPass::of(tuned),
             canvas: tuned.config(),
             render: tuned.config(),
-            environment: tuned.config(),
+            environment,
             baked_environment: stage.environment,
             shadows: stage.shadows.clone(),
             lamp_shadows: tuned.config(),

@@ -52,7 +52,9 @@ pub struct FrameUniform {
     debug_views: u32,
     cluster_counts: [u32; 3],
     clusters_per_pixel: f32,
-    slicing: [f32; 4],
+    slicing: [f32; 2],
+    baked_share: f32,
+    padding: f32,
     cascades: [CascadeUniform; MAX_CASCADES],
 }
 
@@ -87,7 +89,8 @@ impl FrameUniform {
             cascade_plane: frame.camera.forward.extend(frame.camera.depth_of(Vec3::ZERO)).into(),
             size: view.size.map(|side| side as f32),
             is_orthographic: camera.height.is_some().into(),
-            debug_views: crate::surface::bits_of(debug_views.map(|(bit, view)| (bit, frame.shows(view)))),
+            debug_views: bloss_bundle::surface::bits_of(debug_views.map(|(bit, view)| (bit, frame.shows(view)))),
+            baked_share: f32::from(u8::from(frame.has(Effect::GlobalIllumination))),
             ..Zeroable::zeroed()
         };
         for (slot, &Cascade { matrix, fade_start, end, texel }) in uniform.cascades.iter_mut().zip(cascades) {
@@ -117,8 +120,19 @@ impl FrameData {
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         use bindings::{COMPARISON_SAMPLER, CUBE, DEPTH_ARRAY, SAMPLER, SHARED_STORAGE, STORAGE, TEXTURE, UNIFORM};
         let view = [UNIFORM, SHARED_STORAGE];
-        let lights =
-            [STORAGE, STORAGE, DEPTH_ARRAY, DEPTH_ARRAY, COMPARISON_SAMPLER, CUBE, CUBE, TEXTURE, TEXTURE, SAMPLER];
+        let lights = [
+            STORAGE,
+            STORAGE,
+            DEPTH_ARRAY,
+            DEPTH_ARRAY,
+            COMPARISON_SAMPLER,
+            CUBE,
+            CUBE,
+            TEXTURE,
+            TEXTURE,
+            SAMPLER,
+            STORAGE,
+        ];
         let bilinear = wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -155,7 +169,7 @@ impl FrameData {
             global_lights,
             cluster_counts: counts,
             clusters_per_pixel: 1.0 / tile as f32,
-            slicing: [scale, bias, 0.0, 0.0],
+            slicing: [scale, bias],
             ..unlit
         };
         self.ordered.clear();
@@ -183,7 +197,11 @@ impl FrameData {
         let buffers = [&self.uniform, &self.poses, &self.lights, &self.clusters].map(wgpu::Buffer::as_entire_binding);
         let shadows = [TextureView(sun_maps), TextureView(lamp_maps), Sampler(&self.shadow_sampler)];
         let textures = [specular, irradiance, &assets.brdf_table, screen].map(TextureView);
-        let resources = buffers.into_iter().chain(shadows).chain(textures).chain([Sampler(&self.linear_sampler)]);
+        let resources = buffers
+            .into_iter()
+            .chain(shadows)
+            .chain(textures)
+            .chain([Sampler(&self.linear_sampler), assets.illumination.as_entire_binding()]);
         bindings::group(&gpu.device, &self.lit_layout, resources)
     }
 }

@@ -3,10 +3,10 @@
 use crate::assets::{Assets, LookId, Part};
 use crate::frame::{Frame, Instance};
 use crate::posing::{Placement, Poser, rows};
-use crate::surface::{Surface, bits_of, feature};
 use bloss_bundle::Bounds;
 use bloss_bundle::material::Overrides;
 use bloss_bundle::mesh::{MeshLayout, Topology};
+use bloss_bundle::surface::{Surface, bits_of, feature};
 use bloss_bundle::switches::Effect;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};

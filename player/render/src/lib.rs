@@ -21,7 +21,6 @@ mod scene;
 mod scenery;
 mod selection;
 mod stats;
-mod surface;
 mod targets;
 mod view;
 mod waiting;

@@ -4,8 +4,8 @@
 
 use crate::pools::Pool;
 use crate::selection::Run;
-use crate::surface::feature;
 use crate::view::Camera;
+use bloss_bundle::surface::feature;
 use glam::Vec3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

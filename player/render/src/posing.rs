@@ -2,10 +2,10 @@
 
 use crate::assets::{Model, Part};
 use crate::frame::Instance;
-use crate::surface::feature;
 use bloss_bundle::Bounds;
 use bloss_bundle::mesh::MeshLayout;
 use bloss_bundle::rig::{ModelPose, Posture};
+use bloss_bundle::surface::feature;
 use glam::{Affine3A, Mat4};
 
 /// Where a part is in one instance's pose.

@@ -14,12 +14,12 @@ use crate::passes::{particles::ParticlePass, shadow::ShadowPass, sky::SkyPass, s
 use crate::phases::{Phase, Phases};
 use crate::pools::Pool;
 use crate::selection::{Detail, Region, Run};
-use crate::surface::feature;
 use crate::targets::{Resumption, SceneFormat, Targets};
 use crate::view::View;
 use crate::{FrameStats, Gpu, RenderError};
 use bloss_bundle::configs::{PostPass, RenderPath};
 use bloss_bundle::shader::Shader;
+use bloss_bundle::surface::feature;
 use bloss_bundle::switches::{DebugView, Effect};
 use std::convert::identity;
 

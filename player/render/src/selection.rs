@@ -3,9 +3,9 @@
 use crate::assets::Assets;
 use crate::item::{Drawing, Item};
 use crate::lights::clusters::Ball;
-use crate::surface::feature;
 use crate::view::{Camera, Frustum, View};
 use bloss_bundle::Bounds;
+use bloss_bundle::surface::feature;
 use glam::Vec3;
 use std::cmp::Ordering;
 

@@ -17,7 +17,7 @@ macro_rules! assemble {
 /// The same, after the one source of lighting.
 macro_rules! lit {
     ($($file:literal),+) => {
-        assemble!("drivers", "features", "frame", "srgb", "lights", "brdf", "shadows", "lighting", $($file),+)
+        assemble!("drivers", "features", "frame", "srgb", "lights", "illumination", "brdf", "shadows", "lighting", $($file),+)
     };
 }
 

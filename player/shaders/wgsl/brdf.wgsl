@@ -62,11 +62,11 @@ fn reflect_light(surface: Surface, to_light: vec3f) -> vec3f {
     return (fresnel * (distribution * 0.5 / masking) + (surface.multiple + surface.diffuse) / PI) * cos_light;
 }
 
-fn reflect_environment(surface: Surface) -> vec3f {
+fn reflect_environment(surface: Surface, around: Surroundings) -> vec3f {
     // A rough lobe leans from the mirror direction towards the normal (Lagarde and de Rousiers 2014).
     let alpha = surface.roughness * surface.roughness;
     let lobe = mix(surface.normal, reflect(-surface.to_eye, surface.normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
-    return surface.single * radiance_from(lobe, surface.roughness) + (surface.multiple + surface.diffuse) * irradiance_from(surface.normal);
+    return surface.single * radiance_around(around, lobe, surface.roughness) + (surface.multiple + surface.diffuse) * irradiance_around(around, surface.normal);
 }
 
 // The fibres of cloth (Estevez and Kulla 2017), with the masking of Neubelt and Pettineo 2013.

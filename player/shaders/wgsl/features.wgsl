@@ -33,6 +33,7 @@ const CLUSTERS: u32 = 8u;
 const AMBIENT_OCCLUSION: u32 = 16u;
 const CONES: u32 = 32u;
 const OWN_SOFTNESS: u32 = 64u;
+const ILLUMINATION: u32 = 128u;
 
 fn has(features: u32) -> bool {
     return (FEATURES & features) != 0u;

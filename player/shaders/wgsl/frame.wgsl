@@ -56,6 +56,8 @@ struct Frame {
     clusters_per_pixel: f32,
     // The scale and the bias from log2 of the view depth to a slice of clusters.
     slicing: vec2f,
+    // 0 while the baked light is switched off, and else 1.
+    baked_share: f32,
     cascades: array<Cascade, 8>,
 }
 
@@ -102,6 +104,13 @@ fn picture_place(position: vec3f) -> vec2f {
 fn offset_at(pixel: vec2f, depth: f32) -> vec3f {
     let point = frame.to_world * vec4f((pixel / frame.size - 0.5) * vec2f(2.0, -2.0), depth, 1.0);
     return point.xyz / max(point.w, 1e-20);
+}
+
+// From 0 to 1.
+fn fold_octahedron(normal: vec3f) -> vec2f {
+    let flat = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));
+    let folded = (1.0 - abs(flat.yx)) * select(vec2f(-1.0), vec2f(1.0), flat >= vec2f(0.0));
+    return select(flat, folded, normal.z < 0.0) * 0.5 + 0.5;
 }
 
 fn unfold_octahedron(flat: vec2f) -> vec3f {

@@ -10,13 +10,6 @@ struct Stored {
     @location(3) packed: vec2u,
 }
 
-// From 0 to 1.
-fn fold_octahedron(normal: vec3f) -> vec2f {
-    let flat = normal.xy / (abs(normal.x) + abs(normal.y) + abs(normal.z));
-    let folded = (1.0 - abs(flat.yx)) * select(vec2f(-1.0), vec2f(1.0), flat >= vec2f(0.0));
-    return select(flat, folded, normal.z < 0.0) * 0.5 + 0.5;
-}
-
 // An even number of steps keeps the axes exact.
 fn stored(look: Look, model: u32) -> Stored {
     let fine = vec2u(fold_octahedron(look.normal) * 65534.0 + 0.5) << vec2u(0u, 16u);

@@ -111,16 +111,17 @@ fn direct_light(position: vec3f, pixel: vec2f, layers: Layers) -> vec3f {
     return radiance;
 }
 
-fn environment_light(layers: Layers) -> vec3f {
+fn environment_light(position: vec3f, layers: Layers) -> vec3f {
+    let around = surroundings(position, layers.smooth_normal, layers.base.normal);
     if layers.is_blinn_phong {
-        return layers.color * irradiance_from(layers.base.normal);
+        return layers.color * irradiance_around(around, layers.base.normal);
     }
-    var radiance = reflect_environment(layers.base);
+    var radiance = reflect_environment(layers.base, around);
     if has(SHEEN) {
-        radiance = radiance * layers.under_sheen + layers.sheen_albedo * irradiance_from(layers.base.normal);
+        radiance = radiance * layers.under_sheen + layers.sheen_albedo * irradiance_around(around, layers.base.normal);
     }
     if has(CLEARCOAT) {
-        radiance = radiance * layers.under_coat + reflect_environment(layers.coat) * layers.coat_amount;
+        radiance = radiance * layers.under_coat + reflect_environment(layers.coat, around) * layers.coat_amount;
     }
     return radiance;
 }
@@ -130,7 +131,7 @@ fn reflected_light(position: vec3f, pixel: vec2f, layers: Layers, occlusion: f32
     if stage_has(AMBIENT_OCCLUSION) && !has(BLENDED | TRANSMISSION) {
         open = min(open, textureSampleLevel(screen, linear_sampler, pixel / frame.size, 0.0).r);
     }
-    return environment_light(layers) * open + direct_light(position, pixel, layers);
+    return environment_light(position, layers) * open + direct_light(position, pixel, layers);
 }
 
 fn shows(debug_view: u32, position: vec3f) -> bool {

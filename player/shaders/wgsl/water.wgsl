@@ -92,7 +92,7 @@ fn depth_of(solid: vec3f, position: vec3f) -> f32 {
 fn scattered(color: vec3f, shine: vec4f, roughness: f32, normal: vec3f, to_eye: vec3f, position: vec3f, pixel: vec2f) -> vec3f {
     let up = vec3f(0.0, 1.0, 0.0);
     let layers = plain_layers(Look(color, 1.0, vec3f(0.0), 0.0, roughness, 1.0, normal, up, shine), to_eye, PBR_MODEL);
-    return exposed(direct_light(position, pixel, layers) + layers.base.diffuse * irradiance_from(up));
+    return exposed(direct_light(position, pixel, layers) + layers.base.diffuse * irradiance_around(surroundings(position, up, up), up));
 }
 
 fn mirrored(position: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {

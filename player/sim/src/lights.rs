@@ -5,13 +5,11 @@ use crate::access::Access;
 use crate::components::{Basis, ModelLights, Pose, PreviousPose};
 use crate::machine::Machine;
 use crate::visible::blended;
-use bloss_bundle::assets::{Light, LightKind};
 use bloss_bundle::components::{DirLight, PointLight, SpotLight, Transform};
 use bloss_bundle::configs::Lights;
-use bloss_bundle::light::{Cone, PlacedLight, Source};
-use bloss_bundle::orientation;
+use bloss_bundle::light::{PlacedLight, Source};
 use bloss_bundle::stage::Stage;
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use shipyard::{Component, Get, IntoIter, View};
 
 /// A `dir_light`, whose direction is within the entity's parent.
@@ -22,16 +20,6 @@ pub struct Sun(pub PlacedLight);
 #[derive(Component)]
 pub struct Lamps(pub Vec<PlacedLight>);
 
-/// `terms` are the colour, the ambient term and the specular one.
-fn shining(
-    source: Source,
-    (color, ambient, specular): ([f32; 3], [f32; 3], Option<[f32; 3]>),
-    scale: f32,
-) -> PlacedLight {
-    let [color, ambient, specular] = [color, ambient, specular.unwrap_or(color)].map(|term| Vec3::from(term) * scale);
-    PlacedLight { ambient, specular, ..PlacedLight::plain(source, color) }
-}
-
 /// `part` has the lights, and `stage` the configs.
 pub fn suns<'a>(
     part: &'a Stage,
@@ -39,51 +27,16 @@ pub fn suns<'a>(
     transforms: &'a [Transform],
 ) -> impl Iterator<Item = (u32, Sun)> + 'a {
     part.components::<DirLight>().map(move |(entity, light)| {
-        let units: Lights = stage.config();
-        let transform = &transforms[entity as usize];
-        let source = Source::Directional(orientation::light_direction(transform, &light));
-        let length = Vec3::from(light.direction.unwrap_or(transform.rotation)).length();
-        let scale = units.dir_scale * if units.length_counts && length > 0.0 { length } else { 1.0 };
-        let casts_shadows = light.shadows && stage.shadows.is_some();
-        (
-            entity,
-            Sun(PlacedLight { casts_shadows, ..shining(source, (light.color, light.ambient, light.specular), scale) }),
-        )
+        let placed = PlacedLight::of_sun(&light, &transforms[entity as usize], &stage.config());
+        (entity, Sun(PlacedLight { casts_shadows: light.shadows && stage.shadows.is_some(), ..placed }))
     })
 }
 
 pub fn lamps(part: &Stage, stage: &Stage) -> impl Iterator<Item = (u32, PlacedLight)> {
-    let scale = stage.config::<Lights>().point_scale;
-    // The two kinds have these fields in common, but no type.
-    macro_rules! lamp {
-        ($light:ident, $cone:expr) => {{
-            let source = Source::Lamp { position: Vec3::ZERO, range: $light.range, cone: $cone };
-            let plain = shining(source, ($light.color, $light.ambient, $light.specular), scale);
-            let attenuation = match [$light.constant, $light.linear, $light.quadratic] {
-                [None, None, None] => plain.attenuation,
-                [constant, linear, quadratic] => {
-                    Vec3::new(constant.unwrap_or(1.0), linear.unwrap_or(0.0), quadratic.unwrap_or(0.0))
-                }
-            };
-            PlacedLight { attenuation, casts_shadows: $light.shadows, ..plain }
-        }};
-    }
-    let points = part.components::<PointLight>().map(move |(entity, light)| (entity, lamp!(light, None)));
-    points.chain(part.components::<SpotLight>().map(move |(entity, light)| {
-        let axis = Vec3::from(light.direction).normalize_or(Vec3::NEG_Y);
-        (entity, lamp!(light, Some(Cone { axis, inner: light.angle * (1.0 - light.softness), outer: light.angle })))
-    }))
-}
-
-fn of_node(Light { kind, color, range }: Light, node: Affine3A, model: &ModelLights) -> PlacedLight {
-    let axis = node.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);
-    let lamp = |cone| Source::Lamp { position: node.translation.into(), range, cone };
-    let (source, casts_shadows) = match kind {
-        LightKind::Directional => (Source::Directional(axis), false),
-        LightKind::Point => (lamp(None), model.casts_shadows),
-        LightKind::Spot { inner, outer } => (lamp(Some(Cone { axis, inner, outer })), model.casts_shadows),
-    };
-    PlacedLight { casts_shadows, ..PlacedLight::plain(source, Vec3::from(color) * model.scale) }
+    let [for_points, for_spots]: [Lights; 2] = [stage.config(), stage.config()];
+    let points =
+        part.components::<PointLight>().map(move |(id, light)| (id, PlacedLight::of_point(&light, &for_points)));
+    points.chain(part.components::<SpotLight>().map(move |(id, light)| (id, PlacedLight::of_spot(&light, &for_spots))))
 }
 
 impl Simulation {
@@ -105,11 +58,9 @@ impl Simulation {
         self.world.run(|lamps: View<Lamps>, poses: View<Pose>, previous: View<PreviousPose>| {
             for (id, (Lamps(own), pose)) in (&lamps, &poses).iter().with_id().filter(|(id, _)| !unseen.contains(*id)) {
                 let Pose { position, rotation, .. } = blended(id, pose, &previous, blend);
-                lights.extend(own.iter().map(|&light| {
-                    let Source::Lamp { range, cone, .. } = light.source else { return light };
-                    let cone = cone.map(|cone| Cone { axis: rotation * cone.axis, ..cone });
-                    PlacedLight { source: Source::Lamp { position, range, cone }, owner: Some(id.index()), ..light }
-                }));
+                lights.extend(
+                    own.iter().map(|light| PlacedLight { owner: Some(id.index()), ..light.moved(position, rotation) }),
+                );
             }
         });
         self.world.run(
@@ -119,7 +70,8 @@ impl Simulation {
                     let entity = Affine3A::from_scale_rotation_translation(scale, rotation, position);
                     let posed = machines.get(id).ok().map(|machine| machine.pose(blend));
                     lights.extend(model.lights.iter().map(|&(node, at_rest, light)| {
-                        of_node(light, entity * posed.as_ref().map_or(at_rest, |pose| pose.nodes[node]), model)
+                        let node = entity * posed.as_ref().map_or(at_rest, |pose| pose.nodes[node]);
+                        PlacedLight::of_node(light, node, model.scale, model.casts_shadows)
                     }));
                 }
             },

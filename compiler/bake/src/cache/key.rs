@@ -18,7 +18,7 @@ pub struct Key {
     named: Vec<(String, String)>,
 }
 
-pub(super) fn digest_of(value: &impl Serialize) -> Digest {
+pub fn digest_of(value: &impl Serialize) -> Digest {
     let mut hasher = blake3::Hasher::new();
     ciborium::into_writer(value, &mut hasher).expect("plain data encodes");
     Digest(hasher.finalize().into())

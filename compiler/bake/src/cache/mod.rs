@@ -11,7 +11,7 @@ mod remote;
 
 pub use entry::Entry;
 pub use folder::{CacheFolder, CacheSize, PASSED, USUAL_CACHE_LIMIT};
-pub use key::Key;
+pub use key::{Key, digest_of};
 pub use record::{KnownFiles, Record, path_name};
 pub use remote::RemoteCache;
 

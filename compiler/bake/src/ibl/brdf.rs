@@ -8,6 +8,7 @@ use crate::jobs::Step;
 use crate::texture::BakedTexture;
 use bloss_bundle::texture::{TextureFormat, TextureLayout};
 use bloss_scene::Problem;
+use glam::Vec2;
 use half::f16;
 use rayon::prelude::*;
 use std::f32::consts::PI;
@@ -15,6 +16,28 @@ use wide::f32x4;
 
 const SIZE: u32 = 64;
 const SAMPLES: u32 = 512;
+
+pub struct BrdfTable(Vec<Vec2>);
+
+impl BrdfTable {
+    pub fn new() -> Self {
+        let points = hammersley();
+        let texel = |at: u32| {
+            let [cos_view, roughness] = [at % SIZE, at / SIZE].map(|step| step as f32 / (SIZE - 1) as f32);
+            integrate(cos_view.max(1e-3), (roughness * roughness).max(1e-4), &points).into()
+        };
+        Self((0..SIZE * SIZE).into_par_iter().map(texel).collect())
+    }
+
+    /// Both run from 0 to 1.
+    pub fn at(&self, cos_view: f32, roughness: f32) -> Vec2 {
+        let place = Vec2::new(cos_view, roughness) * (SIZE - 1) as f32;
+        let [x, y] = place.to_array().map(|part| (part as u32).min(SIZE - 2));
+        let row =
+            |y: u32| self.0[(y * SIZE + x) as usize].lerp(self.0[(y * SIZE + x + 1) as usize], place.x - x as f32);
+        row(y).lerp(row(y + 1), place.y - y as f32)
+    }
+}
 
 pub struct BrdfStep;
 
@@ -26,12 +49,8 @@ impl Step for BrdfStep {
     }
 
     fn run(&self) -> Result<BakedTexture, Problem> {
-        let points = hammersley();
-        let texel = |at: u32| {
-            let [cos_view, roughness] = [at % SIZE, at / SIZE].map(|step| step as f32 / (SIZE - 1) as f32);
-            integrate(cos_view.max(1e-3), (roughness * roughness).max(1e-4), &points).map(f16::from_f32)
-        };
-        let texels: Vec<[f16; 2]> = (0..SIZE * SIZE).into_par_iter().map(texel).collect();
+        let texels: Vec<[f16; 2]> =
+            BrdfTable::new().0.iter().map(|texel| texel.to_array().map(f16::from_f32)).collect();
         let layout = TextureLayout { format: TextureFormat::Rg16Float, width: SIZE, height: SIZE, faces: 1, mips: 1 };
         Ok(BakedTexture { layout, bytes: bytemuck::cast_slice(&texels).to_vec() })
     }

@@ -70,18 +70,18 @@ pub fn rgb9e5(mips: &[&Cube], scale: f32) -> BakedTexture {
     let mut words = Vec::with_capacity(mips.iter().map(|cube| cube.texels.len()).sum());
     for cube in mips {
         words.extend(
-            cube.texels.iter().map(|texel| shared_exponent(texel.map(|value| value * scale.recip())).to_le_bytes()),
+            cube.texels.iter().map(|texel| shared_exponent(texel.map(|value| value * scale.recip()), 9).to_le_bytes()),
         );
     }
     BakedTexture { layout: layout(mips[0], mips.len(), TextureFormat::Rgb9e5), bytes: words.into_flattened() }
 }
 
-/// Three 9-bit mantissas, and one 5-bit exponent `e` that scales them by 2^(e − 24).
-fn shared_exponent(color: [f32; 3]) -> u32 {
-    // The margin picks the next exponent for a mantissa that would round up to 512.
-    let largest = color[0].max(color[1]).max(color[2]) * (1.0 + 1.0 / 1000.0);
+/// Three mantissas of so many bits, and one 5-bit exponent `e` that scales them by 2^(e − 15 − `bits`).
+pub fn shared_exponent(color: [f32; 3], bits: u32) -> u32 {
+    // The margin picks the next exponent for a mantissa that would round up past its bits.
+    let largest = color[0].max(color[1]).max(color[2]) * (1.0 + (512 >> bits) as f32 / 1000.0);
     let exponent = (largest.to_bits() >> 23).saturating_sub(127 - 16).min(31);
-    let inverse_step = f32::from_bits((127 + 24 - exponent) << 23);
-    let [red, green, blue] = color.map(|value| ((value * inverse_step + 0.5) as u32).min(511));
-    red | green << 9 | blue << 18 | exponent << 27
+    let inverse_step = f32::from_bits((127 + 15 + bits - exponent) << 23);
+    let [red, green, blue] = color.map(|value| ((value * inverse_step + 0.5) as u32).min((1 << bits) - 1));
+    red | green << bits | blue << (2 * bits) | exponent << (3 * bits)
 }

@@ -8,22 +8,25 @@ mod night;
 mod one_line;
 mod panorama;
 mod prefilter;
+mod sun;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub(crate) use brdf::BrdfStep;
+pub(crate) use brdf::{BrdfStep, BrdfTable};
 pub(crate) use daylight::Daylight;
+pub(crate) use encode::shared_exponent;
+pub(crate) use panorama::Panorama;
 
 use crate::Quality;
 use crate::blob::Blob;
 use crate::cache::Key;
 use crate::jobs::{Bulky, Step};
 use crate::texture::BakedTexture;
+use bloss_bundle::light::LiftedSun;
 use bloss_bundle::texture::TextureLayout;
 use bloss_scene::{Code, Problem};
 use cube::Cube;
-use panorama::Panorama;
 use serde::{Deserialize, Serialize};
 use tree::LightTree;
 
@@ -44,6 +47,43 @@ pub(crate) struct EnvironmentStep {
     pub quality: Quality,
     /// Caps the side of a panorama's sky cube.
     pub max_size: Option<u32>,
+    /// The background keeps all the detail of a small panorama, as a traced picture does.
+    pub is_sharp: bool,
+    pub lifts_sun: bool,
+    /// The scene has asked for that in so many words.
+    pub demands_sun: bool,
+}
+
+pub(crate) struct Skies {
+    pub visible: Panorama,
+    /// What lights the scene, if that is another.
+    own_lighting: Option<Panorama>,
+    pub sun: Option<LiftedSun>,
+}
+
+impl Skies {
+    pub fn lighting(&self) -> &Panorama {
+        self.own_lighting.as_ref().unwrap_or(&self.visible)
+    }
+}
+
+impl EnvironmentStep {
+    pub fn skies(&self, lifts_sun: bool) -> Result<Skies, Problem> {
+        let is_draft = self.quality == Quality::Draft;
+        let (visible, own_lighting) = match &self.source {
+            EnvironmentSource::Panorama(file) => (Panorama::decode(&file.read()?)?, None),
+            EnvironmentSource::Daylight(daylight) => {
+                let width = if is_draft { 512 } else { 1024 };
+                // A `dir_light` gives the sun's light already, so then it is only seen in the sky.
+                (daylight.panorama(width, true), (!daylight.sun_lights_scene).then(|| daylight.panorama(width, false)))
+            }
+            EnvironmentSource::Night => {
+                (night::panorama(if is_draft { 1024 } else { 2048 }), Some(night::panorama(512)))
+            }
+        };
+        let (sunless, sun) = lifts_sun.then(|| sun::lift(own_lighting.as_ref().unwrap_or(&visible))).flatten().unzip();
+        Ok(Skies { visible, own_lighting: sunless.or(own_lighting), sun })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,6 +92,8 @@ pub(crate) struct BakedEnvironment {
     pub specular: BakedTexture,
     pub irradiance: BakedTexture,
     pub scale: f32,
+    pub sun: Option<LiftedSun>,
+    has_no_sun: bool,
     source_size: (usize, usize),
 }
 
@@ -65,7 +107,12 @@ impl Step for EnvironmentStep {
     type Output = BakedEnvironment;
 
     fn key(&self) -> Key {
-        let settings = serde_json::json!({ "quality": self.quality, "max_size": self.max_size });
+        let settings = serde_json::json!({
+            "quality": self.quality,
+            "max_size": self.max_size,
+            "sharp_sky": self.is_sharp,
+            "lift_sun": if self.demands_sun { Some(true) } else { (!self.lifts_sun).then_some(false) },
+        });
         match &self.source {
             EnvironmentSource::Panorama(file) => Key::new("panorama 3", &settings, [file.digest()]),
             EnvironmentSource::Daylight(daylight) => Key::new("daylight 2", &(settings, daylight), []),
@@ -74,22 +121,10 @@ impl Step for EnvironmentStep {
     }
 
     fn run(&self) -> Result<BakedEnvironment, Problem> {
-        Ok(match &self.source {
-            EnvironmentSource::Panorama(file) => {
-                let baked = bake(&Panorama::decode(&file.read()?)?, None, self.quality);
-                BakedEnvironment { sky: capped(baked.sky, self.max_size), ..baked }
-            }
-            EnvironmentSource::Daylight(daylight) => {
-                let width = if self.quality == Quality::Draft { 512 } else { 1024 };
-                // A `dir_light` gives the sun's light already, so then it is only seen in the sky.
-                let sunless = (!daylight.sun_lights_scene).then(|| daylight.panorama(width, false));
-                bake(&daylight.panorama(width, true), sunless.as_ref(), self.quality)
-            }
-            EnvironmentSource::Night => {
-                let width = if self.quality == Quality::Draft { 1024 } else { 2048 };
-                bake(&night::panorama(width), Some(&night::panorama(512)), self.quality)
-            }
-        })
+        let skies = self.skies(self.lifts_sun)?;
+        let baked = bake(&skies.visible, skies.own_lighting.as_ref(), self.quality, self.is_sharp);
+        let has_no_sun = self.demands_sun && skies.sun.is_none();
+        Ok(BakedEnvironment { sky: capped(baked.sky, self.max_size), sun: skies.sun, has_no_sun, ..baked })
     }
 
     fn verify(&self) -> Result<Vec<Problem>, Problem> {
@@ -102,7 +137,11 @@ impl Step for EnvironmentStep {
     }
 
     fn warnings(output: &BakedEnvironment) -> Vec<Problem> {
-        shape_warnings(output.source_size)
+        let message = "it has no hard sun to lift";
+        let help =
+            "a hard sun has a tenth of all the light within 5°; remove `lift_sun`, and add a `dir_light` for shadows";
+        let sunless = output.has_no_sun.then(|| Problem::new(Code::NoEffect, message, help));
+        shape_warnings(output.source_size).into_iter().chain(sunless).collect()
     }
 }
 
@@ -124,14 +163,16 @@ fn shape_warnings((width, height): (usize, usize)) -> Vec<Problem> {
 
 /// The roughness that a mip of the specular cube is filtered for. The mips crowd towards the
 /// smooth end, where a small change of roughness shows most.
-fn mip_roughness(mip: u32) -> f32 {
+pub(crate) fn mip_roughness(mip: u32) -> f32 {
     libm::powf(mip as f32 / (SPECULAR_MIPS - 1) as f32, 4.0 / 3.0)
 }
 
 /// Bakes `visible` as the sky, and lights with it too unless `lighting` is given.
-fn bake(visible: &Panorama, lighting: Option<&Panorama>, quality: Quality) -> BakedEnvironment {
+fn bake(visible: &Panorama, lighting: Option<&Panorama>, quality: Quality, is_sharp: bool) -> BakedEnvironment {
     let (specular_size, sky_size) = match quality {
         Quality::Draft => (128, (visible.width / 4).min(256)),
+        Quality::Normal | Quality::Best if is_sharp && visible.width <= 1024 => (256, visible.width),
+        Quality::Normal if is_sharp => (256, 1024),
         Quality::Normal => (256, (visible.width / 4).min(1024)),
         Quality::Best => (256, (visible.width / 2).min(2048)),
     };
@@ -155,6 +196,8 @@ fn bake(visible: &Panorama, lighting: Option<&Panorama>, quality: Quality) -> Ba
         specular: encode::rgb9e5(&Vec::from_iter([mirror].into_iter().chain(&rough)), scale),
         irradiance: encode::rgb9e5(&[&irradiance], scale),
         scale,
+        sun: None,
+        has_no_sun: false,
         source_size: (visible.width, visible.height),
     }
 }

@@ -4,6 +4,7 @@ use super::cube::{Cube, coordinate, face_point};
 use crate::import;
 use crate::texture::srgb;
 use bloss_scene::Problem;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use wide::f32x4;
@@ -32,6 +33,25 @@ impl Panorama {
             image.into_rgb8().pixels().map(|texel| texel.0.map(srgb::to_linear)).collect()
         };
         Ok(Self { width, height, texels })
+    }
+
+    /// Where a direction is in any panorama, from 0 to 1.
+    pub fn place(Vec3 { x, y, z }: Vec3) -> Vec2 {
+        let angles =
+            atan2(f32x4::from_array([z, (x * x + z * z).sqrt(), 0.0, 0.0]), f32x4::from_array([x, y, 1.0, 1.0]));
+        Vec2::from_slice(angles.as_array()) / Vec2::new(TAU, PI) + Vec2::new(0.5, 0.0)
+    }
+
+    pub fn direction(place: Vec2) -> Vec3 {
+        let ((sin, cos), (across, up)) = (libm::sincosf((place.x - 0.5) * TAU), libm::sincosf(place.y * PI));
+        Vec3::new(cos * across, up, sin * across)
+    }
+
+    /// A bilinear sample.
+    pub fn at(&self, place: Vec2) -> Vec3 {
+        let (across, down) = ((place.x + 1.0) * self.width as f32 - 0.5, (place.y * self.height as f32 - 0.5).max(0.0));
+        let [a, b, c, d] = self.corners(across as usize, down as usize).map(|texel| Vec3::from_slice(texel.as_array()));
+        a.lerp(b, across.fract()).lerp(c.lerp(d, across.fract()), down.fract())
     }
 
     /// Averages the panorama over each texel of a cube. The samples are at most half a source
@@ -91,7 +111,7 @@ impl Panorama {
                     let first = top * below + 3 * left;
                     let [a, b, c, d] = match (pair(first), pair(first + below)) {
                         (Some([a, b]), Some([c, d])) if left + 1 < self.width => [a, b, c, d],
-                        _ => self.corners_at_edge(left, top),
+                        _ => self.corners(left, top),
                     };
                     let (upper, lower) = (a + (b - a) * across[lane], c + (d - c) * across[lane]);
                     sum += upper + (lower - upper) * down[lane];
@@ -102,8 +122,7 @@ impl Panorama {
         }
     }
 
-    #[cold]
-    fn corners_at_edge(&self, left: usize, top: usize) -> [f32x4; 4] {
+    fn corners(&self, left: usize, top: usize) -> [f32x4; 4] {
         [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| {
             let [red, green, blue] = self.texels[(top + y).min(self.height - 1) * self.width + (left + x) % self.width];
             f32x4::from_array([red, green, blue, 0.0])

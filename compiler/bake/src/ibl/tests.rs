@@ -88,7 +88,7 @@ fn filtered(baked: &BakedEnvironment) -> Vec<(Cube, f64)> {
 /// The RMS and the worst relative error of each filtered cube, at random texels and around its brightest.
 fn errors(image: &Panorama) -> Vec<(f64, f64)> {
     use rayon::prelude::*;
-    let (baked, lights) = (bake(image, None, Quality::Normal), lights(image));
+    let (baked, lights) = (bake(image, None, Quality::Normal, false), lights(image));
     assert_eq!((baked.specular.layout.width, baked.specular.layout.mips), (256, 6));
     let mut random = fastrand::Rng::with_seed(1);
     let measure = |(cube, roughness): (Cube, f64)| {
@@ -123,7 +123,7 @@ fn a_sun_too_bright_for_half_floats_keeps_its_energy_in_every_mip() {
         let mut image = panorama(width, |_| DVec3::ONE);
         image.texels[width / 5 * width + width / 3] = [sun; 3];
         let expected: f64 = lights(&image).iter().map(|(_, radiance, solid_angle)| radiance.y * solid_angle).sum();
-        let baked = bake(&image, None, Quality::Normal);
+        let baked = bake(&image, None, Quality::Normal, false);
         let mirror = stored(&baked.specular, 0, baked.scale);
         for cube in filtered(&baked).into_iter().map(|(cube, _)| cube).chain([mirror]) {
             let ratio = energy(&cube) / expected;
@@ -138,7 +138,7 @@ fn a_sun_too_bright_for_half_floats_keeps_its_energy_in_every_mip() {
 
 #[test]
 fn sky_mirror_and_irradiance_agree_with_the_panorama_on_every_direction() {
-    let baked = bake(&panorama(256, |way| way + 2.0), None, Quality::Draft);
+    let baked = bake(&panorama(256, |way| way + 2.0), None, Quality::Draft, false);
     // The cosine lobe shrinks a linear gradient to two thirds.
     for (texture, gradient) in [(&baked.sky, 1.0), (&baked.specular, 1.0), (&baked.irradiance, 2.0 / 3.0)] {
         let cube = stored(texture, 0, baked.scale);

@@ -79,6 +79,16 @@ impl Step for MeshStep {
     }
 
     fn run(&self) -> Result<BakedMesh, Problem> {
+        self.bake(self.settings.lods)
+    }
+}
+
+impl MeshStep {
+    pub fn unsimplified(&self) -> Result<BakedMesh, Problem> {
+        self.bake(0)
+    }
+
+    fn bake(&self, lods: usize) -> Result<BakedMesh, Problem> {
         let source = self.geometry.get()?;
         let geometry = deformation::with_normals_to_morph(&source);
         let deformers = deformation::Deformers::of(&geometry, self.settings.joint_count);
@@ -87,8 +97,7 @@ impl Step for MeshStep {
             Topology::Triangles => {
                 let (vertices, indices) = vertices::welded(vertices, indices);
                 let grid = || deformers.is_none().then(|| quantise::position_grid(&vertices, &indices)).flatten();
-                let ((mut indices, lods), positions) =
-                    rayon::join(|| lod::chain(&vertices, &indices, self.settings.lods), grid);
+                let ((mut indices, lods), positions) = rayon::join(|| lod::chain(&vertices, &indices, lods), grid);
                 // Fetch order follows the indices, so it comes after they are in cache order.
                 (order::for_fetching(&vertices, &mut indices), indices, lods, positions)
             }

@@ -8,16 +8,19 @@ pub use unwritten::Unwritten;
 
 use crate::collision::BakedCollision;
 use crate::jobs::{Baked, Piece};
-use crate::plan::Plan;
-use bloss_bundle::BundleWriter;
+use crate::plan::{Plan, PlannedLight};
 use bloss_bundle::assets::{Environment, Slot};
-use bloss_bundle::container::{CLIP, COLLISION, CULLING, FONT, Layout, MESH, SOUND, SectionKind, TEXTURE};
+use bloss_bundle::container::{
+    CLIP, COLLISION, CULLING, FONT, ILLUMINATION, Layout, MESH, SOUND, SectionKind, TEXTURE,
+};
 use bloss_bundle::font::Font;
+use bloss_bundle::illumination::Illumination;
 use bloss_bundle::mesh::{CollisionMesh, Mesh};
 use bloss_bundle::schema::Custom;
 use bloss_bundle::sound::Sound;
 use bloss_bundle::stage::Stage;
 use bloss_bundle::texture::{Texture, TextureLayout};
+use bloss_bundle::{Bundle, BundleWriter};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -52,8 +55,14 @@ impl Packer {
     }
 }
 
-/// `components` are the project's own.
-pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, components: &[Custom]) -> Layout<Piece> {
+/// `components` are the project's own. The light of `earlier` stands in for any that is postponed.
+pub fn bundle(
+    stages: &[bloss_scene::Stage],
+    plan: &Plan,
+    baked: Baked,
+    components: &[Custom],
+    earlier: Option<&Bundle>,
+) -> Layout<Piece> {
     let (mut packer, mut texture_of_job, mut generated) = (Packer::default(), Vec::new(), Vec::new());
     for mut map in baked.textures {
         texture_of_job.push(packer.texture(map.output.texture.layout, map.next_piece(), map.name));
@@ -61,6 +70,7 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, componen
     for mut texture in baked.generated {
         generated.push(packer.texture(texture.output.layout, texture.next_piece(), texture.name));
     }
+    let suns: Vec<_> = baked.environments.iter().map(|done| done.output.sun).collect();
     for mut done in baked.environments {
         let cubes =
             [(&done.output.sky, ""), (&done.output.specular, "#specular"), (&done.output.irradiance, "#irradiance")];
@@ -93,6 +103,12 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, componen
             (each.output.mesh.triangle_count > 0).then(|| packer.collision(each.next_piece(), &each.output.mesh))
         })
         .collect();
+    let lights = baked.illumination.into_iter().map(|mut each| {
+        each.output
+            .facts
+            .map(|facts| Illumination { section: packer.section(ILLUMINATION, each.next_piece()), ..facts })
+    });
+    let lights: Vec<Option<Illumination>> = lights.collect();
 
     let mut writer = packer.writer;
     writer.manifest.models.clone_from(&plan.models);
@@ -114,7 +130,18 @@ pub fn bundle(stages: &[bloss_scene::Stage], plan: &Plan, baked: Baked, componen
         let navmesh = assets.navmesh.and_then(|job| navmeshes[job as usize]);
         let tree = culling::tree(checked, assets, &writer.manifest);
         let culling = tree.map(|tree| writer.container.add(CULLING, false, tree.encode()));
-        writer.add_stage(&Stage { navmesh, culling, ..stages::stage(checked, assets, &plan.models, &texture_of_job) });
+        let illumination = match assets.illumination {
+            Some(PlannedLight::Job(job)) => lights[job],
+            Some(PlannedLight::Postponed) => earlier.and_then(|earlier| {
+                let facts = earlier.stages()[earlier.stage_index(&checked.name)?].illumination?;
+                let section = writer.container.add(ILLUMINATION, true, earlier.section(facts.section).to_vec());
+                Some(Illumination { section, ..facts })
+            }),
+            None => None,
+        };
+        let sun = assets.environment.and_then(|job| suns[job as usize]);
+        let stage = stages::stage(checked, assets, &plan.models, &texture_of_job, sun);
+        writer.add_stage(&Stage { navmesh, culling, illumination, ..stage });
     }
     writer.lay_out()
 }

@@ -3,9 +3,10 @@
 use crate::plan::{Asset, StagePlan};
 use crate::view;
 use bloss_bundle::assets::Model;
-use bloss_bundle::configs::{Game, Input, Navigation};
+use bloss_bundle::configs::{Game, GlobalIllumination, Input, Navigation};
 use bloss_bundle::hierarchy::Link;
 use bloss_bundle::input::Bindings;
+use bloss_bundle::light::LiftedSun;
 use bloss_bundle::schema::Declared;
 use bloss_bundle::stage::{CollisionBinding, Drawable, Reference, Stage, Table};
 use bloss_scene::Record;
@@ -80,7 +81,13 @@ fn entities(checked: &bloss_scene::Stage, range: Range<u32>, plan: &StagePlan, t
     }
 }
 
-pub fn stage(checked: &bloss_scene::Stage, plan: &StagePlan, models: &[Model], texture_of_job: &[u32]) -> Stage {
+pub fn stage(
+    checked: &bloss_scene::Stage,
+    plan: &StagePlan,
+    models: &[Model],
+    texture_of_job: &[u32],
+    lifted_sun: Option<LiftedSun>,
+) -> Stage {
     let (placed, all) = (checked.placed().len() as u32, checked.entities.len() as u32);
     let starts: Vec<u32> =
         (placed..all).filter(|&id| checked.entities[id as usize].outer.is_none()).chain([all]).collect();
@@ -91,7 +98,8 @@ pub fn stage(checked: &bloss_scene::Stage, plan: &StagePlan, models: &[Model], t
     });
     // A stage that has no use for these is not made to carry them.
     let is_left_out = |config: &Record| {
-        [Game::NAME, Navigation::NAME].contains(&config.name()) && config.origins.iter().all(Option::is_none)
+        [Game::NAME, GlobalIllumination::NAME, Navigation::NAME].contains(&config.name())
+            && config.origins.iter().all(Option::is_none)
     };
     let framing = view::framing(checked, plan, models);
     Stage {
@@ -103,7 +111,8 @@ pub fn stage(checked: &bloss_scene::Stage, plan: &StagePlan, models: &[Model], t
             .map(|config| one_row(config, plan))
             .collect(),
         environment: plan.environment,
-        shadows: view::shadow_plan(checked, framing.as_ref()),
+        shadows: view::shadow_plan(checked, framing.as_ref(), lifted_sun.is_some()),
+        lifted_sun,
         framing,
         bindings: checked.bindings(),
         prefabs: prefabs.collect(),

@@ -38,7 +38,7 @@ fn read(Piece { blob, maker }: &Piece, cache: &Cache, tally: &mut Tally) -> io::
     }
     tally.cached = tally.cached.saturating_sub(1);
     tally.baked.push(BakedAsset::new(label, if is_gone { "it left the cache during the build" } else { DAMAGED }));
-    let entry = task.bake().map_err(|problem| io::Error::other(problem.within(&label.name).message))?;
+    let entry = task.bake(&()).map_err(|problem| io::Error::other(problem.within(&label.name).message))?;
     cache.store(&label.key, &entry);
     let differs = || io::Error::other(format!("`{}` is not what the cache had; build again", label.name));
     entry.bulk.get(index).filter(|new| new.digest() == blob.digest()).ok_or_else(differs)?.load()

@@ -5,6 +5,7 @@ mod clips;
 mod colliders;
 mod dressing;
 mod environment;
+mod illumination;
 mod layers;
 mod links;
 mod media;
@@ -18,6 +19,9 @@ mod shaders;
 mod sprites;
 mod terrains;
 mod textures;
+mod tracing;
+
+pub use illumination::PlannedLight;
 
 use crate::blob::Scratch;
 use crate::collision::CollisionStep;
@@ -62,6 +66,7 @@ pub struct StagePlan {
     pub references: Vec<Reference>,
     pub environment: Option<u32>,
     pub navmesh: Option<u32>,
+    pub illumination: Option<PlannedLight>,
     /// A script of it uses `navigation`.
     finds_paths: bool,
     /// The drawable and the node of the camera that a `model` asks for.

@@ -52,7 +52,7 @@ impl Usage {
         }
     }
 
-    fn shows_alpha(self) -> bool {
+    pub fn shows_alpha(self) -> bool {
         matches!(self, Self::Blended | Self::Masked { .. })
     }
 
@@ -112,6 +112,21 @@ impl TextureStep {
         });
         let warnings = self.settings.size_warnings(image.dimensions()).into_iter().chain(clipped).collect();
         Ok((image, warnings))
+    }
+
+    /// The first of its mips that is no longer than `longest`, uncompressed.
+    pub fn reduced(&self, longest: u32) -> Result<RgbaImage, Problem> {
+        let image = self.compose()?.0;
+        let size = self.settings.stored_size(image.dimensions());
+        let (first, mut levels) = (usize::from(size != image.dimensions()), mips::chain(image, self.usage, size));
+        if let Usage::Masked { cutoff } = self.usage {
+            alpha::keep_coverage(&mut levels, cutoff);
+        }
+        Ok(levels
+            .into_iter()
+            .skip(first)
+            .find(|level| level.width().max(level.height()) <= longest)
+            .unwrap_or_default())
     }
 }
 

@@ -3,7 +3,9 @@
 use super::markers::Marker;
 use bloss_bundle::components::Material;
 use bloss_bundle::container::{self, ENTRY_BYTES, FORMAT_VERSION, HEADER_BYTES};
+use bloss_bundle::illumination::Illumination;
 use bloss_bundle::input::Bindings;
+use bloss_bundle::light::LiftedSun;
 use bloss_bundle::schema::{Declared, Registry, Repetition, Value};
 use bloss_bundle::sheet::SpriteSheet;
 use bloss_bundle::stage::{self, ShadowPlan, Table};
@@ -79,6 +81,18 @@ pub struct Stage<'a> {
     pub prefabs: Vec<Entity<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub navmesh_triangles: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baked_light: Option<BakedLight>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifted_sun: Option<LiftedSun>,
+}
+
+#[derive(Serialize)]
+pub struct BakedLight {
+    pub probes: u32,
+    pub reflection_probes: u32,
+    pub spacing: f32,
+    pub bytes: usize,
 }
 
 #[derive(Serialize)]
@@ -264,8 +278,19 @@ impl<'a> Summary<'a> {
 pub fn bytes_by_kind(bundle: &Bundle) -> Vec<(&'static str, usize)> {
     let sections = bundle.sections();
     let table_end = HEADER_BYTES + sections.len() * ENTRY_BYTES;
-    let names =
-        ["manifest", "stages", "meshes", "textures", "collision", "clips", "fonts", "sounds", "culling", "unknown"];
+    let names = [
+        "manifest",
+        "stages",
+        "meshes",
+        "textures",
+        "collision",
+        "clips",
+        "fonts",
+        "sounds",
+        "culling",
+        "light",
+        "unknown",
+    ];
     let (mut totals, kinds) = (names.map(|name| (name, 0)), container::KNOWN_KINDS);
     let (mut padding, mut end) = (0, table_end);
     for section in sections {
@@ -323,6 +348,10 @@ impl<'a> Stage<'a> {
             navmesh_triangles: stage
                 .navmesh
                 .map(|mesh| bundle.manifest().collision_meshes[mesh as usize].triangle_count),
+            baked_light: stage.illumination.map(|Illumination { section, probes, reflection_probes, spacing }| {
+                BakedLight { probes, reflection_probes, spacing, bytes: bundle.section(section).len() }
+            }),
+            lifted_sun: stage.lifted_sun,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A summary as tables for people.
 
-use super::summary::{Model, Summary};
+use super::summary::{BakedLight, Model, Summary};
 use std::collections::HashSet;
 
 /// Lays rows out under a heading. The first column is text and the rest are aligned to the right.
@@ -122,10 +122,21 @@ pub fn render(summary: &Summary) -> String {
         .scripts
         .iter()
         .map(|script| [script.source.to_owned(), script.lines.to_string(), script.parameters.join(", ")]);
+    let lights = summary.stages.iter().filter_map(|stage| {
+        let BakedLight { probes, reflection_probes, spacing, bytes } = stage.baked_light.as_ref()?;
+        Some([
+            stage.name.to_owned(),
+            probes.to_string(),
+            format!("{spacing:.3} m"),
+            reflection_probes.to_string(),
+            bytes.to_string(),
+        ])
+    });
     let parts = [
         Some(format!("bloss bundle, format version {}", summary.format_version)),
         table(["Part", "Bytes", "Share"], kinds),
         table(["Stage", "Entities", "Shadows", "Bytes"], stages),
+        table(["Baked light", "Probes", "Spacing", "Reflection probes", "Bytes"], lights),
         models("Model", &summary.models),
         models("Shape", &summary.shapes),
         table(["Texture", "Format", "Size", "Mips", "Bytes"], textures),

@@ -2,12 +2,14 @@
 
 mod panel;
 
-use crate::arguments::Compile;
+use crate::arguments::{Build, Compile};
+use crate::progress::Bar;
 use crate::{Failure, commands, report};
-use bloss_bake::{Compilation, Goal, Stamps};
+use bloss_bake::{Compilation, Goal, Light, Options, Progress, Stamps};
+use bloss_bundle::Bundle;
 use bloss_player::{Reload, Reloading};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -19,15 +21,18 @@ const REST_PER_LOOK: u32 = 20;
 const MOST_SHOWN: usize = 10;
 
 /// The thread lasts as long as the process.
-pub fn watch(arguments: Compile, mut stamps: Stamps) -> Reloading {
+/// An edit is shown at once with the light that `shown` has, and again when its own light is baked.
+pub fn watch(arguments: Compile, mut shown: Bundle, mut stamps: Stamps) -> Reloading {
     let (window, reloads) = mpsc::channel();
     thread::spawn(move || {
-        let mut last_complaint = String::new();
+        let (mut last_complaint, mut owes_light) = (String::new(), false);
         loop {
-            let settled = wait_for_change(&stamps);
-            let started = Instant::now();
-            let built = catch_unwind(AssertUnwindSafe(|| commands::compile_quietly(&arguments.build, Goal::Bundle)));
-            let Ok(Ok(mut compilation)) = built else {
+            let bakes_light = std::mem::take(&mut owes_light);
+            let settled = if bakes_light { stamps.clone() } else { wait_for_change(&stamps) };
+            let (started, light) =
+                (Instant::now(), if bakes_light { Light::Baked } else { Light::Postponed(Some(shown.clone())) });
+            let Some(built) = build(&arguments.build, light, &settled) else { continue };
+            let Ok(mut compilation) = built else {
                 stamps = settled;
                 _ = window.send(Reload::Failed("error: bloss could not build this; the terminal says why".to_owned()));
                 continue;
@@ -47,11 +52,15 @@ pub fn watch(arguments: Compile, mut stamps: Stamps) -> Reloading {
             if compilation.bundle.is_none() && complaint == last_complaint {
                 continue;
             }
-            let bundle = report::diagnostics(&compilation, &arguments)
-                .and_then(|()| commands::in_memory(&mut compilation, "Reloaded", started));
+            let bundle = report::diagnostics(&compilation, &arguments).and_then(|()| {
+                commands::in_memory(&mut compilation, if bakes_light { "Relit" } else { "Reloaded" }, started)
+            });
             last_complaint = if bundle.is_ok() { String::new() } else { complaint.clone() };
             _ = window.send(match bundle {
-                Ok(bundle) => Reload::Built(Box::new(bundle)),
+                Ok(bundle) => {
+                    (shown, owes_light) = (bundle.clone(), compilation.lacks_light);
+                    Reload::Built(Box::new(bundle))
+                }
                 Err(Failure::Message(message)) => {
                     report::error(&format!("{message}; the window keeps the last good scene"));
                     Reload::Failed(if complaint.is_empty() { format!("error: {message}") } else { complaint })
@@ -61,6 +70,24 @@ pub fn watch(arguments: Compile, mut stamps: Stamps) -> Reloading {
         }
     });
     Reloading { reloads, painter: panel::paint }
+}
+
+/// `None` if the files changed while light was baked, which is then given up. An error means a panic.
+fn build(build: &Build, light: Light, stamps: &Stamps) -> Option<Result<Compilation, ()>> {
+    let (bar, is_long) = (&Bar::new(), matches!(light, Light::Baked));
+    let (options, (alive, done)) = (Options { light, ..build.options() }, mpsc::channel::<()>());
+    let built = thread::scope(|scope| {
+        scope.spawn(move || {
+            while is_long && done.recv_timeout(4 * PAUSE) == Err(RecvTimeoutError::Timeout) {
+                if stamps.renewed() != *stamps {
+                    return bar.cancel();
+                }
+            }
+        });
+        let _alive = alive;
+        catch_unwind(AssertUnwindSafe(|| commands::compile_with(build, Goal::Bundle, &options, bar)))
+    });
+    (!bar.is_cancelled()).then(|| built.ok().and_then(Result::ok).ok_or(()))
 }
 
 /// Returns the stamps once they have stopped changing.

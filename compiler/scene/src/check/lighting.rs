@@ -2,8 +2,8 @@
 
 use super::rules::{all_without_effect, no_effect};
 use crate::{Diagnostic, Record, Stage};
-use bloss_bundle::components::{DirLight, Material, PointLight, Shading, SpotLight, Terrain};
-use bloss_bundle::configs::{AmbientOcclusion, Render, RenderPath};
+use bloss_bundle::components::{DirLight, Material, Model, PointLight, Shading, SpotLight, Terrain};
+use bloss_bundle::configs::{AmbientOcclusion, Environment, GlobalIllumination, Render, RenderPath};
 use bloss_bundle::schema::Declared;
 
 /// The terms of a light that only Blinn-Phong reads. Bloss1's files must write them all, and those at the
@@ -19,6 +19,30 @@ const COLOR_ONLY: &str =
     "physically based shading uses `color` alone; `<render> { shading: blinn_phong; }` uses this too";
 const INVERSE_SQUARE: &str =
     "light falls off with the square of the distance, except with `<render> { shading: blinn_phong; }`";
+
+/// With baked light, a lamp that shone through walls would undo it, so lamps cast shadows unless told not to.
+pub(super) fn settle_shadows(stage: &mut Stage) {
+    let placed = if stage.config::<GlobalIllumination>().enabled { stage.placed_count } else { 0 };
+    for record in stage.entities[..placed].iter_mut().flat_map(|entity| &mut entity.components) {
+        let field = match record.name() {
+            PointLight::NAME => "shadows",
+            Model::NAME => "light_shadows",
+            _ => continue,
+        };
+        if record.origin(field).is_none() {
+            record.set(field, &true);
+        }
+    }
+}
+
+/// Warns of those of the fields that are written in the file that switches their config off. Another file may
+/// switch off what this one sets.
+fn switched_off(record: &Record, fields: [&str; 2], reason: &str, found: &mut Vec<Diagnostic>) {
+    let file = |field| record.origin(field).map(|span| span.file);
+    let fields: Vec<&str> =
+        fields.into_iter().filter(|field| file("enabled").is_none_or(|off| Some(off) == file(field))).collect();
+    all_without_effect(record, &fields, reason, found);
+}
 
 pub(super) fn check(stage: &Stage, found: &mut Vec<Diagnostic>) {
     let records = || stage.entities.iter().flat_map(|entity| &entity.components);
@@ -51,11 +75,17 @@ pub(super) fn check(stage: &Stage, found: &mut Vec<Diagnostic>) {
         .config_record::<AmbientOcclusion>()
         .filter(|record| record.read::<AmbientOcclusion>().enabled == Some(false))
     {
-        // Another file may switch off what this one sets.
-        let is_beside =
-            |field: &&str| record.origin(field).map(|span| span.file) == record.origin("enabled").map(|span| span.file);
-        let fields: Vec<&str> = ["radius", "strength"].into_iter().filter(is_beside).collect();
-        all_without_effect(record, &fields, "`enabled` is false", found);
+        switched_off(record, ["radius", "strength"], "`enabled` is false", found);
+    }
+    if let Some(record) =
+        stage.config_record::<GlobalIllumination>().filter(|record| !record.read::<GlobalIllumination>().enabled)
+    {
+        switched_off(record, ["spacing", "probes"], "nothing is baked without `enabled: true`", found);
+    }
+    if let Some(record) = stage.config_record::<Environment>()
+        && let Environment { map: None, sky: None, lift_sun: Some(true), .. } = record.read()
+    {
+        found.extend(no_effect(record, "lift_sun", "only a `map` or a `sky` can have a sun"));
     }
 }
 

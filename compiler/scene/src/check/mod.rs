@@ -141,6 +141,7 @@ pub fn check(
         relations::resolve(&mut stage, diagnostics);
         testing::resolve(&mut stage, &tests, sources, diagnostics);
         index.iter_mut().for_each(|index| index.note_stage(&stage, &Directory::new(&stage), sources));
+        lighting::settle_shadows(&mut stage);
         rules::stage(&stage, diagnostics);
         if stages.iter().any(|earlier| earlier.name == stage.name) {
             let message = format!("two stages are named `{}`", stage.name);

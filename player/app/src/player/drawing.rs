@@ -5,6 +5,7 @@ use super::graphics::Graphics;
 use crate::Error;
 use bloss_bundle::Bounds;
 use bloss_bundle::configs::PostPass;
+use bloss_bundle::light::{PlacedLight, Source};
 use bloss_bundle::rig::Posture;
 use bloss_bundle::switches::DebugView;
 use bloss_render::{
@@ -148,6 +149,10 @@ fn whole_frame(simulation: &Simulation, settings: Settings) -> Frame {
 fn describe(simulation: &Simulation, blend: f32, frame: &mut Frame) {
     frame.seconds = simulation.seconds_at(blend);
     simulation.fill_lights(blend, &mut frame.lights);
+    // Only one light has the sun's shadow maps.
+    let is_caster = |light: &PlacedLight| light.casts_shadows && matches!(light.source, Source::Directional(_));
+    let casts_shadows = frame.settings.shadows.is_some() && !frame.lights.iter().any(is_caster);
+    frame.lights.extend(frame.settings.lifted_sun.map(|sun| PlacedLight { casts_shadows, ..sun }));
     simulation.fill_models(blend, frame.scenery.is_none(), &mut frame.instances);
     simulation.fill_emitters(blend, &mut frame.emitters);
     frame.waters.clear();

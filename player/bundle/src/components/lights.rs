@@ -17,6 +17,15 @@ declare! {
         shadows: bool = true;
     }
     .positional("ambient color specular");
+
+    /// Says whether the entity, and those nested in it, are [part of the baked light](illumination.md#what-is-baked).
+    /// Without it they are, unless they can move, change or vanish.
+    Component "baked" as Baked {
+        /// `false` leaves them out. They are still lit by it.
+        value: bool = true;
+    }
+    .positional("value")
+    .fixed();
 }
 
 /// Declares the lights that stand somewhere, which start with the same fields.
@@ -51,7 +60,7 @@ macro_rules! lamps {
 lamps! {
     /// [Light](lighting.md) from the entity's position.
     "point_light" as PointLight("ambient color specular constant linear quadratic") {
-        /// Whether it [casts shadows](lighting.md#shadows).
+        /// Whether it [casts shadows](lighting.md#shadows). `<global_illumination>` makes that the default.
         shadows: bool = false;
     }
 

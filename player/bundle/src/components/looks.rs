@@ -38,7 +38,7 @@ declare! {
         /// Multiplies the lights in the file. 0 turns them off. Without it 1, except that a bare
         /// model's lights are dimmed to suit the picture.
         light_scale: Option<f32> = None => .non_negative();
-        /// Whether the file's point and spot lights cast shadows.
+        /// Whether the file's point and spot lights cast shadows. `<global_illumination>` makes that the default.
         light_shadows: bool = false;
         /// A camera of the file, by its node's name or by number from 0. As it stands at rest, it shows
         /// a stage that has no `camera` component.

@@ -46,6 +46,7 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         DirLight::declaration(),
         PointLight::declaration(),
         SpotLight::declaration(),
+        Baked::declaration(),
         PhysicsObject::declaration(),
         Collider::declaration(),
         StateMachine::declaration(),

@@ -21,6 +21,7 @@ pub(crate) fn declarations() -> Vec<Declaration> {
         Lights::declaration(),
         Shadows::declaration(),
         AmbientOcclusion::declaration(),
+        GlobalIllumination::declaration(),
         PostProcessing::declaration(),
         Canvas::declaration(),
         Audio::declaration(),
@@ -86,9 +87,12 @@ declare! {
         haze: f32 = 1.0 => .between(0, 10);
         /// The colour of the land below the computed sky's horizon.
         ground: [f32; 3] = [0.25, 0.23, 0.2] => .between(0, 1).uniform().color();
+        /// [Turns a hard sun](illumination.md#the-sun-of-a-panorama) of the map or sky into a light that casts
+        /// shadows. Without it: with `<global_illumination>`, unless a `dir_light` casts.
+        lift_sun: Option<bool> = None;
     }
     .exclusive("map sky color")
-    .baked("sky haze ground");
+    .baked("sky haze ground lift_sun");
 
     /// What the numbers of lights mean, for scenes that were made in other units.
     Config "lights" as Lights {
@@ -137,6 +141,17 @@ declare! {
         /// The power that the open share of the sky is raised to. Without it, 1.
         strength: Option<f32> = None => .between(0, 16);
     };
+
+    /// [Bakes the light that bounces](illumination.md), and the reflections, of all that stands still.
+    Config "global_illumination" as GlobalIllumination {
+        /// Nothing else needs to be set.
+        enabled: bool = false;
+        /// The least distance between probes, in metres. Without it, 0.25, or less in a small scene.
+        spacing: Option<f32> = None => .between(0.0001, 1000);
+        /// About how many probes there may be. Without it, `--quality` decides.
+        probes: Option<u32> = None => .between(100, 500_000);
+    }
+    .fixed();
 
     /// The space that [text](effects.md#text) and overlay sprites are laid out in. It is scaled evenly to fit the window.
     Config "canvas" as Canvas {

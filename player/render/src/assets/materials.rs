@@ -85,7 +85,7 @@ impl<'a> MaterialBinder<'a> {
             occlusion_strength: material.occlusion_strength,
             clearcoat: layers.clearcoat,
             clearcoat_roughness: layers.clearcoat_roughness,
-            reflectance: layers.specular_color.map(|part| part * ((layers.ior - 1.0) / (layers.ior + 1.0)).powi(2)),
+            reflectance: layers.reflectance(),
             specular: layers.specular,
             clearcoat_normal_scale: layers.clearcoat_normal_scale,
             sheen_color: layers.sheen_color,

@@ -71,6 +71,8 @@ pub struct Assets {
     /// Fills the cube bindings under a flat environment, which does not read them.
     white_cube: wgpu::TextureView,
     pub white: wgpu::TextureView,
+    /// The baked light of the stage, or zeros.
+    pub illumination: wgpu::Buffer,
 }
 
 impl Assets {
@@ -130,7 +132,12 @@ impl Assets {
                 is_terrain: looks.iter().any(|&look| look != LookId::PLAIN),
             }));
         }
+        let illumination = match &resident.illumination {
+            Some((_, baked)) => baked.clone(),
+            None => gpu.buffer("no baked light", 0, wgpu::BufferUsages::STORAGE)?,
+        };
         Ok(Self {
+            illumination,
             resident,
             models,
             fonts: fonts.collect(),

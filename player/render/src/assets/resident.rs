@@ -14,6 +14,8 @@ pub struct Resident {
     pub(super) models: Vec<bool>,
     pub(super) textures: Vec<Option<wgpu::TextureView>>,
     pub(super) meshes: Vec<Option<Arc<Mesh>>>,
+    /// With its section.
+    pub(super) illumination: Option<(u32, wgpu::Buffer)>,
     bytes: usize,
 }
 
@@ -35,6 +37,7 @@ impl Resident {
             models: needs.models.clone(),
             textures: vec![None; manifest.textures.len()],
             meshes: vec![None; manifest.meshes.len()],
+            illumination: None,
             bytes: 0,
         };
         for (index, texture) in manifest.textures.iter().enumerate().filter(|(index, _)| needs.textures[*index]) {
@@ -51,6 +54,12 @@ impl Resident {
             };
             new.meshes[index] = Some(self.meshes.get(index).cloned().flatten().map_or_else(upload, Ok)?);
             new.bytes += bundle.section(mesh.section).len();
+        }
+        if let Some(section) = needs.illumination {
+            let (kept, words) = (self.illumination.clone().filter(|kept| kept.0 == section), bundle.section(section));
+            let upload = || gpu.buffer_with("baked light", words, BufferUsages::STORAGE).map(|new| (section, new));
+            new.illumination = Some(kept.map_or_else(upload, Ok)?);
+            new.bytes += words.len();
         }
         Ok(new)
     }

@@ -22,6 +22,7 @@ pub mod lighting {
     pub const AMBIENT_OCCLUSION: u32 = 16;
     pub const CONES: u32 = 32;
     pub const OWN_SOFTNESS: u32 = 64;
+    pub const ILLUMINATION: u32 = 128;
     /// Those that come and go with the lamps of a game.
     pub const OF_LAMPS: u32 = LAMP_SHADOWS | CLUSTERS | CONES;
 }
@@ -52,15 +53,11 @@ impl From<&PlacedLight> for LightData {
             Source::Directional(direction) => ((-direction).extend(0.0), None, None),
             Source::Lamp { position, range, cone } => (position.extend(1.0), range, cone),
         };
-        let cone = cone.map_or(Vec4::W, |Cone { axis, inner, outer }| {
-            let [inner, outer] = [inner, outer].map(|angle| angle.to_radians().cos());
-            (-axis).extend(-outer) / (inner - outer).max(1e-6)
-        });
         Self {
             place: place.into(),
             color: light.color.into(),
             inverse_range_squared: range.map_or(0.0, |range| range.max(1e-6).powi(-2)),
-            cone: cone.into(),
+            cone: cone.map_or(Vec4::W, Cone::edge).into(),
             shadow: if light.casts_shadows && place.w == 0.0 { SUN_SHADOW } else { NO_SHADOW },
             ambient: light.ambient.into(),
             specular: light.specular.into(),
@@ -98,6 +95,7 @@ impl Lights {
         let any = |is_so: fn(&Source) -> bool| frame.lights.iter().any(|light| is_so(&light.source));
         let bits = [
             (lighting::BAKED_ENVIRONMENT, frame.settings.baked_environment.is_some()),
+            (lighting::ILLUMINATION, frame.settings.is_illuminated),
             (lighting::SUN_SHADOWS, frame.shadow_light().is_some()),
             (lighting::LAMP_SHADOWS, shadows.capacity > 0),
             (lighting::CLUSTERS, any(|source| matches!(source, Source::Lamp { range: Some(_), .. }))),
@@ -105,7 +103,7 @@ impl Lights {
             (lighting::OWN_SOFTNESS, frame.settings.lamp_shadows.softness != 1.0),
             (lighting::CONES, any(|source| matches!(source, Source::Lamp { cone: Some(_), .. }))),
         ];
-        self.lighting = crate::surface::bits_of(bits);
+        self.lighting = bloss_bundle::surface::bits_of(bits);
     }
 }
 

@@ -3,9 +3,9 @@
 use super::{PipelineState, Program};
 use crate::frame_data::FrameData;
 use crate::scene::Job;
-use crate::surface::feature;
 use crate::targets::{SceneFormat, Targets};
 use crate::{Gpu, bindings};
+use bloss_bundle::surface::feature;
 use std::collections::HashMap;
 
 /// The G-buffer has no room for these, so surfaces that have them are lit as they are drawn.

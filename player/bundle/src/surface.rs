@@ -1,9 +1,9 @@
 //! A model's material with an entity's overrides applied: the shader variant and its numbers.
 
-use bloss_bundle::assets::{Layers, Material, Slot};
-use bloss_bundle::components::{AlphaMode, Shading};
-use bloss_bundle::material::{MOST_MAPS, Overrides};
-use bloss_bundle::mesh::MeshLayout;
+use crate::assets::{Layers, Material, Slot};
+use crate::components::{AlphaMode, Shading};
+use crate::material::{MOST_MAPS, Overrides};
+use crate::mesh::MeshLayout;
 
 /// The bits of `FEATURES` in features.wgsl.
 pub mod feature {
@@ -44,6 +44,7 @@ pub fn bits_of(bits: impl IntoIterator<Item = (u32, bool)>) -> u32 {
     bits.into_iter().filter(|(_, is_on)| *is_on).map(|(bit, _)| bit).sum()
 }
 
+#[derive(Clone, Copy, Debug)]
 pub struct Surface {
     pub features: u32,
     /// `LAYER_MAPS` in material.wgsl.

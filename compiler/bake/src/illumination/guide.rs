@@ -1,0 +1,80 @@
+//! Sends a probe's rays towards what its neighbours found to be bright, such as a patch of sun or a window.
+
+use crate::trace::sampling::{Choices, fold, unfold};
+use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
+use std::f32::consts::PI;
+use std::sync::LazyLock;
+
+/// Of the octahedron's bins.
+const SIDE: u32 = 32;
+const BINS: usize = (SIDE * SIDE) as usize;
+/// The rest of the rays go everywhere, whatever was found.
+const MOST_GUIDED: f32 = 0.65;
+const MOST_SPOTS: usize = 160;
+
+/// Bins are numbered along a Z-order curve, so that evenly spread numbers give evenly spread rays.
+fn bin(cell: UVec2) -> usize {
+    (0..SIDE.ilog2()).map(|bit| (cell.x >> bit & 1 | (cell.y >> bit & 1) << 1) << (2 * bit)).sum::<u32>() as usize
+}
+
+fn cell(bin: usize) -> Vec2 {
+    let part =
+        |first: u32| (0..SIDE.ilog2()).map(|bit| (bin as u32 >> (2 * bit + first) & 1) << bit).sum::<u32>() as f32;
+    Vec2::new(part(0), part(1))
+}
+
+/// The solid angle that a bin would have if all of it were like this point of the octahedron.
+fn solid_angle(point: Vec3) -> f32 {
+    4.0 / BINS as f32 / (point.length_squared() * point.length())
+}
+
+static EVEN: LazyLock<Vec<f32>> =
+    LazyLock::new(|| (0..BINS).map(|bin| solid_angle(unfold((cell(bin) + 0.5) / SIDE as f32)) / (4.0 * PI)).collect());
+
+/// The bright things that a block of probes saw.
+#[derive(Clone, Default)]
+pub struct Spots {
+    /// Positions, or with w = 0 directions into the sky. All count the same.
+    places: Vec<Vec4>,
+    /// Their share of the block's light.
+    share: f32,
+}
+
+impl Spots {
+    /// Each place comes with its share of the light of one of the probes.
+    pub fn new(found: &[(Vec4, f32)], probes: usize) -> Self {
+        let (choices, count) = (Choices::from_iter(found.iter().map(|each| each.1)), found.len().min(MOST_SPOTS));
+        let picked = (0..count).filter_map(|at| choices.pick((at as f32 + 0.5) / count as f32));
+        Self { places: picked.map(|(index, _)| found[index].0).collect(), share: choices.total() / probes as f32 }
+    }
+}
+
+pub struct Guide(Choices);
+
+impl Guide {
+    pub fn new(position: Vec3, spots: &Spots) -> Self {
+        let guided = if spots.places.is_empty() { 0.0 } else { (spots.share * 1.5).min(MOST_GUIDED) };
+        let mut weights: Vec<f32> = EVEN.iter().map(|share| share * (1.0 - guided)).collect();
+        for place in &spots.places {
+            let middle = fold((place.xyz() - position * place.w).normalize_or(Vec3::Y)) * SIDE as f32;
+            // It is spread over the bins around it, since it stands for a patch and not a point.
+            for step in [[-0.6, -0.6], [0.6, -0.6], [-0.6, 0.6], [0.6, 0.6], [0.0, 0.0]] {
+                let cell = (middle + Vec2::from(step)).as_uvec2().min(UVec2::splat(SIDE - 1));
+                weights[bin(cell)] += guided / (5 * spots.places.len()) as f32;
+            }
+        }
+        Self(weights.into_iter().collect())
+    }
+
+    /// A direction and its density. `along` runs through the bins.
+    pub fn sample(&self, along: f32, across: f32) -> Option<(Vec3, f32)> {
+        let (bin, within) = self.0.pick(along)?;
+        let point = unfold((cell(bin) + Vec2::new(across, within)) / SIDE as f32);
+        Some((point.normalize(), self.0.chance(bin) / solid_angle(point)))
+    }
+
+    pub fn density(&self, direction: Vec3) -> f32 {
+        let cell = (fold(direction) * SIDE as f32).as_uvec2().min(UVec2::splat(SIDE - 1));
+        self.0.chance(bin(cell)) / solid_angle(direction / direction.abs().element_sum())
+    }
+}

@@ -1,0 +1,199 @@
+//! Places the probes of one corner: one in each body of air near it, with the planes that fence that air off.
+
+use crate::trace::sampling::{fold, spiral, unfold};
+use crate::trace::{Contact, Ray, World};
+use glam::{Vec2, Vec3};
+use std::sync::LazyLock;
+
+pub const MOST_PLANES: usize = 8;
+pub const MOST_AT_A_CORNER: usize = 3;
+/// How many places beyond surfaces are looked at closely.
+const MOST_TRIED: usize = 6;
+/// These are in cells: how far from its corner a probe looks for walls, how far it keeps off one, and how far
+/// a plane may be sunk into a solid.
+const REACH: f32 = 1.25;
+const STANDOFF: f32 = 0.1;
+const DEEPEST_PUSH: f32 = 0.35;
+/// In metres. A surface that shows both sides may have air right behind it.
+const PUSH_INTO_SHEETS: f32 = 0.04;
+
+static SURVEYED: LazyLock<Vec<Vec3>> = LazyLock::new(|| spiral(96));
+
+/// Its air is where `normal · offset + depth` is positive, for an offset from the corner in cells.
+#[derive(Clone, Copy)]
+pub struct Plane {
+    pub normal: Vec3,
+    pub depth: f32,
+    pub word: u32,
+}
+
+impl Plane {
+    /// As `depth_in_region` in illumination.wgsl reads it back.
+    fn through(point: Vec3, normal: Vec3) -> Self {
+        let [u, v] = (fold(normal) * 1022.0).round().to_array();
+        let normal = unfold(Vec2::new(u, v) / 1022.0);
+        let steps = ((2.0 - normal.dot(point)) * 1024.0).round().clamp(0.0, 4095.0);
+        Self { normal, depth: steps / 1024.0 - 2.0, word: u as u32 | (v as u32) << 10 | (steps as u32) << 20 }
+    }
+}
+
+pub struct Region {
+    pub position: Vec3,
+    pub planes: Vec<Plane>,
+}
+
+impl Region {
+    pub fn depth(&self, offset: Vec3) -> f32 {
+        self.planes.iter().map(|plane| plane.normal.dot(offset) + plane.depth).fold(1.0, f32::min)
+    }
+}
+
+/// Where a ray from a probe ends.
+#[derive(Clone, Copy)]
+struct Wall {
+    contact: Contact,
+    direction: Vec3,
+    distance: f32,
+    /// Towards the ray's start.
+    normal: Vec3,
+    is_back: bool,
+    is_sheet: bool,
+}
+
+pub struct Corner<'a> {
+    pub world: &'a World<'a>,
+    pub position: Vec3,
+    /// The side of its cells.
+    pub side: f32,
+}
+
+impl Corner<'_> {
+    fn wall(&self, ray @ Ray { direction, .. }: Ray) -> Option<Wall> {
+        let (hit, contact) = self.world.first_wall(ray)?;
+        let (is_back, is_sheet) =
+            (contact.normal.dot(direction) > 0.0, self.world.coating(hit.part).surface.double_sided);
+        let normal = if is_back { -contact.normal } else { contact.normal };
+        Some(Wall { contact, direction, distance: hit.distance, normal, is_back, is_sheet })
+    }
+
+    fn offset(&self, point: Vec3) -> Vec3 {
+        (point - self.position) / self.side
+    }
+
+    fn is_within(&self, point: Vec3, reach: f32) -> bool {
+        self.offset(point).abs().max_element() <= reach
+    }
+
+    /// The inside of a two-sided shell is a room if it is roomy, and else a solid.
+    fn is_inner(&self, wall: &Wall) -> bool {
+        wall.is_back && (!wall.is_sheet || wall.distance < self.side.min(0.75))
+    }
+
+    /// The walls near the corner that a point sees, and whether the point is inside something.
+    fn survey(&self, from: Vec3) -> (Vec<Wall>, bool) {
+        let walls = SURVEYED.iter().filter_map(|&direction| self.wall(Ray::endless(from, direction)));
+        let (mut walls, mut inner, mut backs) = (Vec::from_iter(walls), 0, 0);
+        for wall in &walls {
+            (inner, backs) =
+                (inner + usize::from(self.is_inner(wall)), backs + usize::from(wall.is_back && !wall.is_sheet));
+        }
+        walls.retain(|wall| self.is_within(wall.contact.position, REACH));
+        (walls, backs * 10 > SURVEYED.len() * 3 || inner * 10 > SURVEYED.len() * 6)
+    }
+
+    /// A few of the walls, whose planes between them cut off all the rest. The one that cuts off most comes first.
+    fn fences(&self, walls: &[Wall]) -> Vec<(Wall, Vec<Wall>)> {
+        let (mut left, mut fences) = (walls.to_vec(), Vec::new());
+        left.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        while !left.is_empty() && fences.len() < MOST_PLANES {
+            let cuts = |fence: &Wall, wall: &Wall| {
+                (wall.contact.position - fence.contact.position).dot(fence.normal) < 0.03 * self.side
+            };
+            // A plane that also cuts through open air is the worse for it, so the walls that lie in it count double.
+            let worth = |fence: &&Wall| {
+                let cut = left.iter().filter(|wall| cuts(fence, wall));
+                cut.map(|wall| if wall.normal.dot(fence.normal) > 0.8 { 4 } else { 1 }).sum::<u32>()
+            };
+            let Some(&fence) = left.iter().step_by(left.len().div_ceil(12)).rev().max_by_key(worth) else { break };
+            fences.push((fence, left.extract_if(.., |wall| cuts(&fence, wall)).collect()));
+        }
+        fences
+    }
+
+    /// Sinks a plane part of the way into what is behind it, which leaves room for a surface that curves away.
+    fn plane(&self, fence: &Wall, cut: &[Wall]) -> Plane {
+        let (way, most) = (-fence.normal, DEEPEST_PUSH * self.side);
+        let room = |wall: &Wall| {
+            let behind = (wall.contact.position - fence.contact.position).dot(way);
+            let exit = || self.wall(Ray { origin: wall.contact.start(way), direction: way, reach: most / 0.4 });
+            let thickness = if wall.is_back { 0.0 } else { exit().map_or(f32::MAX, |exit| exit.distance) };
+            behind.max(0.0) + (0.4 * thickness).min(if wall.is_sheet { PUSH_INTO_SHEETS } else { f32::MAX })
+        };
+        let push = cut.iter().step_by(cut.len().div_ceil(6).max(1)).chain([fence]).map(room).fold(most, f32::min);
+        Plane::through(self.offset(fence.contact.position + way * push), fence.normal)
+    }
+
+    fn region(&self, position: Vec3, walls: &[Wall]) -> Region {
+        Region { position, planes: self.fences(walls).iter().map(|(fence, cut)| self.plane(fence, cut)).collect() }
+    }
+
+    /// Points just inside each body of air that a ray enters after `wall`.
+    fn air_beyond(&self, mut wall: Wall, found: &mut Vec<Vec3>) {
+        for _ in 0..6 {
+            if !self.is_within(wall.contact.position, 1.0) {
+                return;
+            }
+            let (origin, direction) = (wall.contact.start(wall.direction), wall.direction);
+            let next = self.wall(Ray::endless(origin, direction));
+            if (wall.is_back || wall.is_sheet) && next.is_none_or(|next| !self.is_inner(&next)) {
+                let step = STANDOFF * self.side / wall.normal.dot(direction).abs().max(0.3);
+                found.push(origin + direction * step.min(next.map_or(f32::MAX, |next| next.distance / 2.0)));
+            }
+            let Some(next) = next else { return };
+            wall = next;
+        }
+    }
+
+    /// The point of the air around `start` that is nearest to the corner.
+    fn slid(&self, start: Vec3, walls: &[Wall]) -> Vec3 {
+        let (fences, mut point) = (self.fences(walls), self.position);
+        for (fence, _) in std::iter::repeat_n(&fences, 8).flatten() {
+            point +=
+                fence.normal * (STANDOFF * self.side - (point - fence.contact.position).dot(fence.normal)).max(0.0);
+        }
+        let (direction, reach) = (point - start).normalize_and_length();
+        let is_clear =
+            reach > 0.0 && self.wall(Ray { origin: start, direction, reach: reach + 0.02 * self.side }).is_none();
+        if is_clear && point.distance_squared(self.position) < start.distance_squared(self.position) * 1.5 {
+            point
+        } else {
+            start
+        }
+    }
+
+    pub fn regions(&self) -> Vec<Region> {
+        let (walls, is_buried) = self.survey(self.position);
+        let mut regions = Vec::from_iter((!is_buried).then(|| self.region(self.position, &walls)));
+        let (mut places, mut tried) = (Vec::new(), Vec::new());
+        walls.iter().step_by(2).for_each(|&wall| self.air_beyond(wall, &mut places));
+        places.sort_by(|a, b| a.distance_squared(self.position).total_cmp(&b.distance_squared(self.position)));
+        let holds =
+            |regions: &[Region], point: Vec3| regions.iter().any(|region| region.depth(self.offset(point)) > 0.0);
+        for place in places {
+            if regions.len() == MOST_AT_A_CORNER || tried.len() == MOST_TRIED {
+                break;
+            }
+            if holds(&regions, place) || holds(&tried, place) {
+                continue;
+            }
+            let (walls, is_buried) = self.survey(place);
+            tried.push(self.region(place, &walls));
+            let position = self.slid(place, &walls);
+            if !is_buried && !holds(&regions, position) {
+                let (walls, is_buried) = self.survey(position);
+                regions.extend((!is_buried).then(|| self.region(position, &walls)));
+            }
+        }
+        regions
+    }
+}
