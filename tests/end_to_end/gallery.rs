@@ -9,8 +9,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each with its heading, and the page that explains it.
-const SCENES: [(&str, &str, &str); 19] = [
+const SCENES: [(&str, &str, &str); 20] = [
     ("game", "A game", "making-a-game.md"),
+    ("interior", "Global illumination", "illumination.md"),
     ("water", "Water", "landscape.md#water"),
     ("terrain", "Terrain", "landscape.md#terrain"),
     ("lights", "Spot lights and shadows", "lighting.md#shadows"),

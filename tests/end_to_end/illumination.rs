@@ -1,8 +1,8 @@
 //! Baked light against formulas, and against the path tracer's pictures.
 
 use crate::caching::counts;
-use crate::project::{Project, Studio, assert_has, assert_shows, capture, mean_difference, patch, srgb, text};
-use bloss_player::Effect;
+use crate::project::{Project, Studio, assert_has, assert_shows, capture, mean_difference, patch, run_for, srgb, text};
+use bloss_player::{Effect, Input};
 use glam::Vec3;
 use image::{RgbImage, Rgba, RgbaImage};
 use std::f32::consts::PI;
@@ -19,7 +19,7 @@ pub fn room(material: &str, east: &str) -> String {
         [("(0, -0.1, 0)", "(2.2, 0.1, 2.2)"), ("(0, 3.1, 0)", "(2.2, 0.1, 2.2)"), ("(-2.1, 1.5, 0)", "(0.1, 1.5, 2)")];
     let ends = [("(0, 1.5, -2.1)", "(2.2, 1.5, 0.1)"), ("(0, 1.5, 2.1)", "(2.2, 1.5, 0.1)")];
     let walls: String = sides.into_iter().chain(ends).map(|(at, half)| wall(at, half)).collect();
-    walls + if east.is_empty() { &wall("(2.1, 1.5, 0)", "(0.1, 1.5, 2)") } else { east }.as_ref()
+    walls + &if east.is_empty() { wall("(2.1, 1.5, 0)", "(0.1, 1.5, 2)") } else { east.to_owned() }
 }
 
 pub const INSIDE: &str = "[c] { transform: (0, 1.5, 1.9); camera: look_at = (0, 1.5, 0), fov = 90; }";
@@ -220,4 +220,16 @@ fn settings_that_bake_nothing_say_so_and_odd_scenes_still_build() {
     let picture = Studio::new(project)
         .picture(&format!("<global_illumination> {{ enabled: true; probes: 100; }} {blinding}"), 32);
     assert!(picture.iter().all(|&value| value == 255));
+}
+
+#[test]
+fn a_game_goes_on_where_it_is_when_only_its_light_is_baked_anew() {
+    let project =
+        Project::built(&format!("{BAKED} [floor] {{ shape: plane, (3, 3); }} [ball] {{ shape: sphere; {MOVES}; }}"));
+    let mut player = project.player();
+    run_for(&mut player, 30, &Input::default());
+    // The shapes are the same at this quality.
+    project.bloss("build scene.bloss -o out.bpak --quality best");
+    assert!(project.bundle().bytes() != player.bundle().bytes());
+    assert_eq!(player.simulation().reloaded(&project.bundle()).tick(), 30);
 }

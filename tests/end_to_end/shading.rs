@@ -118,8 +118,13 @@ fn forward_and_deferred_agree_on_every_sample() {
             project.write(&format!("scenes/{}", scene.file_name().unwrap().display()), text + &added);
         }
         text(
-            &finish(project.command(BLOSS, &format!("test scenes --filter both_paths {flag} --root")).arg(ASSETS), 0)
-                .stdout,
+            &finish(
+                project
+                    .command(BLOSS, &format!("test scenes --quality draft --filter both_paths {flag} --root"))
+                    .arg(ASSETS),
+                0,
+            )
+            .stdout,
         )
     };
     run("forward", "--update");

@@ -98,6 +98,7 @@ impl<S: Step> Task for Job<S> {
 }
 
 /// The bytes of one section of the bundle.
+#[derive(Clone)]
 pub struct Piece {
     pub blob: Blob,
     /// The task that can make it again, and which of its bulk this is.

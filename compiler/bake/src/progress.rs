@@ -57,6 +57,6 @@ impl<'a> Watch<'a> {
             Some(result)
         };
         let results: Option<Vec<U>> = items.par_iter().with_max_len(16).map(watched).collect();
-        results.ok_or_else(|| Problem::new(Code::AssetChanged, "the build was cancelled", "build again"))
+        results.ok_or_else(|| Problem::new(Code::BadInputs, "the build was cancelled", "build again"))
     }
 }

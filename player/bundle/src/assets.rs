@@ -2,12 +2,14 @@
 
 use crate::Bounds;
 use crate::font::Font;
+use crate::illumination::Illumination;
 use crate::mesh::{CollisionMesh, Mesh};
 use crate::schema::Custom;
 use crate::script::Script;
 use crate::shader::Shader;
 use crate::sheet::SpriteSheet;
 use crate::sound::Sound;
+use crate::stage::Stage;
 use crate::texture::Texture;
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
@@ -33,11 +35,19 @@ pub struct Manifest {
     pub sprite_sheets: Vec<SpriteSheet>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub scripts: Vec<Script>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub illuminations: Vec<Illumination>,
     /// The project's own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub components: Vec<Custom>,
     /// The texture that holds the split-sum scale and bias by view angle and roughness.
     pub brdf_table: u32,
+}
+
+impl Manifest {
+    pub fn illumination_of(&self, stage: &Stage) -> Option<Illumination> {
+        self.illuminations.get(stage.illumination? as usize).copied()
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -41,7 +41,7 @@ impl Needs {
             [baked.sky, baked.specular, baked.irradiance].into_iter().for_each(&mut need_texture);
         }
         need_texture(manifest.brdf_table);
-        Self { models, meshes, textures, illumination: stage.illumination.map(|baked| baked.section) }
+        Self { models, meshes, textures, illumination: manifest.illumination_of(stage).map(|baked| baked.section) }
     }
 
     /// Enough to make its pipelines with.

@@ -2,7 +2,6 @@
 
 use crate::error::ensure;
 use crate::hierarchy::Link;
-use crate::illumination::Illumination;
 use crate::input::Bindings;
 use crate::light::LiftedSun;
 use crate::schema::{Declaration, Declared, Value};
@@ -48,8 +47,9 @@ pub struct Stage {
     /// The section of its [`CullingTree`](crate::culling::CullingTree).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culling: Option<u32>,
+    /// Baked light of the manifest.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub illumination: Option<Illumination>,
+    pub illumination: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lifted_sun: Option<LiftedSun>,
 }

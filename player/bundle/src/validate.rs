@@ -34,6 +34,11 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
         let are_cubes = cubes.iter().all(|&cube| has_faces(manifest, cube, 6));
         ensure!(are_cubes && environment.scale.is_finite(), "an environment is malformed");
     }
+    for baked in &manifest.illuminations {
+        // The shader bounds its own loops, and the GPU its reads.
+        let bytes = bundle.section_of_kind(baked.section, ILLUMINATION)?.len();
+        ensure!(bytes % 4 == 0 && (HEADER_WORDS * 4..=MOST_BYTES).contains(&bytes), "its baked light is malformed");
+    }
     for sheet in &manifest.sprite_sheets {
         let is_whole = has_faces(manifest, sheet.texture, 1) && sheet.columns > 0 && !sheet.frame_size.contains(&0);
         ensure!(is_whole, "sprite sheet {:?} is malformed", sheet.source);
@@ -53,12 +58,8 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
             let tree = CullingTree::decode(bundle.section_of_kind(section, CULLING)?);
             ensure!(tree.is_some(), "the culling tree of stage {:?} is malformed", whole.name);
         }
-        if let Some(baked) = whole.illumination {
-            // The shader bounds its own loops, and the GPU its reads.
-            let bytes = bundle.section_of_kind(baked.section, ILLUMINATION)?.len();
-            let is_whole = bytes % 4 == 0 && (HEADER_WORDS * 4..=MOST_BYTES).contains(&bytes);
-            ensure!(is_whole, "the baked light of stage {:?} is malformed", whole.name);
-        }
+        let has_its_light = whole.illumination.is_none_or(|baked| within(baked, &manifest.illuminations));
+        ensure!(has_its_light, "stage {:?} names an asset that is not there", whole.name);
         let is_a_light =
             whole.lifted_sun.is_none_or(|sun| glam::Vec3::from(sun.towards).is_normalized() && finite(&sun.irradiance));
         ensure!(is_a_light, "the lifted sun of stage {:?} is malformed", whole.name);

@@ -15,7 +15,8 @@ const ROOT_WORD: u32 = 48u;
 const BRANCH: u32 = 0x80000000u;
 const DEEPEST: u32 = 20u;
 const LAST_MIRROR_LEVEL: u32 = 5u;
-const NO_MIRROR: u32 = 0xFFFFu;
+// A reflection probe with less weight than this is not looked at.
+const FAINT: f32 = 0.02;
 
 struct Surroundings {
     position: vec3f,
@@ -25,8 +26,8 @@ struct Surroundings {
     // Divided by π.
     irradiance: vec3f,
     // The reflection probes that the probes around it name, and their weights.
-    mirrors: vec3u,
-    mirror_weights: vec3f,
+    mirrors: vec4u,
+    mirror_weights: vec4f,
 }
 
 fn baked_number(at: u32) -> f32 {
@@ -72,16 +73,17 @@ fn depth_in_region(probe: u32, planes: u32, offset: vec3f) -> f32 {
     for (var plane = 0u; plane < planes; plane++) {
         let word = baked[probe + 10u + plane];
         let normal = unfold_octahedron(vec2f(vec2u(word, word >> 10u) & vec2u(1023u)) / 511.0 - 1.0);
-        depth = min(depth, dot(normal, offset) + f32(word >> 20u) / 1024.0 - 2.0);
+        depth = min(depth, dot(normalize(normal), offset) + f32(word >> 20u) / 1024.0 - 2.0);
     }
     return depth;
 }
 
-// Outside, it falls steeply but never to 0, so that a point in no region still takes the nearest.
+// It falls by a factor of e for each centimetre outside, so that nothing is left beyond a wall. It never reaches
+// 0, so that a point in no region still takes the nearest.
 fn region_weight(depth: f32, cell: f32) -> f32 {
-    let inside = saturate(depth / 0.3);
-    let outside = 1.0 / (1.0 + max(-depth, 0.0) * max(cell / 0.01, 25.0));
-    return inside * inside * (3.0 - 2.0 * inside) + 0.01 * (outside * outside) * (outside * outside);
+    let outside = -depth * max(100.0 * cell, 25.0);
+    let eased = clamp(min(outside, 10.0 + 0.1 * outside), -20.0, 60.0);
+    return mix(0.15, 1.0, smoothstep(0.0, 0.3, depth)) / (1.0 + exp(eased + 2.0));
 }
 
 // What harmonics are too smooth to hold of the sky.
@@ -92,8 +94,22 @@ fn sky_detail(normal: vec3f, h: array<f32, 8>) -> vec3f {
     return irradiance_from(normal) - (baked_vector(SKY_WORD) + first + mixed + squares);
 }
 
+fn first_of(flags: vec4<bool>) -> vec4<bool> {
+    return flags & !vec4(false, flags.x, any(flags.xy), any(flags.xyz));
+}
+
+// With four reflection probes there already, it takes the place of the faintest if it counts for more.
+fn add_mirror(around: ptr<function, Surroundings>, mirror: u32, weight: f32) {
+    let weights = (*around).mirror_weights;
+    let same = (*around).mirrors == vec4u(mirror);
+    let faintest = min(min(weights.x, weights.y), min(weights.z, weights.w));
+    let slot = first_of(select((weights == vec4f(faintest)) & vec4(weight > faintest), same, any(same)));
+    (*around).mirrors = select((*around).mirrors, vec4u(mirror), slot);
+    (*around).mirror_weights = select(weights, select(vec4f(0.0), weights, same) + weight, slot);
+}
+
 fn surroundings(position: vec3f, smooth_normal: vec3f, normal: vec3f) -> Surroundings {
-    var around = Surroundings(position, normal, 0.0, vec3f(0.0), vec3u(NO_MIRROR), vec3f(0.0));
+    var around = Surroundings(position, normal, 0.0, vec3f(0.0), vec4u(0u), vec4f(0.0));
     if !stage_has(ILLUMINATION) {
         return around;
     }
@@ -130,17 +146,15 @@ fn surroundings(position: vec3f, smooth_normal: vec3f, normal: vec3f) -> Surroun
         let facts = baked[probe];
         let depth = depth_in_region(probe, facts & 15u, offset);
         let weight = trilinear(offset) * select(1.0, lacking, is_parents) * region_weight(depth, select(cell, 2.0 * cell, is_parents));
-        light += vec4f(probe_irradiance(probe, h), f32((facts >> 4u) & 4095u) / 4095.0) * weight;
+        light += vec4f(probe_irradiance(probe, h), f32((facts >> 4u) & 255u) / 255.0) * weight;
         total += weight;
-
-        let mirror = facts >> 16u;
-        let fits = (around.mirrors == vec3u(mirror)) | (around.mirror_weights == vec3f(0.0));
-        let takes = vec3(fits.x, fits.y && !fits.x, fits.z && !fits.x && !fits.y);
-        around.mirrors = select(around.mirrors, vec3u(mirror), takes);
-        around.mirror_weights += select(vec3f(0.0), vec3f(weight), takes);
+        let second = f32(facts >> 24u) / 255.0;
+        add_mirror(&around, (facts >> 12u) & 63u, weight * (1.0 - second));
+        add_mirror(&around, (facts >> 18u) & 63u, weight * second);
     }
     light /= max(total, 1e-36);
-    around.mirror_weights /= max(dot(around.mirror_weights, vec3f(1.0)), 1e-36);
+    let shares = max(around.mirror_weights - FAINT * total, vec4f(0.0));
+    around.mirror_weights = shares / max(dot(shares, vec4f(1.0)), 1e-36);
     around.irradiance = max(light.rgb * baked_number(SCALE_WORD) + sky_detail(normal, h) * light.a, vec3f(0.0));
     return around;
 }
@@ -194,8 +208,12 @@ fn radiance_around(around: Surroundings, direction: vec3f, roughness: f32) -> ve
     let whole_sky = irradiance_from(around.normal);
     let ray = safe_normalize(direction, around.normal);
     var radiance = vec3f(0.0);
-    for (var slot = 0u; slot < 3u && around.mirror_weights[slot] > 0.0; slot++) {
-        let mirror = baked[MIRRORS_WORD] + around.mirrors[slot] * baked[MIRROR_STRIDE_WORD];
+    var weights = around.mirror_weights;
+    for (var round = 0u; round < 4u && any(weights > vec4f(0.0)); round++) {
+        let weight = max(max(weights.x, weights.y), max(weights.z, weights.w));
+        let slot = first_of(weights == vec4f(weight));
+        weights = select(weights, vec4f(0.0), slot);
+        let mirror = baked[MIRRORS_WORD] + dot(around.mirrors, vec4u(slot)) * baked[MIRROR_STRIDE_WORD];
         // A wide lobe meets more than the one spot that the box gives.
         let place = fold_octahedron(mix(projected(mirror, around.position, ray), ray, roughness * roughness));
         let seen = mix(mirror_level(mirror, lower, place), mirror_level(mirror, lower + 1u, place), level - f32(lower));
@@ -203,7 +221,7 @@ fn radiance_around(around: Surroundings, direction: vec3f, roughness: f32) -> ve
         let there = mirror_level(mirror, LAST_MIRROR_LEVEL, fold_octahedron(around.normal));
         let ratio = min(around.irradiance / max(there.rgb + whole_sky * there.a, vec3f(1e-20)), vec3f(4.0));
         let for_mirrors = saturate(dot(ratio, vec3f(1.0)));
-        radiance += (seen.rgb + sky * seen.a) * mix(vec3f(for_mirrors), ratio, smoothstep(0.1, 0.7, roughness)) * around.mirror_weights[slot];
+        radiance += (seen.rgb + sky * seen.a) * mix(vec3f(for_mirrors), ratio, smoothstep(0.1, 0.7, roughness)) * weight;
     }
     return mix(sky, radiance, around.share);
 }

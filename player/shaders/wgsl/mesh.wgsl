@@ -43,6 +43,8 @@ struct Fragment {
     @location(7) @interpolate(flat) color: vec4f,
     // The last two of the instance's `pose`.
     @location(8) @interpolate(flat) numbers_and_lod: vec2u,
+    // `position`, but never past the triangle's edge, which far away can be past a whole wall.
+    @location(9) @interpolate(perspective, centroid) covered: vec3f,
 }
 
 // A look's numbers start with the rows that take the world to the entity.
@@ -93,6 +95,7 @@ fn transformed(vertex: Vertex, instance: Instance) -> Fragment {
     if has(DISPLACED) {
         out = displaced(out);
     }
+    out.covered = out.position;
     out.clip = frame.view_projection * vec4f(out.position, 1.0);
     return out;
 }

@@ -39,7 +39,8 @@ fn fragment_forward(in: Fragment, @builtin(front_facing) is_front: bool) -> Lit 
             layers.base.diffuse -= through;
             light += seen_through(in, layers.base) * through * layers.under_sheen;
         }
-        light = light * layers.under_coat + exposed(reflected_light(in.position, in.clip.xy, layers, look.occlusion));
+        let position = select(in.position, in.covered, stage_has(ILLUMINATION));
+        light = light * layers.under_coat + exposed(reflected_light(position, in.clip.xy, layers, look.occlusion));
     }
     // Last, so that every texture above is sampled with its neighbours still running.
     if has(MASKED) && look.alpha < in.surface.z {

@@ -10,7 +10,7 @@ use crate::tick::remember_poses;
 use crate::{Simulation, hierarchy};
 use bloss_bundle::Bundle;
 use bloss_bundle::components::CameraController;
-use bloss_bundle::container::MANIFEST;
+use bloss_bundle::container::{ILLUMINATION, MANIFEST, Section};
 use bloss_bundle::orientation::Look;
 use glam::Vec3;
 use shipyard::{EntityId, UniqueViewMut, World};
@@ -35,22 +35,25 @@ impl Start {
     }
 }
 
-/// Whether two builds hold the same, but for the text of their scripts.
-fn differ_only_in_scripts(old: &Bundle, new: &Bundle) -> bool {
+/// Whether two builds hold the same, but for the text of their scripts and their baked light.
+fn differ_only_in_scripts_or_light(old: &Bundle, new: &Bundle) -> bool {
     let [old, new] = [old, new].map(|bundle| {
+        let bytes = |section: &Section| &bundle.bytes()[section.range.clone()];
         let baked = bundle.sections().iter().filter(|section| section.kind != MANIFEST);
-        (baked.map(|section| &bundle.bytes()[section.range.clone()]).collect::<Vec<_>>(), &bundle.manifest().scripts)
+        let (light, rest): (Vec<_>, Vec<_>) = baked.partition(|section| section.kind == ILLUMINATION);
+        let [light, rest] = [light, rest].map(|sections| Vec::from_iter(sections.into_iter().map(bytes)));
+        (rest, (&bundle.manifest().scripts, light))
     });
     old.1 != new.1 && old.0 == new.0
 }
 
 impl Simulation {
-    /// The same game in a new build. If only scripts have changed, it goes on where it is. Otherwise its
-    /// stage starts again, with the `game` table that it began with.
+    /// The same game in a new build. If only scripts or baked light have changed, it goes on where it is.
+    /// Otherwise its stage starts again, with the `game` table that it began with.
     pub fn reloaded(&self, bundle: &Bundle) -> Self {
         let content = Content::of(&self.world);
-        let saved =
-            (self.ending.is_none() && differ_only_in_scripts(&content.bundle, bundle)).then(|| self.save().ok());
+        let saved = (self.ending.is_none() && differ_only_in_scripts_or_light(&content.bundle, bundle))
+            .then(|| self.save().ok());
         if let Some(Ok(mut resumed)) = saved.flatten().map(|bytes| Self::load(&bytes, bundle, self.setup())) {
             resumed.start = self.start;
             return resumed;

@@ -9,13 +9,15 @@ use std::collections::HashSet;
 
 /// Under `DEEPEST` in illumination.wgsl, and with bits to spare in a float.
 const DEEPEST: u32 = 18;
+/// Seven more cells, with the second probes of corners in walls.
+const PROBES_PER_SPLIT: usize = 13;
 const MOST_ANCHORS: usize = 60_000;
 const ANCHORS_OF_A_PART: usize = 128;
 /// The rays that tell how shut in a point is, and those that look for surfaces in a cell.
 const LOOKS: usize = 12;
 const SOUNDINGS: u32 = 12;
 /// Surfaces shade each other in detail up to this many cells apart.
-const NEAR: f32 = 3.0;
+const NEAR: f32 = 6.0;
 /// Cells count what is this share of their side beyond them.
 const MARGIN: f32 = 0.15;
 
@@ -111,7 +113,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// No cell is smaller than `spacing`, and there are about `most` that are not split.
+    /// No cell is smaller than `spacing`, and they need about `most` probes.
     pub fn new(world: &World, bounds: Bounds, spacing: f32, most: usize) -> Self {
         let wanted = bounds.half_extents().max_element() * 2.6 + 8.0 * spacing;
         let depth = (2..DEEPEST).find(|&depth| spacing * (1 << depth) as f32 >= wanted).unwrap_or(DEEPEST);
@@ -121,7 +123,7 @@ impl Cells {
             ((bounds.center() - side / 2.0) / spacing).round() * spacing + Vec3::new(0.37, 0.41, 0.43) * spacing;
         let (mut cells, anchors) = (Self { corner, side, depth, branches: HashSet::new() }, anchors(world));
         let mut waiting = vec![Candidate { cell: Cell::ROOT, priority: 1.0, anchors: anchors.iter().collect() }];
-        let is_full = |cells: &Self| cells.branches.len() * 7 >= most;
+        let is_full = |cells: &Self| cells.branches.len() * PROBES_PER_SPLIT >= most;
         while let Some(highest) = waiting.iter().map(|each| each.priority).reduce(f32::max).filter(|_| !is_full(&cells))
         {
             let mut round: Vec<_> = waiting.extract_if(.., |each| each.priority >= highest * 0.8).collect();

@@ -2,7 +2,7 @@
 
 use super::field::{Entry, Field, Node};
 use super::harmonics::Harmonics;
-use super::mirrors::{LEVELS, Mirror, Mirrors, Room, level_side};
+use super::mirrors::{Choice, LEVELS, Mirror, Mirrors, Room, level_side};
 use crate::ibl::shared_exponent;
 use crate::trace::luminance;
 use bloss_bundle::illumination::HEADER_WORDS;
@@ -34,10 +34,15 @@ pub fn section(field: &Field, lights: &[Harmonics], sky: &Harmonics, mirrors: &M
     let stored = |light: Vec3, bits| shared_exponent((light / scale).max(Vec3::ZERO).into(), bits);
 
     let (mut words, mut probe_at) = (vec![0; HEADER_WORDS + field.nodes.len()], Vec::new());
-    for ((probe, light), &mirror) in field.probes.iter().zip(lights).zip(&mirrors.chosen) {
-        let (open, planes) = ((light.extra() / luminance(sky.mean()) * 4095.0 + 0.5) as u32, &probe.region.planes);
+    for ((probe, light), choice) in field.probes.iter().zip(lights).zip(&mirrors.chosen) {
+        let (Choice { mirrors: [first, second], second_share }, planes) = (choice, &probe.region.planes);
+        let [open, share] =
+            [light.extra() / luminance(sky.mean()), *second_share].map(|share| ((share * 255.0 + 0.5) as u32).min(255));
         probe_at.push(words.len() as u32);
-        words.extend([planes.len() as u32 | open.min(4095) << 4 | u32::from(mirror) << 16, stored(light.mean(), 9)]);
+        words.extend([
+            planes.len() as u32 | open << 4 | first << 12 | second << 18 | share << 24,
+            stored(light.mean(), 9),
+        ]);
         words.extend(terms(light).chain(planes.iter().map(|plane| plane.word)));
     }
     for (at, node) in (HEADER_WORDS..).zip(&field.nodes) {
@@ -52,7 +57,7 @@ pub fn section(field: &Field, lights: &[Harmonics], sky: &Harmonics, mirrors: &M
         }
     }
     let first_mirror = words.len() as u32;
-    for Mirror { room: Room { position, turn, low, high, .. }, texels } in &mirrors.probes {
+    for Mirror { room: Room { position, turn, low, high, .. }, texels, .. } in &mirrors.probes {
         words.extend(floats([&position.to_array()[..], &turn.to_array(), &low.to_array(), &high.to_array()].concat()));
         words.extend(texels.iter().map(|texel| stored(texel.light, 7) | texel.open << 26));
     }

@@ -4,6 +4,7 @@ use super::cells::{Cell, Cells, corner_bits};
 use super::harmonics::Harmonics;
 use super::regions::{Corner, Region};
 use crate::progress::Watch;
+use crate::trace::sampling::hash;
 use crate::trace::{Cache, World};
 use bloss_scene::Problem;
 use glam::Vec3;
@@ -51,8 +52,9 @@ fn trilinear(offset: Vec3) -> f32 {
 
 /// `region_weight` in illumination.wgsl.
 fn region_weight(depth: f32, side: f32) -> f32 {
-    let (inside, outside) = ((depth / 0.3).clamp(0.0, 1.0), 1.0 / (1.0 + (-depth).max(0.0) * (side / 0.01).max(25.0)));
-    inside * inside * (3.0 - 2.0 * inside) + 0.01 * (outside * outside) * (outside * outside)
+    let (inside, outside) = ((depth / 0.3).clamp(0.0, 1.0), -depth * (100.0 * side).max(25.0));
+    let outside = outside.min(10.0 + 0.1 * outside).clamp(-20.0, 60.0);
+    (0.15 + 0.85 * inside * inside * (3.0 - 2.0 * inside)) / (1.0 + libm::expf(outside + 2.0))
 }
 
 impl Field {
@@ -61,7 +63,13 @@ impl Field {
         // Neighbours come together, to share what they learn of where the light is.
         corners.sort_by_key(|corner| block_of(*corner));
         let regions = watch.map(&corners, |&corner| {
-            Corner { world, position: cells.position(corner), side: cells.side_at(corner.level) }.regions()
+            Corner {
+                world,
+                position: cells.position(corner),
+                side: cells.side_at(corner.level),
+                finest: cells.finest(),
+            }
+            .regions()
         })?;
         let (mut probes, mut at_corner) = (Vec::new(), HashMap::new());
         for (corner, regions) in corners.into_iter().zip(regions) {
@@ -101,27 +109,55 @@ impl Field {
         (LIFT * self.cells.finest()).min(LONGEST_LIFT)
     }
 
-    /// Visits the probes that light a point, with their weights.
-    pub fn weigh(&self, position: Vec3, mut visit: impl FnMut(usize, f32)) {
+    fn leaf_at(&self, position: Vec3) -> Found<'_> {
         let (mut node, mut side) = (&self.nodes[0], self.cells.side);
         let mut places = [((position - self.cells.corner) / side).clamp(Vec3::ZERO, Vec3::ONE); 2];
-        let (lacking, entries) = loop {
+        loop {
             let upper = places[0].cmpge(Vec3::splat(0.5));
-            match node {
+            match *node {
                 Node::Branch(first) => node = &self.nodes[(first + upper.bitmask()) as usize],
-                Node::Leaf { lacking, entries } => break (lacking, entries.start as usize..entries.end as usize),
+                Node::Leaf { lacking, entries: Range { start, end } } => {
+                    return Found { lacking, entries: &self.entries[start as usize..end as usize], places, side };
+                }
             }
             (places, side) = ([places[0] * 2.0 - Vec3::from(upper), places[0]], side / 2.0);
-        };
+        }
+    }
+
+    /// Visits the probes that light a point, with their weights.
+    pub fn weigh(&self, position: Vec3, mut visit: impl FnMut(usize, f32)) {
+        let Found { lacking, entries, places, side } = self.leaf_at(position);
         let left_out = (0..8).filter(|corner| lacking >> corner & 1 == 1);
         let shares = [1.0, left_out.map(|corner| trilinear(places[0] - corner_bits(corner).as_vec3())).sum()];
-        for &Entry { probe, corner } in &self.entries[entries] {
+        for &Entry { probe, corner } in entries {
             let up = corner as usize / 8;
             let offset = places[up] - corner_bits(corner).as_vec3();
             let depth = self.probes[probe as usize].region.depth(offset);
             visit(probe as usize, trilinear(offset) * shares[up] * region_weight(depth, side * (1 + up) as f32));
         }
     }
+
+    /// A probe that sees a point, of a corner that is picked by its weight.
+    fn pick(&self, position: Vec3) -> Option<usize> {
+        let Found { lacking, entries, places, .. } = self.leaf_at(position);
+        let random = hash(position.to_array().map(f32::to_bits));
+        let threshold =
+            |up: usize| Vec3::from([0, 5, 10].map(|shift| (random >> (16 * up + shift) & 31) as f32 + 0.5)) / 32.0;
+        let corners = [0, 1].map(|up| places[up].cmpge(threshold(up)).bitmask());
+        let up = usize::from(lacking >> corners[0] & 1);
+        let offset = places[up] - corner_bits(corners[up]).as_vec3();
+        let probes = entries.iter().filter(|entry| entry.corner == corners[up] + 8 * up as u32);
+        probes.map(|entry| entry.probe as usize).find(|&probe| self.probes[probe].region.depth(offset) > 0.0)
+    }
+}
+
+/// The leaf that a point lies in.
+struct Found<'a> {
+    lacking: u8,
+    entries: &'a [Entry],
+    /// Within it, and within its parent.
+    places: [Vec3; 2],
+    side: f32,
 }
 
 /// Probes of one block are gathered together.
@@ -141,5 +177,17 @@ impl Cache for Lit<'_> {
             }
         });
         (total > LEAST_WEIGHT).then(|| Vec3::from_slice(sum.as_array()) / total)
+    }
+}
+
+/// Quicker, and as good where many rays are averaged.
+pub struct Picked<'a>(pub &'a Field, pub &'a [Harmonics]);
+
+impl Cache for Picked<'_> {
+    fn irradiance(&self, position: Vec3, normal: Vec3) -> Option<Vec3> {
+        match self.0.pick(position + normal * self.0.lift()) {
+            Some(probe) => Some(Vec3::from_slice(self.1[probe].irradiance(normal).as_array())),
+            None => Lit(self.0, self.1).irradiance(position, normal),
+        }
     }
 }

@@ -1,124 +1,180 @@
 //! Traces the light that reaches each probe.
 
-use super::field::{Field, Lit, Probe, block_of};
+use super::cells::Cell;
+use super::field::{Field, Picked, Probe, block_of};
 use super::guide::{Guide, Spots};
 use super::harmonics::Harmonics;
+use super::smooth::smoothed;
 use crate::progress::Watch;
 use crate::trace::sampling::{Sampler, hash, power_heuristic, spiral};
 use crate::trace::{BLURRED, Cache, Path, Ray, World, luminance};
 use bloss_scene::Problem;
 use glam::{IVec3, Vec3, Vec4};
+use std::collections::HashMap;
 use std::f32::consts::PI;
 
 /// For each ray at the sky's bright parts, and for each at what glows, so many go out blind.
 const RAYS_PER_AIM: u32 = 3;
 /// What is this many times as bright as a probe's mean draws the rays of the next pass.
 const BRIGHT: f32 = 3.0;
+/// In the last pass a probe has the usual rays if one ray's noise is this many times its light. It has from a
+/// third of them to twice as many.
+const USUAL_NOISE: f32 = 0.9;
+
+#[derive(Clone, Copy)]
+pub struct Gathered {
+    /// The extra channel is the sky's own light.
+    pub light: Harmonics,
+    /// Of its mean brightness, as a share of that.
+    pub variance: f32,
+    rays: u32,
+}
+
+/// The variance of a sum of evenly spread samples, from the steps between those that are next to each other.
+#[derive(Default)]
+struct Steps {
+    last: Option<f32>,
+    variance: f32,
+}
+
+impl Steps {
+    fn add(&mut self, sample: f32) {
+        let step = sample - self.last.replace(sample).unwrap_or(sample);
+        self.variance += step * step / 2.0;
+    }
+}
 
 struct Pass<'a> {
     world: &'a World<'a>,
     cache: Option<&'a dyn Cache>,
-    rays: u32,
     number: u32,
+    is_last: bool,
 }
 
 impl Pass<'_> {
-    /// The extra channel is the sky's own light. `found` gains what was bright.
-    fn probe(&self, origin: Vec3, seed: u32, spots: &Spots, found: &mut Vec<(Vec4, f32)>) -> Harmonics {
-        let (&Self { world, cache, rays, .. }, guide) = (self, Guide::new(origin, spots));
-        let (mut light, mut seen, aims) = (Harmonics::default(), Vec::new(), rays / RAYS_PER_AIM);
-        let (per_aim, [start, turn, ..]) = (rays as f32 / aims as f32, Sampler::new(0, seed).next());
+    /// Adds the light of the sky's bright parts and of what glows. Returns its variance.
+    fn aim(&self, origin: Vec3, guide: &Guide, (rays, seed): (u32, u32), light: &mut Harmonics) -> f32 {
+        let (world, aims, mut steps) = (self.world, rays / RAYS_PER_AIM, [Steps::default(), Steps::default()]);
+        for index in (0..aims).filter(|_| world.sky.has_bright_parts() || world.has_emitters()) {
+            let [a, b, c, d] = Sampler::new(index, !seed).next();
+            let aimed = [(world.aim_at_sky([a, b]), 1.0), (world.aim_at_emitter(origin, [c, d]), 0.0)];
+            for ((aimed, sky_share), steps) in aimed.into_iter().zip(&mut steps) {
+                let Some(aimed) = aimed else { continue };
+                let density = guide.density(aimed.direction) * RAYS_PER_AIM as f32;
+                let arrived = world.arriving(origin, &aimed, density) / (4.0 * PI * aims as f32);
+                light.add(aimed.direction, arrived, luminance(arrived) * sky_share);
+                steps.add(luminance(arrived));
+            }
+        }
+        // These come in no order, so their steps overstate their noise.
+        (steps[0].variance + steps[1].variance) / 4.0
+    }
+
+    /// `found` gains what was bright.
+    fn probe(&self, origin: Vec3, rays: u32, spots: &Spots, found: &mut Vec<(Vec4, f32)>) -> Gathered {
+        let (&Self { world, cache, number, .. }, guide) = (self, Guide::new(origin, spots));
+        let seed = hash(origin.to_array().map(f32::to_bits).into_iter().chain([number]));
+        let (mut light, mut steps, mut seen) = (Harmonics::default(), Steps::default(), Vec::new());
+        let ([start, turn, ..], mut last_distance) = (Sampler::new(0, seed).next(), None);
         for index in 0..rays {
             let across = (turn + index.reverse_bits() as f32 / u32::MAX as f32).fract();
             let Some((direction, density)) = guide.sample((index as f32 + start) / rays as f32, across) else {
                 continue;
             };
-            let path = Path {
-                densities: [density * per_aim; 2],
-                least_roughness: BLURRED,
-                cache,
-                ..Path::sharp(Ray::endless(origin, direction))
-            };
+            let (ray, densities) = (Ray::endless(origin, direction), [density * RAYS_PER_AIM as f32; 2]);
+            let path = Path { densities, least_roughness: BLURRED, cache, ..Path::sharp(ray) };
             let traced = world.trace(path, &mut Sampler::new(index, seed));
             let (sky, sky_density) =
                 if traced.open == Vec3::ZERO { Default::default() } else { world.sky.light(direction) };
-            let of_sky = sky * traced.open * power_heuristic(density * per_aim, sky_density);
+            let of_sky = sky * traced.open * power_heuristic(densities[0], sky_density);
             let (radiance, share) =
                 (traced.direct + traced.indirect + of_sky, 1.0 / (4.0 * PI * density * rays as f32));
             light.add(direction, radiance * share, luminance(of_sky) * share);
-            let place = traced
-                .seen
-                .filter(|_| traced.open == Vec3::ZERO)
-                .map_or(direction.extend(0.0), |seen| seen.position.extend(1.0));
+            steps.add(luminance(radiance) * share);
+
+            // A window is about as far away as the wall that the ray before it met.
+            last_distance = traced.seen.map(|seen| seen.position.distance(origin)).or(last_distance);
+            let place =
+                last_distance.map_or(direction.extend(0.0), |distance| (origin + direction * distance).extend(1.0));
             // Light that has come by chance, round a corner, says nothing of where to look.
             seen.push((place, luminance(if cache.is_some() { radiance } else { traced.direct + of_sky }), share));
         }
-        for index in (0..aims).filter(|_| world.sky.has_bright_parts() || world.has_emitters()) {
-            let [a, b, c, d] = Sampler::new(index, !seed).next();
-            for (aimed, sky_share) in [(world.aim_at_sky([a, b]), 1.0), (world.aim_at_emitter(origin, [c, d]), 0.0)] {
-                let Some(aimed) = aimed else { continue };
-                let arrived =
-                    world.arriving(origin, &aimed, guide.density(aimed.direction) * per_aim) / (4.0 * PI * aims as f32);
-                light.add(aimed.direction, arrived, luminance(arrived) * sky_share);
-            }
-        }
+        let variance = steps.variance + self.aim(origin, &guide, (rays, seed), &mut light);
         let mean = luminance(light.mean());
         let bright = seen.into_iter().filter(|&(_, radiance, _)| mean > 0.0 && radiance > BRIGHT * mean);
         found.extend(bright.map(|(place, radiance, share)| (place, radiance * share / mean)));
-        light
+        let variance = Some(variance / mean / mean).filter(|share| share.is_finite()).unwrap_or(0.0);
+        Gathered { light, variance, rays }
     }
 
-    fn block(&self, probes: &[Probe], spots: &Spots) -> (Vec<Harmonics>, Spots) {
+    fn block(&self, block: &Block, rays: impl Fn(usize) -> u32) -> (Vec<Gathered>, Spots) {
         let mut found = Vec::new();
-        let lights = probes.iter().map(|Probe { region, .. }| {
-            let seed = hash(region.position.to_array().map(f32::to_bits).into_iter().chain([self.number]));
-            self.probe(region.position, seed, spots, &mut found)
-        });
-        (lights.collect(), Spots::new(&found, probes.len()))
+        let probe =
+            |(index, probe): (usize, &Probe)| self.probe(probe.region.position, rays(index), &block.spots, &mut found);
+        let own: Vec<Gathered> = (block.first..).zip(block.probes).map(probe).collect();
+        // A probe's own rays say too little of its noise, so it takes that of those which are about as bright.
+        let pooled = |each: &Gathered| {
+            let brightness = luminance(each.light.mean());
+            let alike = own
+                .iter()
+                .filter(|other| (brightness / 2.5..=brightness * 2.5).contains(&luminance(other.light.mean())));
+            let (sum, count) =
+                alike.fold((0.0, 0), |(sum, count), other| (sum + other.variance * other.rays as f32, count + 1));
+            let usual = sum / (count.max(1) * each.rays) as f32;
+            // One ray may have met a glint, which would show as a speck. Evening that out loses a little light.
+            let is_speck = self.is_last && each.variance > 4.0 * usual;
+            Gathered { variance: if is_speck { each.variance } else { usual }, ..*each }
+        };
+        (own.iter().map(pooled).collect(), Spots::new(&found, own.len()))
     }
 }
 
-/// Evens noise out among probes in a row that see each other. Light that changes steadily along the row stays.
-fn smoothed(field: &Field, lights: &[Harmonics], axis: IVec3) -> Vec<Harmonics> {
-    let at_corner = |probe: &Probe| probe.region.position == field.cells.position(probe.corner);
-    let smooth = |(probe, own): (&Probe, &Harmonics)| {
-        let side = field.cells.side_at(probe.corner.level);
-        let shift = (probe.region.position - field.cells.position(probe.corner)) / side;
-        let beside = |step: IVec3| {
-            let mut others = field.at_corner.get(&probe.corner.moved(step))?.clone().map(|index| index as usize);
-            others.find(|&index| {
-                let other = &field.probes[index];
-                let is_in_row = at_corner(probe) && at_corner(other)
-                    || (other.region.position - probe.region.position).distance(step.as_vec3() * side) < 0.2 * side;
-                is_in_row
-                    && probe.region.depth(shift + step.as_vec3()) > 0.0
-                    && other.region.depth(shift - step.as_vec3()) > 0.0
-            })
-        };
-        let between = lights[beside(axis)?].mixed(&lights[beside(-axis)?], 0.5);
-        // A large difference is detail, and not noise.
-        let apart = (0..4).map(|term| (between.term(term) - own.term(term)).length()).fold(0.0, f32::max);
-        let contrast = apart / (own.mean().length().max(between.mean().length()) * 0.25).max(1e-30);
-        Some(own.mixed(&between, 0.5 / (1.0 + contrast * contrast)))
-    };
-    field.probes.iter().zip(lights).map(|each| smooth(each).unwrap_or(*each.1)).collect()
+struct Block<'a> {
+    cell: Cell,
+    first: usize,
+    probes: &'a [Probe],
+    spots: Spots,
+}
+
+/// Gives each block what it and those around it have found, which is more than it alone would.
+fn share_spots(blocks: &mut [Block], found: &[Spots]) {
+    let by_cell: HashMap<Cell, &Spots> = blocks.iter().map(|block| block.cell).zip(found).collect();
+    for (block, own) in blocks.iter_mut().zip(found) {
+        let around = (0..27).map(|at| block.cell.moved(IVec3::new(at % 3, at / 3 % 3, at / 9) - 1));
+        let others = around
+            .chain((block.cell.level > 0).then(|| block.cell.parent()))
+            .filter_map(|cell| by_cell.get(&cell).copied());
+        block.spots = own.joined(others.chain([&block.spots]));
+    }
 }
 
 /// The first pass follows whole paths, so that every bounce counts.
 pub fn all(world: &World, field: &Field, passes: &[u32], watch: Watch) -> Result<Vec<Harmonics>, Problem> {
-    let blocks = field.probes.chunk_by(|a, b| block_of(a.corner) == block_of(b.corner));
-    let mut blocks: Vec<(&[Probe], Spots)> = blocks.map(|probes| (probes, Spots::default())).collect();
+    let blocks = field.probes.chunk_by(|a, b| block_of(a.corner) == block_of(b.corner)).scan(0, |next, probes| {
+        let first = std::mem::replace(next, *next + probes.len());
+        Some(Block { cell: block_of(probes[0].corner), first, probes, spots: Spots::default() })
+    });
     let cost = |number: usize| passes[number] as f32 * if number == 0 { 3.0 } else { 1.0 };
     let done_before = |number: usize| (0..number).map(cost).sum::<f32>() / (0..passes.len()).map(cost).sum::<f32>();
-    let mut lights = Vec::new();
-    for (number, &rays) in passes.iter().enumerate() {
-        let earlier = Lit(field, &lights);
-        let pass = Pass { world, cache: (number > 0).then_some(&earlier), rays, number: number as u32 };
+    let (mut blocks, mut gathered, mut lights) = (Vec::from_iter(blocks), Vec::<Gathered>::new(), Vec::new());
+    for (number, &usual) in passes.iter().enumerate() {
+        let earlier = Picked(field, &lights);
+        let pass = Pass {
+            world,
+            cache: (number > 0).then_some(&earlier),
+            number: number as u32,
+            is_last: number + 1 == passes.len(),
+        };
+        let rays = |probe: usize| {
+            let need = (number > 1)
+                .then(|| gathered[probe].variance * gathered[probe].rays as f32 / (USUAL_NOISE * USUAL_NOISE));
+            (usual as f32 * need.unwrap_or(1.0).clamp(1.0 / 3.0, 2.0)) as u32 / RAYS_PER_AIM * RAYS_PER_AIM
+        };
         let watch = watch.part(done_before(number)..done_before(number + 1));
-        let (new, spots): (Vec<_>, Vec<_>) =
-            watch.map(&blocks, |(probes, spots)| pass.block(probes, spots))?.into_iter().unzip();
-        blocks.iter_mut().zip(spots).for_each(|(block, spots)| block.1 = spots);
-        lights = IVec3::AXES.into_iter().fold(new.concat(), |lights, axis| smoothed(field, &lights, axis));
+        let (new, found): (Vec<_>, Vec<_>) = watch.map(&blocks, |block| pass.block(block, rays))?.into_iter().unzip();
+        share_spots(&mut blocks, &found);
+        gathered = new.concat();
+        lights = smoothed(field, &gathered);
     }
     Ok(lights)
 }

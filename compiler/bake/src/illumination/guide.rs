@@ -10,17 +10,23 @@ const SIDE: u32 = 32;
 const BINS: usize = (SIDE * SIDE) as usize;
 /// The rest of the rays go everywhere, whatever was found.
 const MOST_GUIDED: f32 = 0.65;
-const MOST_SPOTS: usize = 160;
+const MOST_SPOTS: usize = 256;
 
 /// Bins are numbered along a Z-order curve, so that evenly spread numbers give evenly spread rays.
 fn bin(cell: UVec2) -> usize {
-    (0..SIDE.ilog2()).map(|bit| (cell.x >> bit & 1 | (cell.y >> bit & 1) << 1) << (2 * bit)).sum::<u32>() as usize
+    let spread = |bits: u32| {
+        [(4, 0x0F0F), (2, 0x3333), (1, 0x5555)].iter().fold(bits, |bits, (by, kept)| (bits | bits << by) & kept)
+    };
+    (spread(cell.x) | spread(cell.y) << 1) as usize
 }
 
 fn cell(bin: usize) -> Vec2 {
-    let part =
-        |first: u32| (0..SIDE.ilog2()).map(|bit| (bin as u32 >> (2 * bit + first) & 1) << bit).sum::<u32>() as f32;
-    Vec2::new(part(0), part(1))
+    let packed = |bits: u32| {
+        [(1, 0x3333), (2, 0x0F0F), (4, 0x00FF)]
+            .iter()
+            .fold(bits & 0x5555, |bits, (by, kept)| (bits | bits >> by) & kept)
+    };
+    UVec2::new(packed(bin as u32), packed(bin as u32 >> 1)).as_vec2()
 }
 
 /// The solid angle that a bin would have if all of it were like this point of the octahedron.
@@ -46,6 +52,15 @@ impl Spots {
         let (choices, count) = (Choices::from_iter(found.iter().map(|each| each.1)), found.len().min(MOST_SPOTS));
         let picked = (0..count).filter_map(|at| choices.pick((at as f32 + 0.5) / count as f32));
         Self { places: picked.map(|(index, _)| found[index].0).collect(), share: choices.total() / probes as f32 }
+    }
+
+    /// These count as much as a few of the others.
+    pub fn joined<'a>(&'a self, others: impl Iterator<Item = &'a Self>) -> Self {
+        let all = Vec::from_iter(std::iter::repeat_n(self, 4).chain(others));
+        let weighed =
+            |spots: &&'a Self| spots.places.iter().map(|&place| (place, spots.share / spots.places.len() as f32));
+        let joined = Self::new(&Vec::from_iter(all.iter().flat_map(weighed)), all.len());
+        Self { share: joined.share.max(self.share), ..joined }
     }
 }
 

@@ -12,6 +12,7 @@ mod guide;
 mod harmonics;
 mod mirrors;
 mod regions;
+mod smooth;
 #[cfg(test)]
 mod tests;
 
@@ -57,9 +58,9 @@ impl Settings {
     fn effort(&self) -> Effort {
         let (spacing, cells_across, probes, rays, mirrors, mirror_side, mirror_samples): (_, _, _, &[u32], _, _, _) =
             match self.quality {
-                Quality::Draft => (0.5, 20.0, 10_000, &[32, 192], 16, 64, 1),
-                Quality::Normal => (0.25, 40.0, 50_000, &[32, 64, 384], 32, 256, 2),
-                Quality::Best => (0.125, 80.0, 200_000, &[32, 128, 1024], 64, 256, 8),
+                Quality::Draft => (0.5, 20.0, 15_000, &[24, 48, 96], 16, 64, 1),
+                Quality::Normal => (0.25, 40.0, 80_000, &[24, 72, 384], 32, 256, 2),
+                Quality::Best => (0.125, 80.0, 300_000, &[24, 96, 768], 64, 256, 8),
             };
         Effort {
             spacing,
@@ -118,7 +119,7 @@ impl Step for IlluminationStep {
         if bytes.len() > MOST_BYTES {
             let message =
                 format!("it takes {} MiB, and GPUs hold {} in one buffer", bytes.len() >> 20, MOST_BYTES >> 20);
-            return Err(Problem::new(Code::AssetChanged, message, "lower `probes` in `<global_illumination>`"));
+            return Err(Problem::new(Code::BadInputs, message, "lower `probes` in `<global_illumination>`"));
         }
         let (probes, reflection_probes) = (field.probes.len() as u32, mirrors.probes.len() as u32);
         let facts = Illumination { section: 0, probes, reflection_probes, spacing: field.cells.finest_in_use() };

@@ -17,6 +17,10 @@ const DEEPEST_PUSH: f32 = 0.35;
 /// In metres. A surface that shows both sides may have air right behind it.
 const PUSH_INTO_SHEETS: f32 = 0.04;
 
+/// In the finest cells.
+const THICKEST_SHELL: f32 = 2.4;
+const NARROWEST: f32 = 0.04;
+
 static SURVEYED: LazyLock<Vec<Vec3>> = LazyLock::new(|| spiral(96));
 
 /// Its air is where `normal · offset + depth` is positive, for an offset from the corner in cells.
@@ -31,7 +35,7 @@ impl Plane {
     /// As `depth_in_region` in illumination.wgsl reads it back.
     fn through(point: Vec3, normal: Vec3) -> Self {
         let [u, v] = (fold(normal) * 1022.0).round().to_array();
-        let normal = unfold(Vec2::new(u, v) / 1022.0);
+        let normal = unfold(Vec2::new(u, v) / 1022.0).normalize();
         let steps = ((2.0 - normal.dot(point)) * 1024.0).round().clamp(0.0, 4095.0);
         Self { normal, depth: steps / 1024.0 - 2.0, word: u as u32 | (v as u32) << 10 | (steps as u32) << 20 }
     }
@@ -60,11 +64,19 @@ struct Wall {
     is_sheet: bool,
 }
 
+impl Wall {
+    /// Of the ray's start, above the wall's plane.
+    fn height(&self) -> f32 {
+        -self.normal.dot(self.direction) * self.distance
+    }
+}
+
 pub struct Corner<'a> {
     pub world: &'a World<'a>,
     pub position: Vec3,
     /// The side of its cells.
     pub side: f32,
+    pub finest: f32,
 }
 
 impl Corner<'_> {
@@ -85,20 +97,32 @@ impl Corner<'_> {
     }
 
     /// The inside of a two-sided shell is a room if it is roomy, and else a solid.
-    fn is_inner(&self, wall: &Wall) -> bool {
-        wall.is_back && (!wall.is_sheet || wall.distance < self.side.min(0.75))
+    fn is_thin(&self, across: f32) -> bool {
+        across < THICKEST_SHELL * self.finest
     }
 
-    /// The walls near the corner that a point sees, and whether the point is inside something.
+    /// Whether a point that sees these walls is inside a solid, or in a crack between two.
+    fn is_buried(&self, walls: &[Wall]) -> bool {
+        let share = |counts: &dyn Fn(&Wall) -> bool| {
+            walls.iter().filter(|wall| counts(wall)).count() as f32 / SURVEYED.len() as f32
+        };
+        let backs = || walls.iter().filter(|wall| wall.is_back);
+        let is_between = |near: &Wall| {
+            backs().any(|far| far.normal.dot(near.normal) < -0.8 && self.is_thin(near.height() + far.height()))
+        };
+        share(&|wall| wall.is_back && !wall.is_sheet) > 0.3
+            || share(&|wall| wall.height() < NARROWEST * self.finest) > 0.9
+            || share(&|wall| wall.is_back) > 0.4
+                && backs().min_by(|a, b| a.height().total_cmp(&b.height())).is_some_and(is_between)
+    }
+
+    /// The walls near the corner that a point sees, and whether it is buried.
     fn survey(&self, from: Vec3) -> (Vec<Wall>, bool) {
-        let walls = SURVEYED.iter().filter_map(|&direction| self.wall(Ray::endless(from, direction)));
-        let (mut walls, mut inner, mut backs) = (Vec::from_iter(walls), 0, 0);
-        for wall in &walls {
-            (inner, backs) =
-                (inner + usize::from(self.is_inner(wall)), backs + usize::from(wall.is_back && !wall.is_sheet));
-        }
+        let mut walls =
+            Vec::from_iter(SURVEYED.iter().filter_map(|&direction| self.wall(Ray::endless(from, direction))));
+        let is_buried = self.is_buried(&walls);
         walls.retain(|wall| self.is_within(wall.contact.position, REACH));
-        (walls, backs * 10 > SURVEYED.len() * 3 || inner * 10 > SURVEYED.len() * 6)
+        (walls, is_buried)
     }
 
     /// A few of the walls, whose planes between them cut off all the rest. The one that cuts off most comes first.
@@ -107,9 +131,10 @@ impl Corner<'_> {
         left.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         while !left.is_empty() && fences.len() < MOST_PLANES {
             let cuts = |fence: &Wall, wall: &Wall| {
-                (wall.contact.position - fence.contact.position).dot(fence.normal) < 0.03 * self.side
+                let slack = if wall.normal.dot(fence.normal) > 0.5 { 0.03 * self.side } else { 0.0 };
+                (wall.contact.position - fence.contact.position).dot(fence.normal) <= slack
             };
-            // A plane that also cuts through open air is the worse for it, so the walls that lie in it count double.
+            // A plane that also cuts through open air is the worse for it, so the walls that lie in it count for more.
             let worth = |fence: &&Wall| {
                 let cut = left.iter().filter(|wall| cuts(fence, wall));
                 cut.map(|wall| if wall.normal.dot(fence.normal) > 0.8 { 4 } else { 1 }).sum::<u32>()
@@ -145,7 +170,9 @@ impl Corner<'_> {
             }
             let (origin, direction) = (wall.contact.start(wall.direction), wall.direction);
             let next = self.wall(Ray::endless(origin, direction));
-            if (wall.is_back || wall.is_sheet) && next.is_none_or(|next| !self.is_inner(&next)) {
+            let is_inner = |next: Wall| next.is_back && (!next.is_sheet || self.is_thin(next.height()));
+            let is_crack = |next: Wall| next.height() < NARROWEST * self.finest;
+            if (wall.is_back || wall.is_sheet) && !next.is_some_and(|next| is_inner(next) || is_crack(next)) {
                 let step = STANDOFF * self.side / wall.normal.dot(direction).abs().max(0.3);
                 found.push(origin + direction * step.min(next.map_or(f32::MAX, |next| next.distance / 2.0)));
             }

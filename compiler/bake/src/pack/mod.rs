@@ -103,12 +103,8 @@ pub fn bundle(
             (each.output.mesh.triangle_count > 0).then(|| packer.collision(each.next_piece(), &each.output.mesh))
         })
         .collect();
-    let lights = baked.illumination.into_iter().map(|mut each| {
-        each.output
-            .facts
-            .map(|facts| Illumination { section: packer.section(ILLUMINATION, each.next_piece()), ..facts })
-    });
-    let lights: Vec<Option<Illumination>> = lights.collect();
+    let lights =
+        Vec::from_iter(baked.illumination.into_iter().map(|mut each| Some((each.output.facts?, each.next_piece()))));
 
     let mut writer = packer.writer;
     writer.manifest.models.clone_from(&plan.models);
@@ -126,22 +122,31 @@ pub fn bundle(
         clip.section =
             clip.section.map(|keys| writer.container.add(CLIP, true, plan.clip_sections[keys as usize].clone()));
     }
+    let mut used_lights = Vec::new();
     for (checked, assets) in stages.iter().zip(&plan.stages) {
         let navmesh = assets.navmesh.and_then(|job| navmeshes[job as usize]);
         let tree = culling::tree(checked, assets, &writer.manifest);
         let culling = tree.map(|tree| writer.container.add(CULLING, false, tree.encode()));
-        let illumination = match assets.illumination {
-            Some(PlannedLight::Job(job)) => lights[job],
+        let light = match assets.illumination {
+            Some(PlannedLight::Job(job)) => lights[job].clone(),
             Some(PlannedLight::Postponed) => earlier.and_then(|earlier| {
-                let facts = earlier.stages()[earlier.stage_index(&checked.name)?].illumination?;
-                let section = writer.container.add(ILLUMINATION, true, earlier.section(facts.section).to_vec());
-                Some(Illumination { section, ..facts })
+                let facts =
+                    earlier.manifest().illumination_of(&earlier.stages()[earlier.stage_index(&checked.name)?])?;
+                Some((facts, earlier.section(facts.section).to_vec().into()))
             }),
             None => None,
         };
+        let illumination = light.is_some().then_some(used_lights.len() as u32);
+        used_lights.extend(light);
         let sun = assets.environment.and_then(|job| suns[job as usize]);
         let stage = stages::stage(checked, assets, &plan.models, &texture_of_job, sun);
         writer.add_stage(&Stage { navmesh, culling, illumination, ..stage });
+    }
+    // They come last, so that a new bake moves no other section, and a game that plays can take it in.
+    for (facts, piece) in used_lights {
+        let section =
+            writer.container.add_hashed(ILLUMINATION, true, (piece.blob.length, piece.blob.digest().0), piece);
+        writer.manifest.illuminations.push(Illumination { section, ..facts });
     }
     writer.lay_out()
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 const ROUNDS: u32 = 5;
 const KERNEL: [f32; 5] = [1.0, 4.0, 6.0, 4.0, 1.0];
 /// Differences of this many standard deviations count for little.
-const TOLERANCE: f32 = 3.0;
+const TOLERANCE: f32 = 5.0;
 
 /// Light with the surface's colour divided out, so that textures stay sharp, and its variance.
 type Lighting = (Vec3, f32);

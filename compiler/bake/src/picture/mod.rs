@@ -10,13 +10,13 @@ use bloss_scene::{Problem, Stage};
 use bloss_sim::Viewpoint;
 use glam::{Vec2, Vec3};
 
-/// No sample of bounced light counts for more than this many times the display's white, as one would be a speck.
+/// When denoising, no sample counts for more than this many times the display's white, as one would be a speck.
 const BRIGHTEST_SAMPLE: f32 = 64.0;
 
 /// A stage as it starts, with all that a picture of it needs.
 pub struct Tracing {
     name: String,
-    description: Description,
+    pub(crate) description: Description,
     environment: Environment,
     exposure: f32,
 }
@@ -81,7 +81,8 @@ impl Tracing {
             pixel.direct += (traced.direct + if traced.open == Vec3::ZERO { Vec3::ZERO } else { sky() * traced.open })
                 * self.exposure;
             let indirect = traced.indirect * self.exposure;
-            let indirect = indirect * (BRIGHTEST_SAMPLE / indirect.max_element().max(BRIGHTEST_SAMPLE));
+            let excess = if shot.denoises { indirect.max_element() / BRIGHTEST_SAMPLE } else { 0.0 };
+            let indirect = indirect / excess.max(1.0);
             (pixel.indirect, squares) =
                 (pixel.indirect + indirect, squares + luminance(indirect) * luminance(indirect));
             if let Some(seen) = traced.seen {

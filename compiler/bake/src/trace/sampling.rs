@@ -6,6 +6,9 @@ use std::f32::consts::TAU;
 /// The Sobol sequence has this many points.
 pub const MOST_SAMPLES: u32 = 1 << 16;
 
+/// Farther along a path, plain random numbers do as well, and cost less.
+const EVEN_DRAWS: u32 = 5;
+
 /// Mixes numbers into a seed.
 pub fn hash(numbers: impl IntoIterator<Item = u32>) -> u32 {
     numbers.into_iter().fold(0x9E37_79B9, |state: u32, number| {
@@ -19,16 +22,22 @@ pub fn hash(numbers: impl IntoIterator<Item = u32>) -> u32 {
 pub struct Sampler {
     index: u32,
     seed: u32,
+    draws: u32,
 }
 
 impl Sampler {
     pub fn new(index: u32, seed: u32) -> Self {
-        Self { index, seed }
+        Self { index, seed, draws: 0 }
     }
 
     pub fn next(&mut self) -> [f32; 4] {
         self.seed = hash([self.seed]);
-        sobol_burley::sample_4d(self.index % MOST_SAMPLES, 0, self.seed)
+        self.draws += 1;
+        if self.draws <= EVEN_DRAWS {
+            return sobol_burley::sample_4d(self.index % MOST_SAMPLES, 0, self.seed);
+        }
+        let own = hash([self.seed, self.index]);
+        [0, 1, 2, 3].map(|lane| (hash([own.wrapping_add(lane)]) >> 8) as f32 / (1 << 24) as f32)
     }
 }
 

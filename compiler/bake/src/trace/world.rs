@@ -180,8 +180,7 @@ impl<'a> World<'a> {
     pub fn contact(&self, &Hit { part, triangle, weights: [u, v], .. }: &Hit) -> Contact {
         let ([a, b, c], transform) = (self.corners(part, triangle), &self.parts[part as usize].transform);
         let position = transform.transform_point3(a + (b - a) * u + (c - a) * v);
-        let normal =
-            (self.placings[part as usize].turn * (b - a).cross(c - a).normalize_or_zero()).normalize_or(Vec3::Y);
+        let normal = (self.placings[part as usize].turn * (b - a).cross(c - a)).normalize_or(Vec3::Y);
         // Only the rounding across the surface matters, which is small on a wide, level floor.
         let sizes =
             transform.matrix3.abs() * a.abs().max(b.abs()).max(c.abs()) + Vec3::from(transform.translation.abs());

@@ -348,9 +348,14 @@ impl<'a> Stage<'a> {
             navmesh_triangles: stage
                 .navmesh
                 .map(|mesh| bundle.manifest().collision_meshes[mesh as usize].triangle_count),
-            baked_light: stage.illumination.map(|Illumination { section, probes, reflection_probes, spacing }| {
-                BakedLight { probes, reflection_probes, spacing, bytes: bundle.section(section).len() }
-            }),
+            baked_light: bundle.manifest().illumination_of(stage).map(
+                |Illumination { section, probes, reflection_probes, spacing }| BakedLight {
+                    probes,
+                    reflection_probes,
+                    spacing,
+                    bytes: bundle.section(section).len(),
+                },
+            ),
             lifted_sun: stage.lifted_sun,
         }
     }

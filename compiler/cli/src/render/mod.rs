@@ -29,7 +29,7 @@ pub struct Arguments {
     /// In pixels [default: that of the stage's <window>]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, u32)>,
-    /// Paths for each pixel [default: 16, 128 or 1024, by --quality]
+    /// Paths for each pixel [default: 16, 192 or 1024, by --quality]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Shot::MOST_SAMPLES)))]
     samples: Option<u32>,
     /// Which stage [default: the first]
@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Window { width, height, .. } = stage.config();
     let usual_samples = match compilation.profile.quality {
         Quality::Draft => 16,
-        Quality::Normal => 128,
+        Quality::Normal => 192,
         Quality::Best => 1024,
     };
     let (size, samples) =

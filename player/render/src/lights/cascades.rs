@@ -60,7 +60,7 @@ mod tests {
     const ASPECT: f32 = 1.8;
 
     fn cascades(camera: &Camera) -> Vec<Cascade> {
-        let plan = ShadowPlan { light: 0, resolution: 1024, splits: vec![4.0, 15.0, 80.0], softness: 1.0 };
+        let plan = ShadowPlan { light: Some(0), resolution: 1024, splits: vec![4.0, 15.0, 80.0], softness: 1.0 };
         fit(camera, ASPECT, Vec3::new(0.3, -1.0, 0.2).normalize(), &plan, &DrawList::default())
     }
 

@@ -31,6 +31,7 @@ pub struct Mirror {
     pub room: Room,
     /// Level by level.
     pub texels: Vec<Texel>,
+    brightness: f32,
 }
 
 pub struct Mirrors {
@@ -38,7 +39,12 @@ pub struct Mirrors {
     /// Of the sharpest level.
     pub side: usize,
     /// For each probe of the field.
-    pub chosen: Vec<u16>,
+    pub chosen: Vec<Choice>,
+}
+
+pub struct Choice {
+    pub mirrors: [u32; 2],
+    pub second_share: f32,
 }
 
 fn sees(world: &World, room: &Room, point: Vec3) -> bool {
@@ -79,7 +85,8 @@ fn cover(world: &World, witnesses: &[Vec3], cell: f32, most: usize) -> Vec<Room>
         let room = Room::in_the_middle(world, start, ELBOW_ROOM * cell);
         let service = |&point: &Vec3| {
             let far = point.distance(room.position) / (RANGE * cell * if room.is_closed { 1.0 } else { 2.0 });
-            let is_served = far < 1.0 && (room.is_closed && room.holds(point) || sees(world, &room, point));
+            let is_served =
+                far < 1.0 && (room.is_closed && room.distance_to(point) == 0.0 || sees(world, &room, point));
             if is_served { 1.0 - 0.02 * far } else { 0.0 }
         };
         (Vec::from_iter(witnesses.iter().map(service)), room)
@@ -103,22 +110,42 @@ fn cover(world: &World, witnesses: &[Vec3], cell: f32, most: usize) -> Vec<Room>
     rooms
 }
 
-/// How badly a reflection probe would serve a probe of the field. `None` if it is that of another object.
-fn misfit(world: &World, field: &Field, (probe, light): (&Probe, &Harmonics), mirror: &Mirror) -> Option<f32> {
-    let (room, point) = (&mirror.room, probe.region.position);
-    let distance = point.distance(room.position);
-    if let Some(part) = room.part {
-        let is_beside = world.part_bounds(part).distance_to(point) < 1.25 * field.cells.side_at(probe.corner.level);
-        let is_fine = field.cells.side_at(probe.corner.level) < world.part_bounds(part).half_extents().length() * 2.0;
-        return (is_beside && is_fine && sees(world, room, point)).then_some(distance * 1e-3);
+/// How well a reflection probe would serve a probe of the field. It changes smoothly, so that reflections do.
+fn fitness(world: &World, field: &Field, (probe, light): (&Probe, &Harmonics), mirror: &Mirror) -> f32 {
+    let (room, point, cell) = (&mirror.room, probe.region.position, field.cells.finest());
+    let outside = (room.distance_to(point) / (2.0 * cell)).min(1.0);
+    let is_trusted = room.is_closed && outside < 1.0 || sees(world, room, point);
+    let doubt = (if room.is_closed { 1.0 } else { 2.0 }) * (1.0 + 2.0 * outside) * if is_trusted { 1.0 } else { 4.0 };
+    let [here, there] = [luminance(light.mean()), mirror.brightness].map(|light| light.max(1e-15));
+    let misfit = (point.distance(room.position) / cell + 4.0) * doubt * (here / there).max(there / here).sqrt().sqrt();
+    (misfit * misfit * misfit * misfit * misfit * misfit).recip().max(f32::MIN_POSITIVE)
+}
+
+/// From 1, for a probe of the field that lights the part which a reflection probe stands in, down to 0.
+fn claim(world: &World, field: &Field, probe: &Probe, room: &Room) -> f32 {
+    let Some(bounds) = room.part.map(|part| world.part_bounds(part)) else { return 0.0 };
+    let (point, side) = (probe.region.position, field.cells.side_at(probe.corner.level));
+    let claim = (2.0 - bounds.distance_to(point) / side).min(1.0);
+    if claim > 0.0 && side < 2.0 * bounds.half_extents().length() && sees(world, room, point) { claim } else { 0.0 }
+}
+
+fn choose(world: &World, field: &Field, (probe, light): (&Probe, &Harmonics), mirrors: &[Mirror]) -> Choice {
+    let numbered = || (0..).zip(mirrors);
+    let of_rooms = numbered().filter(|(_, mirror)| mirror.room.part.is_none());
+    let mut ranked =
+        Vec::from_iter(of_rooms.map(|(index, mirror)| (index, fitness(world, field, (probe, light), mirror))));
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    // Less the third's weight, the second's is 0 where the two change places.
+    let [first, second, third] = [0, 1, 2].map(|rank| ranked.get(rank).copied().unwrap_or((ranked[0].0, 0.0)));
+    let share = (second.1 - third.1) / (first.1 + second.1 - 2.0 * third.1).max(f32::MIN_POSITIVE);
+
+    let distance = |index: u32| mirrors[index as usize].room.position.distance(probe.region.position);
+    let claims =
+        numbered().map(|(index, mirror)| (index, claim(world, field, probe, &mirror.room))).filter(|each| each.1 > 0.0);
+    match claims.min_by(|a, b| (distance(a.0) / a.1).total_cmp(&(distance(b.0) / b.1))) {
+        Some((index, claim)) => Choice { mirrors: [first.0, index], second_share: claim },
+        None => Choice { mirrors: [first.0, second.0], second_share: share },
     }
-    let [here, there] = [luminance(light.mean()), capture::mean(&mirror.texels)].map(|light| light.max(1e-20));
-    let is_inside = room.holds(point);
-    let doubt = match is_inside && room.is_closed {
-        true => 1.0,
-        false => (if is_inside { 3.0 } else { 6.0 }) * if sees(world, room, point) { 1.0 } else { 5.0 },
-    };
-    Some((distance + 4.0 * field.cells.finest()) * doubt * (here / there).max(there / here).sqrt().sqrt())
 }
 
 pub fn bake(
@@ -132,7 +159,7 @@ pub fn bake(
     let (cell, near_surfaces) =
         (field.cells.finest(), field.probes.iter().filter(|probe| probe.region.planes.len() > 1));
     let witnesses = near_surfaces.clone().step_by(near_surfaces.count().div_ceil(WITNESSES).max(1));
-    let witnesses: Vec<Vec3> = witnesses.chain(field.probes.first()).map(|probe| probe.region.position).collect();
+    let witnesses: Vec<Vec3> = witnesses.map(|probe| probe.region.position).chain([field.cells.corner]).collect();
     let mut rooms = in_shiny_parts(world, cell / 4.0, effort.mirrors / 2);
     rooms.extend(cover(world, &witnesses, cell, effort.mirrors - rooms.len()));
 
@@ -141,12 +168,9 @@ pub fn bake(
         (capture::Camera::new(world, Lit(field, lights), side, effort.mirror_samples), Vec::new());
     for (index, &room) in rooms.iter().enumerate() {
         let share = |index: usize| index as f32 / rooms.len() as f32;
-        probes.push(Mirror { texels: camera.capture(&room, watch.part(share(index)..share(index + 1)))?, room });
+        let texels = camera.capture(&room, watch.part(share(index)..share(index + 1)))?;
+        probes.push(Mirror { room, brightness: capture::mean(&texels), texels });
     }
-    let choose = |probe| {
-        let misfits =
-            (0..).zip(&probes).filter_map(|(index, mirror)| Some((index, misfit(world, field, probe, mirror)?)));
-        misfits.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
-    };
-    Ok(Mirrors { chosen: field.probes.par_iter().zip(lights).map(choose).collect(), probes, side })
+    let chosen = field.probes.par_iter().zip(lights).map(|probe| choose(world, field, probe, &probes)).collect();
+    Ok(Mirrors { chosen, probes, side })
 }

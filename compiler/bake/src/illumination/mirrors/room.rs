@@ -99,8 +99,9 @@ impl Room {
         Self { position, part, turn, low, high, is_closed: (high - low).max_element() < FAR }
     }
 
-    pub fn holds(&self, point: Vec3) -> bool {
+    /// From its box.
+    pub fn distance_to(&self, point: Vec3) -> f32 {
         let offset = turned(self.turn, point - self.position);
-        offset.cmpge(self.low).all() && offset.cmple(self.high).all()
+        offset.distance(offset.max(self.low).min(self.high))
     }
 }
