@@ -55,7 +55,7 @@ fn a_small_bright_part_of_a_panorama_gives_its_irradiance_and_a_shadow() {
     let scene = format!(
         "{MATTE_FLOOR} {roof} <environment> {{ map: cap.hdr; }} [c] {{ transform: (0, 1, 0); camera: look_at = (0, 0, 0), projection = orthographic, height = 20; }}"
     );
-    let picture = render(&project, &scene, "--size 20x20 --samples 64");
+    let picture = render(&project, &scene, "--size 20x20 --samples 64 --no-denoise");
     assert_shows(&picture, (4, 10), [40.0 * (PI / 32.0).sin().powi(2); 3], 5.0);
     assert_shows(&picture, (15, 10), [0.0; 3], 0.0);
 }

@@ -35,6 +35,8 @@ struct Layers {
     // The shares of light that the sheen and the coat leave to what is under them.
     under_sheen: f32,
     under_coat: f32,
+    // How far towards the eye baked light is looked up.
+    retreat: f32,
 }
 
 fn plain_layers(look: Look, to_eye: vec3f, model: u32) -> Layers {
@@ -112,7 +114,7 @@ fn direct_light(position: vec3f, pixel: vec2f, layers: Layers) -> vec3f {
 }
 
 fn environment_light(position: vec3f, layers: Layers) -> vec3f {
-    let around = surroundings(position, layers.smooth_normal, layers.base.normal);
+    let around = surroundings(position + layers.base.to_eye * layers.retreat, layers.smooth_normal, layers.base.normal);
     if layers.is_blinn_phong {
         return layers.color * irradiance_around(around, layers.base.normal);
     }

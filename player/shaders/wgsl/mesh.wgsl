@@ -43,8 +43,9 @@ struct Fragment {
     @location(7) @interpolate(flat) color: vec4f,
     // The last two of the instance's `pose`.
     @location(8) @interpolate(flat) numbers_and_lod: vec2u,
-    // `position`, but never past the triangle's edge, which far away can be past a whole wall.
-    @location(9) @interpolate(perspective, centroid) covered: vec3f,
+    // `position`, but never past the triangle's edge, which far away can be past a whole wall. It is xyz / w,
+    // which cancels llvmpipe's error of correcting a centroid's perspective at the middle of the pixel.
+    @location(9) @interpolate(perspective, centroid) covered: vec4f,
 }
 
 // A look's numbers start with the rows that take the world to the entity.
@@ -95,7 +96,8 @@ fn transformed(vertex: Vertex, instance: Instance) -> Fragment {
     if has(DISPLACED) {
         out = displaced(out);
     }
-    out.covered = out.position;
+    // A constant w would not be interpolated.
+    out.covered = vec4f(out.position, 1.0) * f32(1u + (out.numbers_and_lod.y & 1u));
     out.clip = frame.view_projection * vec4f(out.position, 1.0);
     return out;
 }

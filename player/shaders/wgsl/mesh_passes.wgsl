@@ -39,7 +39,10 @@ fn fragment_forward(in: Fragment, @builtin(front_facing) is_front: bool) -> Lit 
             layers.base.diffuse -= through;
             light += seen_through(in, layers.base) * through * layers.under_sheen;
         }
-        let position = select(in.position, in.covered, stage_has(ILLUMINATION));
+        let position = select(in.position, in.covered.xyz / in.covered.w, stage_has(ILLUMINATION));
+        // A floor may run on under a wall, and the middle of a pixel with it, while some samples are still in the room.
+        let footprint = 0.4 * (length(dpdx(in.position)) + length(dpdy(in.position)));
+        layers.retreat = min(footprint, 0.1 * distance(position, frame.eye));
         light = light * layers.under_coat + exposed(reflected_light(position, in.clip.xy, layers, look.occlusion));
     }
     // Last, so that every texture above is sampled with its neighbours still running.

@@ -10,6 +10,7 @@ mod field;
 mod gather;
 mod guide;
 mod harmonics;
+mod leaks;
 mod mirrors;
 mod regions;
 mod smooth;

@@ -1,21 +1,26 @@
 //! Places the probes of one corner: one in each body of air near it, with the planes that fence that air off.
 
+use super::leaks::Inspection;
 use crate::trace::sampling::{fold, spiral, unfold};
 use crate::trace::{Contact, Ray, World};
 use glam::{Vec2, Vec3};
 use std::sync::LazyLock;
 
-pub const MOST_PLANES: usize = 8;
+/// The planes of a probe, and those of them that follow what it sees.
+pub const MOST_PLANES: usize = 12;
+const MOST_FENCES: usize = 8;
 pub const MOST_AT_A_CORNER: usize = 3;
 /// How many places beyond surfaces are looked at closely.
 const MOST_TRIED: usize = 6;
 /// These are in cells: how far from its corner a probe looks for walls, how far it keeps off one, and how far
 /// a plane may be sunk into a solid.
 const REACH: f32 = 1.25;
-const STANDOFF: f32 = 0.1;
+pub const STANDOFF: f32 = 0.1;
 const DEEPEST_PUSH: f32 = 0.35;
 /// In metres. A surface that shows both sides may have air right behind it.
 const PUSH_INTO_SHEETS: f32 = 0.04;
+/// In metres, where another room is near.
+const CAREFUL_PUSH: f32 = 0.06;
 
 /// In the finest cells.
 const THICKEST_SHELL: f32 = 2.4;
@@ -33,7 +38,7 @@ pub struct Plane {
 
 impl Plane {
     /// As `depth_in_region` in illumination.wgsl reads it back.
-    fn through(point: Vec3, normal: Vec3) -> Self {
+    pub fn through(point: Vec3, normal: Vec3) -> Self {
         let [u, v] = (fold(normal) * 1022.0).round().to_array();
         let normal = unfold(Vec2::new(u, v) / 1022.0).normalize();
         let steps = ((2.0 - normal.dot(point)) * 1024.0).round().clamp(0.0, 4095.0);
@@ -54,13 +59,13 @@ impl Region {
 
 /// Where a ray from a probe ends.
 #[derive(Clone, Copy)]
-struct Wall {
-    contact: Contact,
-    direction: Vec3,
-    distance: f32,
+pub struct Wall {
+    pub contact: Contact,
+    pub direction: Vec3,
+    pub distance: f32,
     /// Towards the ray's start.
-    normal: Vec3,
-    is_back: bool,
+    pub normal: Vec3,
+    pub is_back: bool,
     is_sheet: bool,
 }
 
@@ -80,7 +85,7 @@ pub struct Corner<'a> {
 }
 
 impl Corner<'_> {
-    fn wall(&self, ray @ Ray { direction, .. }: Ray) -> Option<Wall> {
+    pub fn wall(&self, ray @ Ray { direction, .. }: Ray) -> Option<Wall> {
         let (hit, contact) = self.world.first_wall(ray)?;
         let (is_back, is_sheet) =
             (contact.normal.dot(direction) > 0.0, self.world.coating(hit.part).surface.double_sided);
@@ -88,7 +93,7 @@ impl Corner<'_> {
         Some(Wall { contact, direction, distance: hit.distance, normal, is_back, is_sheet })
     }
 
-    fn offset(&self, point: Vec3) -> Vec3 {
+    pub fn offset(&self, point: Vec3) -> Vec3 {
         (point - self.position) / self.side
     }
 
@@ -101,19 +106,39 @@ impl Corner<'_> {
         across < THICKEST_SHELL * self.finest
     }
 
+    /// Whether a ray from a surface has come to this one through a solid, or through a crack.
+    pub fn is_solid_up_to(&self, next: &Wall) -> bool {
+        next.is_back && (!next.is_sheet || self.is_thin(next.height())) || next.height() < NARROWEST * self.finest
+    }
+
+    /// Whether another surface lies there that faces the other way, as where a wall stands on a floor.
+    pub fn is_joint(&self, Wall { contact, normal, .. }: &Wall) -> bool {
+        let slack = NARROWEST * self.finest / 4.0;
+        let ray = Ray { origin: contact.position + normal * slack, direction: -normal, reach: 2.0 * slack };
+        self.world.meets_wall(ray, |other| other.normal.dot(contact.normal) < -0.9)
+    }
+
     /// Whether a point that sees these walls is inside a solid, or in a crack between two.
     fn is_buried(&self, walls: &[Wall]) -> bool {
-        let share = |counts: &dyn Fn(&Wall) -> bool| {
-            walls.iter().filter(|wall| counts(wall)).count() as f32 / SURVEYED.len() as f32
+        let share = |count: usize| count as f32 / SURVEYED.len() as f32;
+        if share(walls.iter().filter(|wall| wall.height() < NARROWEST * self.finest).count()) > 0.9 {
+            return true;
+        }
+        if !walls.iter().any(|wall| wall.is_back) {
+            return false;
+        }
+        // Which side of a joint a ray meets is chance. It looks the same from inside a solid as from beside a
+        // sheet whose two sides are modelled, so it counts only with some plain backs.
+        let (mut backs, plain): (Vec<&Wall>, Vec<&Wall>) = walls.iter().partition(|wall| self.is_joint(wall));
+        let joints = backs.len();
+        backs.extend(plain.into_iter().filter(|wall| wall.is_back));
+        let is_between = |near: &&Wall| {
+            backs.iter().any(|far| far.normal.dot(near.normal) < -0.8 && self.is_thin(near.height() + far.height()))
         };
-        let backs = || walls.iter().filter(|wall| wall.is_back);
-        let is_between = |near: &Wall| {
-            backs().any(|far| far.normal.dot(near.normal) < -0.8 && self.is_thin(near.height() + far.height()))
-        };
-        share(&|wall| wall.is_back && !wall.is_sheet) > 0.3
-            || share(&|wall| wall.height() < NARROWEST * self.finest) > 0.9
-            || share(&|wall| wall.is_back) > 0.4
-                && backs().min_by(|a, b| a.height().total_cmp(&b.height())).is_some_and(is_between)
+        share(backs.len() - joints) > 0.04
+            && (share(backs.iter().filter(|wall| !wall.is_sheet).count()) > 0.3
+                || share(backs.len()) > 0.4
+                    && backs.iter().min_by(|a, b| a.height().total_cmp(&b.height())).is_some_and(is_between))
     }
 
     /// The walls near the corner that a point sees, and whether it is buried.
@@ -129,7 +154,7 @@ impl Corner<'_> {
     fn fences(&self, walls: &[Wall]) -> Vec<(Wall, Vec<Wall>)> {
         let (mut left, mut fences) = (walls.to_vec(), Vec::new());
         left.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-        while !left.is_empty() && fences.len() < MOST_PLANES {
+        while !left.is_empty() && fences.len() < MOST_FENCES {
             let cuts = |fence: &Wall, wall: &Wall| {
                 let slack = if wall.normal.dot(fence.normal) > 0.5 { 0.03 * self.side } else { 0.0 };
                 (wall.contact.position - fence.contact.position).dot(fence.normal) <= slack
@@ -146,8 +171,8 @@ impl Corner<'_> {
     }
 
     /// Sinks a plane part of the way into what is behind it, which leaves room for a surface that curves away.
-    fn plane(&self, fence: &Wall, cut: &[Wall]) -> Plane {
-        let (way, most) = (-fence.normal, DEEPEST_PUSH * self.side);
+    fn plane(&self, fence: &Wall, cut: &[Wall], most: f32) -> Plane {
+        let way = -fence.normal;
         let room = |wall: &Wall| {
             let behind = (wall.contact.position - fence.contact.position).dot(way);
             let exit = || self.wall(Ray { origin: wall.contact.start(way), direction: way, reach: most / 0.4 });
@@ -158,8 +183,22 @@ impl Corner<'_> {
         Plane::through(self.offset(fence.contact.position + way * push), fence.normal)
     }
 
+    fn rough_region(&self, position: Vec3, walls: &[Wall], longest_push: f32) -> Region {
+        let push = longest_push.min(DEEPEST_PUSH * self.side);
+        Region {
+            position,
+            planes: self.fences(walls).iter().map(|(fence, cut)| self.plane(fence, cut, push)).collect(),
+        }
+    }
+
     fn region(&self, position: Vec3, walls: &[Wall]) -> Region {
-        Region { position, planes: self.fences(walls).iter().map(|(fence, cut)| self.plane(fence, cut)).collect() }
+        let (mut region, inspection) =
+            (self.rough_region(position, walls, f32::MAX), Inspection::new(self, position, walls));
+        if inspection.finds_leak(&region) {
+            region = self.rough_region(position, walls, CAREFUL_PUSH);
+            inspection.seal(&mut region);
+        }
+        region
     }
 
     /// Points just inside each body of air that a ray enters after `wall`.
@@ -170,9 +209,7 @@ impl Corner<'_> {
             }
             let (origin, direction) = (wall.contact.start(wall.direction), wall.direction);
             let next = self.wall(Ray::endless(origin, direction));
-            let is_inner = |next: Wall| next.is_back && (!next.is_sheet || self.is_thin(next.height()));
-            let is_crack = |next: Wall| next.height() < NARROWEST * self.finest;
-            if (wall.is_back || wall.is_sheet) && !next.is_some_and(|next| is_inner(next) || is_crack(next)) {
+            if (wall.is_back || wall.is_sheet) && !next.is_some_and(|next| self.is_solid_up_to(&next)) {
                 let step = STANDOFF * self.side / wall.normal.dot(direction).abs().max(0.3);
                 found.push(origin + direction * step.min(next.map_or(f32::MAX, |next| next.distance / 2.0)));
             }
@@ -214,7 +251,7 @@ impl Corner<'_> {
                 continue;
             }
             let (walls, is_buried) = self.survey(place);
-            tried.push(self.region(place, &walls));
+            tried.push(self.rough_region(place, &walls, f32::MAX));
             let position = self.slid(place, &walls);
             if !is_buried && !holds(&regions, position) {
                 let (walls, is_buried) = self.survey(position);

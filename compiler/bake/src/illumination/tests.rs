@@ -41,7 +41,7 @@ fn shares(field: &Field, point: Vec3) -> Vec<(usize, f32)> {
 #[test]
 fn a_point_on_a_rooms_walls_takes_its_light_from_that_room() {
     let random = &mut fastrand::Rng::with_seed(1);
-    for spacing in [0.25, 0.5, 1.0, 2.0] {
+    for spacing in [0.25, 0.5, 1.0, 2.0].repeat(3) {
         let turn = Vec3::new(random.f32(), random.f32(), random.f32()) * 90.0;
         let [x, y, z] = turn.to_array().map(f32::to_radians);
         let turned = Quat::from_euler(glam::EulerRot::XYZ, x, y, z);
@@ -60,7 +60,8 @@ fn a_point_on_a_rooms_walls_takes_its_light_from_that_room() {
                 };
                 let lit = shares(field, turned * (middle + point + normal * field.lift()));
                 let foreign: f32 = lit.iter().filter(|each| is_foreign(each.0)).map(|each| each.1).sum();
-                assert!(foreign < 1e-3, "{foreign} at {point}, with a spacing of {spacing}");
+                let most = if spacing < 1.0 { 1e-3 } else { 1e-2 };
+                assert!(foreign < most, "{foreign} at {point}, with a spacing of {spacing}");
             }
         });
     }

@@ -228,6 +228,10 @@ impl<'a> World<'a> {
             && coating.color(&self.spot(hit, &self.contact(hit)), &self.images).w < coating.surface.alpha_cutoff
     }
 
+    fn is_wall(&self, hit: &Hit) -> bool {
+        !self.coating(hit.part).has(feature::SEE_THROUGH) && !self.is_hole(hit)
+    }
+
     /// The first surface that no light gets through.
     pub fn first_wall(&self, ray: Ray) -> Option<(Hit, Contact)> {
         self.first_wall_past(ray, None)
@@ -235,9 +239,12 @@ impl<'a> World<'a> {
 
     /// Like [`first_wall`](Self::first_wall), as if one part were not there.
     pub fn first_wall_past(&self, ray: Ray, left_out: Option<u32>) -> Option<(Hit, Contact)> {
-        let is_wall = |hit: &Hit| {
-            Some(hit.part) != left_out && !self.coating(hit.part).has(feature::SEE_THROUGH) && !self.is_hole(hit)
-        };
-        self.geometry.nearest(ray, is_wall).map(|hit| (hit, self.contact(&hit)))
+        let counts = |hit: &Hit| Some(hit.part) != left_out && self.is_wall(hit);
+        self.geometry.nearest(ray, counts).map(|hit| (hit, self.contact(&hit)))
+    }
+
+    /// Whether any wall along the ray counts.
+    pub fn meets_wall(&self, ray: Ray, counts: impl Fn(&Contact) -> bool) -> bool {
+        self.geometry.nearest(ray, |hit| self.is_wall(hit) && counts(&self.contact(hit))).is_some()
     }
 }
