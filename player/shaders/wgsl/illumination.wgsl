@@ -13,6 +13,7 @@ const MIRROR_LEVELS_WORD: u32 = 8u;
 const SKY_WORD: u32 = 20u;
 const ROOT_WORD: u32 = 48u;
 const BRANCH: u32 = 0x80000000u;
+const SOFT: u32 = 0x100000u;
 const DEEPEST: u32 = 20u;
 const LAST_MIRROR_LEVEL: u32 = 5u;
 // A reflection probe with less weight than this is not looked at.
@@ -68,20 +69,24 @@ fn probe_irradiance(probe: u32, h: array<f32, 8>) -> vec3f {
 }
 
 // How far `offset` lies inside the planes that fence a probe's air off from what it cannot see, in cells.
-fn depth_in_region(probe: u32, planes: u32, offset: vec3f) -> f32 {
+// Beyond a soft plane it goes no lower than `softest`.
+fn depth_in_region(probe: u32, planes: u32, offset: vec3f, softest: f32) -> f32 {
     var depth = 1.0;
     for (var plane = 0u; plane < planes; plane++) {
         let word = baked[probe + 10u + plane];
         let normal = unfold_octahedron(vec2f(vec2u(word, word >> 10u) & vec2u(1023u)) / 511.0 - 1.0);
-        depth = min(depth, dot(normalize(normal), offset) + f32(word >> 20u) / 1024.0 - 2.0);
+        let inside = dot(normalize(normal), offset) + f32(word >> 21u) / 512.0 - 2.0;
+        depth = min(depth, select(inside, max(inside, softest), (word & SOFT) != 0u));
     }
     return depth;
 }
 
 // It falls by a factor of e for each centimetre outside, so that nothing is left beyond a wall. It never reaches
 // 0, so that a point in no region still takes the nearest.
-fn region_weight(depth: f32, cell: f32) -> f32 {
-    let outside = -depth * max(100.0 * cell, 25.0);
+fn region_weight(probe: u32, planes: u32, offset: vec3f, cell: f32) -> f32 {
+    let steepness = max(100.0 * cell, 25.0);
+    let depth = depth_in_region(probe, planes, offset, -1.0 / steepness);
+    let outside = -depth * steepness;
     let eased = clamp(min(outside, 10.0 + 0.1 * outside), -20.0, 60.0);
     return mix(0.15, 1.0, smoothstep(0.0, 0.3, depth)) / (1.0 + exp(eased + 2.0));
 }
@@ -144,8 +149,8 @@ fn surroundings(position: vec3f, smooth_normal: vec3f, normal: vec3f) -> Surroun
         let is_parents = (entry & 8u) != 0u;
         let offset = select(place, in_parent, is_parents) - vec3f(corner_bits(entry));
         let facts = baked[probe];
-        let depth = depth_in_region(probe, facts & 15u, offset);
-        let weight = trilinear(offset) * select(1.0, lacking, is_parents) * region_weight(depth, select(cell, 2.0 * cell, is_parents));
+        let inside = region_weight(probe, facts & 15u, offset, select(cell, 2.0 * cell, is_parents));
+        let weight = trilinear(offset) * select(1.0, lacking, is_parents) * inside;
         light += vec4f(probe_irradiance(probe, h), f32((facts >> 4u) & 255u) / 255.0) * weight;
         total += weight;
         let second = f32(facts >> 24u) / 255.0;

@@ -43,7 +43,7 @@ pub fn section(field: &Field, lights: &[Harmonics], sky: &Harmonics, mirrors: &M
             planes.len() as u32 | open << 4 | first << 12 | second << 18 | share << 24,
             stored(light.mean(), 9),
         ]);
-        words.extend(terms(light).chain(planes.iter().map(|plane| plane.word)));
+        words.extend(terms(light).chain(planes.iter().map(|plane| plane.word())));
     }
     for (at, node) in (HEADER_WORDS..).zip(&field.nodes) {
         match node {

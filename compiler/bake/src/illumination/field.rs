@@ -51,8 +51,10 @@ fn trilinear(offset: Vec3) -> f32 {
 }
 
 /// `region_weight` in illumination.wgsl.
-fn region_weight(depth: f32, side: f32) -> f32 {
-    let (inside, outside) = ((depth / 0.3).clamp(0.0, 1.0), -depth * (100.0 * side).max(25.0));
+fn region_weight(region: &Region, offset: Vec3, side: f32) -> f32 {
+    let steepness = (100.0 * side).max(25.0);
+    let depth = region.depth(offset).max(-1.0 / steepness).min(region.firm_depth(offset));
+    let (inside, outside) = ((depth / 0.3).clamp(0.0, 1.0), -depth * steepness);
     let outside = outside.min(10.0 + 0.1 * outside).clamp(-20.0, 60.0);
     (0.15 + 0.85 * inside * inside * (3.0 - 2.0 * inside)) / (1.0 + libm::expf(outside + 2.0))
 }
@@ -132,8 +134,8 @@ impl Field {
         for &Entry { probe, corner } in entries {
             let up = corner as usize / 8;
             let offset = places[up] - corner_bits(corner).as_vec3();
-            let depth = self.probes[probe as usize].region.depth(offset);
-            visit(probe as usize, trilinear(offset) * shares[up] * region_weight(depth, side * (1 + up) as f32));
+            let inside = region_weight(&self.probes[probe as usize].region, offset, side * (1 + up) as f32);
+            visit(probe as usize, trilinear(offset) * shares[up] * inside);
         }
     }
 

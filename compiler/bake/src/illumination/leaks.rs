@@ -57,7 +57,7 @@ impl<'a> Inspection<'a> {
     fn outline(&self, region: &Region, widening: f32) -> Vec<Vec4> {
         let fringe = widening * self.clearance / self.corner.side;
         let sides = Vec3::AXES.into_iter().flat_map(|axis| [axis.extend(SUPPORT), (-axis).extend(SUPPORT)]);
-        sides.chain(region.planes.iter().map(|plane| plane.normal.extend(plane.depth + fringe))).collect()
+        sides.chain(region.firm_planes().map(|plane| plane.normal.extend(plane.depth + fringe))).collect()
     }
 
     /// Whether the point is in air that light from the probe cannot reach with one turn.
@@ -96,7 +96,7 @@ impl<'a> Inspection<'a> {
             (normal, self.clearance.min(0.6 * room.min((self.position - point).dot(normal))))
         });
         let (normal, clearance) = if along_entry.1 > 1.01 * along_exit.1 { along_entry } else { along_exit };
-        let is_near = region.depth(corner.offset(point)) * corner.side > -ENOUGH * clearance;
+        let is_near = region.firm_depth(corner.offset(point)) * corner.side > -ENOUGH * clearance;
         (is_near && clearance > 0.05 * self.clearance && self.is_in_another_room(exit))
             .then(|| Plane::through(corner.offset(point + normal * clearance), normal))
     }

@@ -33,7 +33,9 @@ static SURVEYED: LazyLock<Vec<Vec3>> = LazyLock::new(|| spiral(96));
 pub struct Plane {
     pub normal: Vec3,
     pub depth: f32,
-    pub word: u32,
+    /// It follows something curved, which it fits badly, so a little of the probe's light is left beyond it.
+    pub is_soft: bool,
+    bits: u32,
 }
 
 impl Plane {
@@ -41,8 +43,17 @@ impl Plane {
     pub fn through(point: Vec3, normal: Vec3) -> Self {
         let [u, v] = (fold(normal) * 1022.0).round().to_array();
         let normal = unfold(Vec2::new(u, v) / 1022.0).normalize();
-        let steps = ((2.0 - normal.dot(point)) * 1024.0).round().clamp(0.0, 4095.0);
-        Self { normal, depth: steps / 1024.0 - 2.0, word: u as u32 | (v as u32) << 10 | (steps as u32) << 20 }
+        let steps = ((2.0 - normal.dot(point)) * 512.0).round().clamp(0.0, 2047.0);
+        let bits = u as u32 | (v as u32) << 10 | (steps as u32) << 21;
+        Self { normal, depth: steps / 512.0 - 2.0, is_soft: false, bits }
+    }
+
+    pub fn word(&self) -> u32 {
+        self.bits | u32::from(self.is_soft) << 20
+    }
+
+    fn depth_of(&self, offset: Vec3) -> f32 {
+        self.normal.dot(offset) + self.depth
     }
 }
 
@@ -53,7 +64,15 @@ pub struct Region {
 
 impl Region {
     pub fn depth(&self, offset: Vec3) -> f32 {
-        self.planes.iter().map(|plane| plane.normal.dot(offset) + plane.depth).fold(1.0, f32::min)
+        self.planes.iter().map(|plane| plane.depth_of(offset)).fold(1.0, f32::min)
+    }
+
+    pub fn firm_planes(&self) -> impl Iterator<Item = &Plane> {
+        self.planes.iter().filter(|plane| !plane.is_soft)
+    }
+
+    pub fn firm_depth(&self, offset: Vec3) -> f32 {
+        self.firm_planes().map(|plane| plane.depth_of(offset)).fold(1.0, f32::min)
     }
 }
 
@@ -132,13 +151,12 @@ impl Corner<'_> {
         let (mut backs, plain): (Vec<&Wall>, Vec<&Wall>) = walls.iter().partition(|wall| self.is_joint(wall));
         let joints = backs.len();
         backs.extend(plain.into_iter().filter(|wall| wall.is_back));
-        let is_between = |near: &&Wall| {
+        let is_between = |near: &Wall| {
             backs.iter().any(|far| far.normal.dot(near.normal) < -0.8 && self.is_thin(near.height() + far.height()))
         };
         share(backs.len() - joints) > 0.04
             && (share(backs.iter().filter(|wall| !wall.is_sheet).count()) > 0.3
-                || share(backs.len()) > 0.4
-                    && backs.iter().min_by(|a, b| a.height().total_cmp(&b.height())).is_some_and(is_between))
+                || share(backs.iter().filter(|wall| is_between(wall)).count()) > 0.3)
     }
 
     /// The walls near the corner that a point sees, and whether it is buried.
@@ -180,7 +198,9 @@ impl Corner<'_> {
             behind.max(0.0) + (0.4 * thickness).min(if wall.is_sheet { PUSH_INTO_SHEETS } else { f32::MAX })
         };
         let push = cut.iter().step_by(cut.len().div_ceil(6).max(1)).chain([fence]).map(room).fold(most, f32::min);
-        Plane::through(self.offset(fence.contact.position + way * push), fence.normal)
+        let flat = cut.iter().filter(|wall| wall.normal.dot(fence.normal) > 0.99).count();
+        let plane = Plane::through(self.offset(fence.contact.position + way * push), fence.normal);
+        Plane { is_soft: 3 * flat < 2 * cut.len() || flat < 3, ..plane }
     }
 
     fn rough_region(&self, position: Vec3, walls: &[Wall], longest_push: f32) -> Region {
@@ -197,6 +217,9 @@ impl Corner<'_> {
         if inspection.finds_leak(&region) {
             region = self.rough_region(position, walls, CAREFUL_PUSH);
             inspection.seal(&mut region);
+        }
+        if region.planes.len() == MOST_PLANES {
+            region.planes.iter_mut().for_each(|plane| plane.is_soft = false);
         }
         region
     }
