@@ -68,6 +68,20 @@ fn the_sun_on_a_textured_floor_lights_what_is_above_it_until_that_is_switched_of
 }
 
 #[test]
+fn a_box_that_nothing_shades_has_the_light_of_the_sky_without_blotches() {
+    let mut studio = Studio::new(Project::new());
+    studio.project.write_hdr("patchy.hdr", |way| [0.5 + 0.45 * (9.0 * way.x).sin(), 0.6 + 0.5 * way.y, 0.5]);
+    let scene = format!(
+        "<environment> {{ map: patchy.hdr; }} [box] {{ shape: box; material: color = 0.7, {MATTE}; }}
+        [c] {{ transform: (2, 1.5, 3); camera: look_at = (0, 0, 0), fov = 12; }}"
+    );
+    let plain = studio.picture(&scene, 48);
+    let baked = studio.picture(&format!("<global_illumination> {{ enabled: true; }} {scene}"), 48);
+    let worst = plain.iter().zip(baked.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+    assert!(worst <= 3, "{worst}");
+}
+
+#[test]
 fn no_light_gets_through_a_wall_of_20_cm_however_the_room_stands() {
     let mut studio = Studio::new(Project::new());
     let cases = [

@@ -4,9 +4,10 @@ use super::cells::Cell;
 use super::field::{Field, Picked, Probe, block_of};
 use super::guide::{Guide, Spots};
 use super::harmonics::Harmonics;
+use super::skylight::{Glimpse, Skylight};
 use super::smooth::smoothed;
 use crate::progress::Watch;
-use crate::trace::sampling::{Sampler, hash, power_heuristic, spiral};
+use crate::trace::sampling::{Sampler, hash, power_heuristic};
 use crate::trace::{BLURRED, Cache, Path, Ray, World, luminance};
 use bloss_scene::Problem;
 use glam::{IVec3, Vec3, Vec4};
@@ -20,6 +21,9 @@ const BRIGHT: f32 = 3.0;
 /// In the last pass a probe has the usual rays if one ray's noise is this many times its light. It has from a
 /// third of them to twice as many.
 const USUAL_NOISE: f32 = 0.9;
+/// The sky's light is corrected from the first of these shares of open sky, and fully from the second. A window
+/// is too small a part of its sector for that.
+const OUTDOORS: [f32; 2] = [0.08, 0.2];
 
 #[derive(Clone, Copy)]
 pub struct Gathered {
@@ -46,6 +50,7 @@ impl Steps {
 
 struct Pass<'a> {
     world: &'a World<'a>,
+    sky: &'a Skylight,
     cache: Option<&'a dyn Cache>,
     number: u32,
     is_last: bool,
@@ -53,7 +58,14 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// Adds the light of the sky's bright parts and of what glows. Returns its variance.
-    fn aim(&self, origin: Vec3, guide: &Guide, (rays, seed): (u32, u32), light: &mut Harmonics) -> f32 {
+    fn aim(
+        &self,
+        origin: Vec3,
+        guide: &Guide,
+        (rays, seed): (u32, u32),
+        light: &mut Harmonics,
+        glimpses: &mut Vec<Glimpse>,
+    ) -> f32 {
         let (world, aims, mut steps) = (self.world, rays / RAYS_PER_AIM, [Steps::default(), Steps::default()]);
         for index in (0..aims).filter(|_| world.sky.has_bright_parts() || world.has_emitters()) {
             let [a, b, c, d] = Sampler::new(index, !seed).next();
@@ -61,7 +73,13 @@ impl Pass<'_> {
             for ((aimed, sky_share), steps) in aimed.into_iter().zip(&mut steps) {
                 let Some(aimed) = aimed else { continue };
                 let density = guide.density(aimed.direction) * RAYS_PER_AIM as f32;
-                let arrived = world.arriving(origin, &aimed, density) / (4.0 * PI * aims as f32);
+                let (whole, open) = (aimed.weighed(density) / (4.0 * PI * aims as f32), world.passing(origin, &aimed));
+                let arrived = whole * open;
+                glimpses.extend((sky_share > 0.0).then(|| Glimpse {
+                    direction: aimed.direction,
+                    light: whole,
+                    open: luminance(open),
+                }));
                 light.add(aimed.direction, arrived, luminance(arrived) * sky_share);
                 steps.add(luminance(arrived));
             }
@@ -76,6 +94,7 @@ impl Pass<'_> {
         let seed = hash(origin.to_array().map(f32::to_bits).into_iter().chain([number]));
         let (mut light, mut steps, mut seen) = (Harmonics::default(), Steps::default(), Vec::new());
         let ([start, turn, ..], mut last_distance) = (Sampler::new(0, seed).next(), None);
+        let (mut glimpses, mut open) = (Vec::new(), 0.0);
         for index in 0..rays {
             let across = (turn + index.reverse_bits() as f32 / u32::MAX as f32).fract();
             let Some((direction, density)) = guide.sample((index as f32 + start) / rays as f32, across) else {
@@ -84,13 +103,15 @@ impl Pass<'_> {
             let (ray, densities) = (Ray::endless(origin, direction), [density * RAYS_PER_AIM as f32; 2]);
             let path = Path { densities, least_roughness: BLURRED, cache, ..Path::sharp(ray) };
             let traced = world.trace(path, &mut Sampler::new(index, seed));
-            let (sky, sky_density) =
-                if traced.open == Vec3::ZERO { Default::default() } else { world.sky.light(direction) };
-            let of_sky = sky * traced.open * power_heuristic(densities[0], sky_density);
+            let (sky, sky_density) = world.sky.light(direction);
+            let sky = sky * power_heuristic(densities[0], sky_density);
+            let of_sky = sky * traced.open;
             let (radiance, share) =
                 (traced.direct + traced.indirect + of_sky, 1.0 / (4.0 * PI * density * rays as f32));
             light.add(direction, radiance * share, luminance(of_sky) * share);
             steps.add(luminance(radiance) * share);
+            glimpses.push(Glimpse { direction, light: sky * share, open: luminance(traced.open) });
+            open += luminance(traced.open) * share;
 
             // A window is about as far away as the wall that the ray before it met.
             last_distance = traced.seen.map(|seen| seen.position.distance(origin)).or(last_distance);
@@ -99,7 +120,10 @@ impl Pass<'_> {
             // Light that has come by chance, round a corner, says nothing of where to look.
             seen.push((place, luminance(if cache.is_some() { radiance } else { traced.direct + of_sky }), share));
         }
-        let variance = steps.variance + self.aim(origin, &guide, (rays, seed), &mut light);
+        let variance = steps.variance + self.aim(origin, &guide, (rays, seed), &mut light, &mut glimpses);
+        if open > OUTDOORS[0] {
+            self.sky.correct(&mut light, &glimpses, ((open - OUTDOORS[0]) / (OUTDOORS[1] - OUTDOORS[0])).min(1.0));
+        }
         let mean = luminance(light.mean());
         let bright = seen.into_iter().filter(|&(_, radiance, _)| mean > 0.0 && radiance > BRIGHT * mean);
         found.extend(bright.map(|(place, radiance, share)| (place, radiance * share / mean)));
@@ -149,7 +173,13 @@ fn share_spots(blocks: &mut [Block], found: &[Spots]) {
 }
 
 /// The first pass follows whole paths, so that every bounce counts.
-pub fn all(world: &World, field: &Field, passes: &[u32], watch: Watch) -> Result<Vec<Harmonics>, Problem> {
+pub fn all(
+    world: &World,
+    field: &Field,
+    sky: &Skylight,
+    passes: &[u32],
+    watch: Watch,
+) -> Result<Vec<Harmonics>, Problem> {
     let blocks = field.probes.chunk_by(|a, b| block_of(a.corner) == block_of(b.corner)).scan(0, |next, probes| {
         let first = std::mem::replace(next, *next + probes.len());
         Some(Block { cell: block_of(probes[0].corner), first, probes, spots: Spots::default() })
@@ -161,6 +191,7 @@ pub fn all(world: &World, field: &Field, passes: &[u32], watch: Watch) -> Result
         let earlier = Picked(field, &lights);
         let pass = Pass {
             world,
+            sky,
             cache: (number > 0).then_some(&earlier),
             number: number as u32,
             is_last: number + 1 == passes.len(),
@@ -177,18 +208,4 @@ pub fn all(world: &World, field: &Field, passes: &[u32], watch: Watch) -> Result
         lights = smoothed(field, &gathered);
     }
     Ok(lights)
-}
-
-/// What a probe would hold with nothing around it.
-pub fn whole_sky(world: &World) -> Harmonics {
-    const RAYS: u32 = 1 << 14;
-    let (mut light, even) = (Harmonics::default(), 1.0 / (4.0 * PI));
-    for (index, direction) in (0..).zip(spiral(RAYS as usize)) {
-        let ((radiance, density), [a, b, ..]) = (world.sky.light(direction), Sampler::new(index, 0).next());
-        light.add(direction, radiance * power_heuristic(even, density) / RAYS as f32, 0.0);
-        if let Some((direction, radiance, density)) = world.sky.sample([a, b]) {
-            light.add(direction, radiance * (power_heuristic(density, even) * even / density / RAYS as f32), 0.0);
-        }
-    }
-    light
 }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 /// Of the octahedron's bins.
 const SIDE: u32 = 32;
 const BINS: usize = (SIDE * SIDE) as usize;
+pub const SECTORS: usize = 64;
 /// The rest of the rays go everywhere, whatever was found.
 const MOST_GUIDED: f32 = 0.65;
 const MOST_SPOTS: usize = 256;
@@ -18,6 +19,15 @@ fn bin(cell: UVec2) -> usize {
         [(4, 0x0F0F), (2, 0x3333), (1, 0x5555)].iter().fold(bits, |bits, (by, kept)| (bits | bits << by) & kept)
     };
     (spread(cell.x) | spread(cell.y) << 1) as usize
+}
+
+fn bin_of(direction: Vec3) -> usize {
+    bin((fold(direction) * SIDE as f32).as_uvec2().min(UVec2::splat(SIDE - 1)))
+}
+
+/// Each is a square of bins, and each four of them are a square too.
+pub fn sector(direction: Vec3) -> usize {
+    bin_of(direction) / (BINS / SECTORS)
 }
 
 fn cell(bin: usize) -> Vec2 {
@@ -89,7 +99,6 @@ impl Guide {
     }
 
     pub fn density(&self, direction: Vec3) -> f32 {
-        let cell = (fold(direction) * SIDE as f32).as_uvec2().min(UVec2::splat(SIDE - 1));
-        self.0.chance(bin(cell)) / solid_angle(direction / direction.abs().element_sum())
+        self.0.chance(bin_of(direction)) / solid_angle(direction / direction.abs().element_sum())
     }
 }

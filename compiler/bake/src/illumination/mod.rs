@@ -13,6 +13,7 @@ mod harmonics;
 mod leaks;
 mod mirrors;
 mod regions;
+mod skylight;
 mod smooth;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ use bloss_scene::{Code, Problem};
 use cells::Cells;
 use field::Field;
 use serde::{Deserialize, Serialize};
+use skylight::Skylight;
 use tracing::info_span;
 
 #[derive(Clone, Copy, Serialize)]
@@ -112,11 +114,12 @@ impl Step for IlluminationStep {
         let spacing = self.settings.spacing.unwrap_or(usual);
         let cells = info_span!("split cells").in_scope(|| Cells::new(&world, bounds, spacing, effort.probes as usize));
         let field = info_span!("place probes").in_scope(|| Field::new(&world, cells, watch.part(0.0..0.2)))?;
+        let sky = Skylight::new(&world);
         let lights =
-            info_span!("gather").in_scope(|| gather::all(&world, &field, effort.rays, watch.part(0.2..0.85)))?;
+            info_span!("gather").in_scope(|| gather::all(&world, &field, &sky, effort.rays, watch.part(0.2..0.85)))?;
         let mirrors = info_span!("reflect")
             .in_scope(|| mirrors::bake(&world, &field, &lights, &effort, watch.part(0.85..1.0)))?;
-        let bytes = encode::section(&field, &lights, &gather::whole_sky(&world), &mirrors);
+        let bytes = encode::section(&field, &lights, &sky.whole(), &mirrors);
         if bytes.len() > MOST_BYTES {
             let message =
                 format!("it takes {} MiB, and GPUs hold {} in one buffer", bytes.len() >> 20, MOST_BYTES >> 20);

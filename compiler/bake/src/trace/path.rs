@@ -79,6 +79,13 @@ pub struct Aimed {
     distance: f32,
 }
 
+impl Aimed {
+    /// Its light over its density, where other samples have `other_density`.
+    pub fn weighed(&self, other_density: f32) -> Vec3 {
+        self.radiance * (power_heuristic(self.density, other_density) / self.density)
+    }
+}
+
 /// Leans a normal until the eye is above it, where a map or smoothing has turned it away.
 fn facing(normal: Vec3, to_eye: Vec3) -> Vec3 {
     (normal + to_eye * (0.01 - normal.dot(to_eye)).max(0.0)).normalize_or(to_eye)
@@ -132,11 +139,9 @@ impl World<'_> {
         })
     }
 
-    /// The aimed light that arrives, over its density, where other samples have `other_density`.
-    pub fn arriving(&self, from: Vec3, aimed: &Aimed, other_density: f32) -> Vec3 {
-        let left =
-            self.transmittance(Ray { origin: from, direction: aimed.direction, reach: aimed.distance }, |_| true);
-        aimed.radiance * left * (power_heuristic(aimed.density, other_density) / aimed.density)
+    /// The share of the aimed light that arrives.
+    pub fn passing(&self, from: Vec3, aimed: &Aimed) -> Vec3 {
+        self.transmittance(Ray { origin: from, direction: aimed.direction, reach: aimed.distance }, |_| true)
     }
 
     /// `front` is the side of the surface that is seen.
@@ -172,7 +177,7 @@ impl World<'_> {
         let aims = [self.aim_at_sky([a, b]), self.aim_at_emitter(origin, [c, d])];
         let reflected = aims.iter().flatten().filter(|aimed| aimed.direction.dot(front) > 0.0).map(|aimed| {
             let (share, density) = bsdf.reflect(aimed.direction);
-            if density > 0.0 { share * self.arriving(origin, aimed, density) } else { Vec3::ZERO }
+            if density > 0.0 { share * aimed.weighed(density) * self.passing(origin, aimed) } else { Vec3::ZERO }
         });
         reflected.sum()
     }
