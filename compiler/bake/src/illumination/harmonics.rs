@@ -45,6 +45,7 @@ impl Harmonics {
         Self(std::array::from_fn(|term| self.0[term] + other.0[term] * share))
     }
 
+    #[must_use]
     pub fn mixed(&self, other: &Self, share: f32) -> Self {
         Self(std::array::from_fn(|index| self.0[index] + (other.0[index] - self.0[index]) * share))
     }

@@ -25,21 +25,20 @@ fn beside(field: &Field, probe: &Probe, step: IVec3) -> Option<usize> {
 
 pub fn smoothed(field: &Field, gathered: &[Gathered]) -> Vec<Harmonics> {
     let pair = |probe: &Probe, axis: IVec3| beside(field, probe, axis).zip(beside(field, probe, -axis));
-    let rows: Vec<_> = field.probes.par_iter().map(|probe| IVec3::AXES.map(|axis| pair(probe, axis))).collect();
+    let axes: [Vec<_>; 3] = IVec3::AXES.map(|axis| field.probes.par_iter().map(|probe| pair(probe, axis)).collect());
     let (mut lights, mut tolerance) = (Vec::from_iter(gathered.iter().map(|each| each.light)), TOLERANCE);
     for _ in 0..ROUNDS {
-        for axis in 0..3 {
-            let smooth =
-                |((own, row), Gathered { variance, .. }): ((&Harmonics, &[Option<(usize, usize)>; 3]), &Gathered)| {
-                    let Some(between) = row[axis].map(|(next, last)| lights[next].mixed(&lights[last], 0.5)) else {
-                        return *own;
-                    };
-                    let apart = (0..4).map(|term| (between.term(term) - own.term(term)).length()).fold(0.0, f32::max);
-                    let contrast =
-                        apart / ((own.mean() + between.mean()).length() / 2.0 * variance.sqrt() * tolerance).max(1e-30);
-                    own.mixed(&between, 0.5 / (1.0 + contrast * contrast * contrast * contrast))
+        for pairs in &axes {
+            let smooth = |probe: usize| {
+                let (own, noise) = (lights[probe], gathered[probe].variance.sqrt());
+                let Some(between) = pairs[probe].map(|(next, last)| lights[next].mixed(&lights[last], 0.5)) else {
+                    return own;
                 };
-            lights = lights.par_iter().zip(&rows).zip(gathered).map(smooth).collect();
+                let apart = (0..4).map(|term| (between.term(term) - own.term(term)).length()).fold(0.0, f32::max);
+                let contrast = apart / ((own.mean() + between.mean()).length() / 2.0 * noise * tolerance).max(1e-30);
+                own.mixed(&between, 0.5 / (1.0 + contrast * contrast * contrast * contrast))
+            };
+            lights = (0..lights.len()).into_par_iter().map(smooth).collect();
         }
         tolerance *= LEFT_BY_A_ROUND;
     }
