@@ -47,7 +47,7 @@ fn a_room_that_glows_evenly_has_the_sum_of_all_bounces_on_whatever_is_in_it() {
             format!("{BAKED} <render> {{ path: {path}; }} <environment> {{ color: 50; }} {INSIDE} {walls} {things}");
         assert_all_near(&studio.picture(&scene, 48), [0.5, 0.2, 0.1], 10.0);
     }
-    assert_all_near(&traced(&studio.project, 24), [0.5, 0.2, 0.1], 7.0);
+    assert_all_near(&image::imageops::thumbnail(&traced(&studio.project, 24), 3, 3), [0.5, 0.2, 0.1], 5.0);
 }
 
 #[test]

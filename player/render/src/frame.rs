@@ -2,7 +2,9 @@
 
 use crate::view::Camera;
 use bloss_bundle::components::{DirLight, Panel, Sprite, Text, Water};
-use bloss_bundle::configs::{AmbientOcclusion, Canvas, Environment, Glow, Lights, PostPass, Render, Shadows};
+use bloss_bundle::configs::{
+    AmbientOcclusion, Canvas, Environment, Glow, Lights, PostPass, Render, RenderPath, Shadows,
+};
 pub use bloss_bundle::drawn::{Emitter, Instance, Particle, Scenery};
 use bloss_bundle::hierarchy::Placement;
 use bloss_bundle::light::{PlacedLight, Source};
@@ -59,6 +61,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(crate) fn is_multisampled(&self) -> bool {
+        self.render.msaa && self.render.path == RenderPath::Forward
+    }
+
     pub fn of(stage: &Stage) -> Self {
         Self::tuned(stage, stage)
     }

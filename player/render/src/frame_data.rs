@@ -54,7 +54,7 @@ pub struct FrameUniform {
     clusters_per_pixel: f32,
     slicing: [f32; 2],
     baked_share: f32,
-    padding: f32,
+    sample_reach: f32,
     cascades: [CascadeUniform; MAX_CASCADES],
 }
 
@@ -91,6 +91,7 @@ impl FrameUniform {
             is_orthographic: camera.height.is_some().into(),
             debug_views: bloss_bundle::surface::bits_of(debug_views.map(|(bit, view)| (bit, frame.shows(view)))),
             baked_share: f32::from(u8::from(frame.has(Effect::GlobalIllumination))),
+            sample_reach: if settings.is_multisampled() { 0.4 } else { 0.0 },
             ..Zeroable::zeroed()
         };
         for (slot, &Cascade { matrix, fade_start, end, texel }) in uniform.cascades.iter_mut().zip(cascades) {

@@ -12,7 +12,6 @@ use crate::targets::{SceneFormat, Targets};
 use crate::view::{Frustum, View};
 use crate::{FrameStats, Gpu, RenderError};
 use bloss_bundle::Bundle;
-use bloss_bundle::configs::RenderPath;
 use bloss_bundle::switches::Effect;
 
 const MSAA_SAMPLES: u32 = 4;
@@ -72,7 +71,7 @@ impl Renderer {
     ) -> Result<FrameStats, RenderError> {
         let Self { gpu, assets, list, lights, scene, .. } = self;
         let (pipelines, render) = (gpu.count_pipelines(0), &frame.settings.render);
-        let samples = if render.msaa && render.path == RenderPath::Forward { MSAA_SAMPLES } else { 1 };
+        let samples = if frame.settings.is_multisampled() { MSAA_SAMPLES } else { 1 };
         let format = SceneFormat { samples, has_fog: frame.fog().is_some() };
         let mut view = View::new(frame.camera, [target.width(), target.height()]);
         let (listing, detail) = (tracing::info_span!("list").entered(), &Detail::new(assets, &view, render.lod_error));

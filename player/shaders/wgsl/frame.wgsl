@@ -58,6 +58,8 @@ struct Frame {
     slicing: vec2f,
     // 0 while the baked light is switched off, and else 1.
     baked_share: f32,
+    // In pixels: how far a sample lies from the middle of its pixel, along each axis.
+    sample_reach: f32,
     cascades: array<Cascade, 8>,
 }
 

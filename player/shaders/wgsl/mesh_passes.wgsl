@@ -41,7 +41,7 @@ fn fragment_forward(in: Fragment, @builtin(front_facing) is_front: bool) -> Lit 
         }
         let position = select(in.position, in.covered.xyz / in.covered.w, stage_has(ILLUMINATION));
         // A floor may run on under a wall, and the middle of a pixel with it, while some samples are still in the room.
-        let footprint = 0.4 * (length(dpdx(in.position)) + length(dpdy(in.position)));
+        let footprint = frame.sample_reach * (length(dpdx(in.position)) + length(dpdy(in.position)));
         layers.retreat = min(footprint, 0.1 * distance(position, frame.eye));
         light = light * layers.under_coat + exposed(reflected_light(position, in.clip.xy, layers, look.occlusion));
     }

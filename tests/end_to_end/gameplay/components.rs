@@ -15,7 +15,7 @@ const EVERYTHING: &str = r#"
         [hat] { attach: head; shape: box; point_light: ; sound: chime.wav; particle_system: sphere; hidden: ; lifetime: 9; } }
     [b] { camera: ; orbit_camera: a; } [c] { camera: ; camera_controller: ; spot_light: ; }
     [d] { camera: ; collider: capsule; character: ; first_person: ; transform: (4, 0, 0); }
-    [e] { dir_light: ; } [f] { water: ; } [g] { terrain: ; terrain_layer: ; } [h] { sprite: coin.png; projectile: ; transform: (0, 50, 0); }
+    [e] { dir_light: ; baked: ; } [f] { water: ; } [g] { terrain: ; terrain_layer: ; } [h] { sprite: coin.png; projectile: ; transform: (0, 50, 0); }
     [i] { menu: ; panel: ; [j] { text: "x"; button: ; } } [k] { seek: a, flies = true; wander: flies = true; }
     [l] { collider: box; physics_object: ; transform: (9, 0, 0); }
     [m] { transform_animation: 1, (0, 3, 0), (0, 0, 0), (1, 1, 1), 2; }
