@@ -10,9 +10,6 @@ use bloss_bundle::schema::{Declaration, Declared, Role};
 use bloss_grammar::tree::{Item, Name, Statement};
 use std::sync::Arc;
 
-/// Names that belong to the language but have no declaration, and so no meaning, in this version.
-const RESERVED: [(Role, &str); 1] = [(Role::Config, "global_illumination")];
-
 impl<'a> Checker<'a> {
     pub(super) fn file(mut self) -> Contents {
         let body = self.body(&self.trees.get(self.context.file).items, &[]);
@@ -71,10 +68,6 @@ impl<'a> Checker<'a> {
             }
             Some(_) => {
                 self.report(unknown.help(format!("it is a config: write `<{text}> {{ … }}` outside the entity")))
-            }
-            None if RESERVED.contains(&(role, text)) => {
-                let idle = Diagnostic::new(Code::NoEffect, span, format!("`{text}` has no effect"));
-                self.report(idle.help("this version of bloss knows the name, and leaves it out of the bundle"));
             }
             // The parser has reported it.
             None if text.is_empty() => {}
