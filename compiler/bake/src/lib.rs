@@ -24,6 +24,7 @@ mod mesh;
 mod model;
 mod model_names;
 mod navmesh;
+mod octahedron;
 mod outline;
 mod pack;
 mod picture;

@@ -128,7 +128,12 @@ impl Cells {
         {
             let mut round: Vec<_> = waiting.extract_if(.., |each| each.priority >= highest * 0.8).collect();
             round.sort_by(|a, b| b.priority.total_cmp(&a.priority).then(a.cell.cmp(&b.cell)));
-            round.retain(|each| !is_full(&cells) && cells.split(each.cell));
+            for each in &round {
+                if is_full(&cells) {
+                    return cells;
+                }
+                cells.split(each.cell);
+            }
             let children = round.par_iter().filter(|each| each.cell.level + 1 < depth).flat_map_iter(|each| {
                 each.cell.children().into_iter().filter_map(|child| cells.judge(world, child, &each.anchors))
             });
@@ -167,14 +172,13 @@ impl Cells {
         leaves
     }
 
-    /// Splits others too, so that cells which touch differ by at most one level. It is always true.
-    fn split(&mut self, cell: Cell) -> bool {
+    /// Splits others too, so that cells which touch differ by at most one level.
+    fn split(&mut self, cell: Cell) {
         if self.branches.insert(cell) && cell.level > 0 {
             let touching = cell.moved(-IVec3::ONE).parent().corners();
             let is_inside = |other: &Cell| other.at.iter().all(|part| (0..1 << other.level).contains(part));
-            touching.into_iter().filter(is_inside).for_each(|other| _ = self.split(other));
+            touching.into_iter().filter(is_inside).for_each(|other| self.split(other));
         }
-        true
     }
 
     fn judge<'a>(&self, world: &World, cell: Cell, of_parent: &[&'a Outlook]) -> Option<Candidate<'a>> {

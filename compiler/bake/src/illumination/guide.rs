@@ -1,6 +1,7 @@
 //! Sends a probe's rays towards what its neighbours found to be bright, such as a patch of sun or a window.
 
-use crate::trace::sampling::{Choices, fold, unfold};
+use crate::octahedron::{fold, unfold};
+use crate::trace::sampling::Choices;
 use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use std::f32::consts::PI;
 use std::sync::LazyLock;

@@ -1,7 +1,8 @@
 //! Places the probes of one corner: one in each body of air near it, with the planes that fence that air off.
 
 use super::leaks::Inspection;
-use crate::trace::sampling::{fold, spiral, unfold};
+use crate::octahedron::{fold, unfold};
+use crate::trace::sampling::spiral;
 use crate::trace::{Contact, Ray, World};
 use glam::{Vec2, Vec3};
 use std::sync::LazyLock;

@@ -3,12 +3,13 @@
 use super::vertices::{Vertex, adapter};
 use super::{BakedMesh, Settings};
 use crate::model::Geometry;
+use crate::octahedron::fold_signed;
 use bloss_bundle::Bounds;
 use bloss_bundle::deformation::Deformation;
 use bloss_bundle::mesh::{Lod, MeshLayout, Quantisation, TangentFrame};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bytemuck::Pod;
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use glam::Vec3;
 use rayon::prelude::*;
 
 const STEPS: f32 = u16::MAX as f32;
@@ -119,14 +120,11 @@ pub(super) fn position_grid(vertices: &[Vertex], indices: &[u32]) -> Option<Quan
     border.all(|(vertex, _)| steps(&grid, vertex.position).iter().all(|steps| steps.fract() == 0.0)).then_some(grid)
 }
 
-/// The normal is folded onto an octahedron (Cigolle et al. 2014).
 fn tangent_frame(vertex: &Vertex) -> TangentFrame {
     let normal = Vec3::from(vertex.normal);
-    let flat = normal.xy() / normal.abs().element_sum();
-    let folded = if normal.z < 0.0 { (Vec2::ONE - flat.yx().abs()).copysign(flat) } else { flat };
     let tangent = Vec3::from_slice(&vertex.tangent).normalize_or(normal.any_orthonormal_vector());
     TangentFrame {
-        normal: folded.to_array().map(|part| meshopt::quantize_snorm(part, 16) as i16),
+        normal: fold_signed(normal).to_array().map(|part| meshopt::quantize_snorm(part, 16) as i16),
         tangent: tangent
             .extend(vertex.tangent[3].signum())
             .to_array()

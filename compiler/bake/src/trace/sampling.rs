@@ -1,6 +1,6 @@
 //! Evenly spread random numbers, and ways to turn them into choices and directions.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use std::f32::consts::TAU;
 
 /// The Sobol sequence has this many points.
@@ -95,20 +95,6 @@ pub fn spiral(count: usize) -> Vec<Vec3> {
     // The axis is askew, so that none runs along a wall.
     let (axis, golden) = (Vec3::new(0.13, 1.0, 0.07).normalize(), (3.0 - 5.0_f32.sqrt()) / 2.0);
     (0..count).map(|at| around(axis, 1.0 - (2 * at + 1) as f32 / count as f32, at as f32 * golden)).collect()
-}
-
-/// `fold_octahedron` in frame.wgsl. Both parts run from 0 to 1.
-pub fn fold(direction: Vec3) -> Vec2 {
-    let flat = direction.truncate() / direction.abs().element_sum();
-    let folded = (Vec2::ONE - Vec2::new(flat.y, flat.x).abs()).copysign(flat);
-    (if direction.z < 0.0 { folded } else { flat }) * 0.5 + 0.5
-}
-
-/// The point of the octahedron itself, which is not of unit length.
-pub fn unfold(place: Vec2) -> Vec3 {
-    let flat = place * 2.0 - 1.0;
-    let z = 1.0 - flat.abs().element_sum();
-    (flat - Vec2::splat((-z).max(0.0)).copysign(flat)).extend(z)
 }
 
 /// The weight of a sample that had the chance `own`, where another way of sampling had `other` (Veach 1995).

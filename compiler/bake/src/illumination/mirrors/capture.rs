@@ -6,8 +6,9 @@
 use super::Room;
 use crate::ibl::mip_roughness;
 use crate::illumination::field::Lit;
+use crate::octahedron::{fold, unfold};
 use crate::progress::Watch;
-use crate::trace::sampling::{Sampler, around, fold, hash, unfold};
+use crate::trace::sampling::{Sampler, around, hash};
 use crate::trace::{Path, Ray, World, luminance};
 use bloss_scene::Problem;
 use glam::{Vec2, Vec3};
