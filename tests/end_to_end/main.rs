@@ -12,9 +12,14 @@ mod display;
 mod docs;
 #[cfg(target_os = "linux")]
 mod editor;
+#[cfg(target_os = "linux")]
+mod endurance;
 mod export;
+#[cfg(target_os = "linux")]
+mod faults;
 mod folders;
 mod formatting;
+mod fuzzing;
 mod gallery;
 mod gameplay;
 mod games;

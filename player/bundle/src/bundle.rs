@@ -8,9 +8,13 @@ use crate::stage::Stage;
 use crate::{BundleError, validate};
 use serde::de::DeserializeOwned;
 use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+/// A copy outlasts whatever becomes of its file, where a map would end the process once `cp` wrote over it.
+const LARGEST_COPIED: usize = 256 << 20;
 
 type Storage = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
@@ -42,14 +46,14 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// Maps a `.bpak` file, or the bundle of an exported game.
+    /// Opens a `.bpak` file, or the bundle of an exported game.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, BundleError> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
+        // Opening a pipe would wait for a writer.
+        if !path.as_ref().metadata()?.is_file() {
             return Err(BundleError::NotABundle);
         }
-        match Self::from_file_range(&file, 0..metadata.len()) {
+        let file = File::open(path)?;
+        match Self::from_file_range(&file, 0..file.metadata()?.len()) {
             Err(BundleError::NotABundle) => {
                 Self::from_file_range(&file, Parts::find(&file)?.ok_or(BundleError::NotABundle)?.bundle())
             }
@@ -57,13 +61,20 @@ impl Bundle {
         }
     }
 
-    /// Maps a bundle that is part of a larger file.
-    pub fn from_file_range(file: &File, range: Range<u64>) -> Result<Self, BundleError> {
+    /// Opens a bundle that is part of a larger file. One of over 256 MiB is mapped, so that file may be renamed
+    /// over, but must not be written into while the bundle is in use.
+    pub fn from_file_range(mut file: &File, range: Range<u64>) -> Result<Self, BundleError> {
         ensure!(range.end <= file.metadata()?.len(), "it runs past the end of its file");
         if range.is_empty() {
             return Err(BundleError::NotABundle);
         }
         let length = usize::try_from(range.end - range.start).map_err(std::io::Error::other)?;
+        if length <= LARGEST_COPIED {
+            let mut bytes = Vec::with_capacity(length);
+            file.seek(SeekFrom::Start(range.start))?;
+            file.take(length as u64).read_to_end(&mut bytes)?;
+            return Self::from_bytes(bytes);
+        }
         // SAFETY: the map is read-only and lies inside the file. It stays valid unless the file is
         // rewritten in place, which bloss never does: it replaces bundles by renaming.
         let map = unsafe { memmap2::MmapOptions::new().offset(range.start).len(length).map(file)? };

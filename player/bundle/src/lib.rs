@@ -23,6 +23,7 @@ pub mod material;
 pub mod mesh;
 pub mod needs;
 pub mod orientation;
+mod panics;
 pub mod rig;
 pub mod schema;
 pub mod script;
@@ -44,3 +45,4 @@ pub use atomic::{
 pub use bounds::Bounds;
 pub use bundle::{Bundle, BundleWriter, SharedBytes};
 pub use error::BundleError;
+pub use panics::catch_quietly;

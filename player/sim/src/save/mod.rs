@@ -1,6 +1,7 @@
 //! The whole state of a game between two ticks. docs/saves.md describes the file.
 
 mod file;
+mod layout;
 mod slots;
 mod storages;
 
@@ -14,10 +15,6 @@ use crate::script::{Kept, Memory, Scripts};
 use crate::simulation::Setup;
 use crate::{Datum, Failure, Simulation, loading};
 use bloss_bundle::Bundle;
-use bloss_bundle::cbor;
-use bloss_bundle::configs::Physics;
-use bloss_bundle::schema::Declared;
-use bloss_bundle::stage::Stage;
 use serde::{Deserialize, Serialize};
 use shipyard::World;
 use storages::Storages;
@@ -41,18 +38,6 @@ struct Body {
     carried: Kept,
 }
 
-/// Covers what a saved world depends on, and nothing that bake quality, scripts or other stages change.
-fn layout(stage: &Stage) -> String {
-    let mut bytes = Vec::new();
-    for part in stage.with_prefabs() {
-        let tables: Vec<_> =
-            part.components.iter().map(|table| (&table.name, &table.fields, &table.entities, &table.rows)).collect();
-        bytes.extend(cbor::encode(&(&part.entities, tables, &part.links, &part.references)));
-    }
-    bytes.extend(cbor::encode(&stage.config::<Physics>().to_values()));
-    blake3::hash(&bytes).to_hex()[..32].to_owned()
-}
-
 pub fn summary(bytes: &[u8]) -> Result<Summary, SaveError> {
     file::read(bytes).map(|(summary, _)| summary)
 }
@@ -60,7 +45,7 @@ pub fn summary(bytes: &[u8]) -> Result<Summary, SaveError> {
 /// The index of the stage that a save is of.
 pub fn fitting_stage(summary: &Summary, bundle: &Bundle) -> Result<usize, SaveError> {
     let stage = bundle.stage_index(&summary.stage).ok_or_else(|| SaveError::UnknownStage(summary.stage.clone()))?;
-    if layout(&bundle.stages()[stage]) == summary.layout {
+    if layout::hash(&bundle.stages()[stage], bundle.registry()) == summary.layout {
         Ok(stage)
     } else {
         Err(SaveError::Changed(summary.stage.clone()))
@@ -100,7 +85,7 @@ impl Simulation {
             game: self.game_table().map_entities(&|_| Datum::Nil),
             seed: content.seed,
             seconds: self.seconds(),
-            layout: layout(content.stage()),
+            layout: layout::hash(content.stage(), content.bundle.registry()),
         };
         Ok(file::write(
             &summary,
