@@ -117,4 +117,4 @@ def frame(bench: Bench) -> Iterator[Row]:
 
 def size(bench: Bench) -> Iterator[Row]:
     ours, theirs = (program.stat().st_size / 1e6 for program in (bench.shipping_player(), bevy_program(bench)))
-    yield Row("Stripped shipping player", "That Bevy program, without LTO", f"{ours:.1f} MB", f"{theirs:.1f} MB", f"{theirs / ours:.1f}× smaller", "Under 15 MB", ours < 15)
+    yield Row("Stripped shipping player", "That Bevy program, without LTO", f"{ours:.2f} MB", f"{theirs:.1f} MB", f"{theirs / ours:.1f}× smaller", "Under 15 MB", ours < 15)
