@@ -47,8 +47,10 @@ fn every_scene_snippet_builds_without_a_warning() {
                 finish(project.command(BLOSS, &arguments).arg(ASSETS), 0);
                 if snippet.contains("script:") || snippet.contains("seek:") {
                     project.play("--ticks 200");
+                }
+                if snippet.contains("<test \"") {
                     let tests = format!("test {file} --update --quality draft --filter :: --root");
-                    snippet.contains("<test").then(|| finish(project.command(BLOSS, &tests).arg(ASSETS), 0));
+                    finish(project.command(BLOSS, &tests).arg(ASSETS), 0);
                 }
                 count += 1;
             }
@@ -122,7 +124,7 @@ fn the_tutorial_leads_to_a_tested_scene() {
         let mut command =
             project.command(if program == "bloss" { BLOSS } else { PLAYER }, &(arguments.to_owned() + headless));
         let output = finish(command.current_dir(project.path(folder)), status);
-        text(&[output.stdout, output.stderr].concat())
+        text(&[output.stdout, output.stderr].concat()).replace(std::path::MAIN_SEPARATOR, "/")
     };
     for (language, block) in blocks(tutorial) {
         match language {
