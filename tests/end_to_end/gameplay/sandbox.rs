@@ -70,3 +70,14 @@ fn a_bundle_holds_the_source() {
     project.extract();
     assert_eq!(project.text("x/scripts/s.luau"), script);
 }
+
+#[test]
+fn data_that_is_too_large_to_copy_is_refused_and_never_cut_short() {
+    for (data, expected) in [
+        ("table.create(1e4, string.rep('x', 2e7))", "256 MB of strings"),
+        ("table.create(1.1e6, 'x')", "a million strings"),
+    ] {
+        let script = format!("function start(self) self.kept = {data} end");
+        assert_has(&error_of(SCRIPTED, &script), &["`self.kept", expected]);
+    }
+}

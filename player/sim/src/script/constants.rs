@@ -25,17 +25,18 @@ pub fn freeze(lua: &Lua, name: &str, root: &Table) -> Result<()> {
             continue;
         }
         table.set_readonly(true);
-        let entries =
-            table.pairs::<Value, Value>().flatten().map(|(key, value)| (simple(&key).unwrap_or_default(), value));
-        let mut inner: Vec<_> =
-            table.metatable().map(|each| (Datum::Nil, Value::Table(each))).into_iter().chain(entries).collect();
+        let mut inner = Vec::from_iter(table.metatable().map(|each| (Datum::Nil, Value::Table(each))));
+        for entry in table.pairs::<Value, Value>() {
+            if let (key, value @ (Value::Table(_) | Value::Function(_) | Value::Buffer(_))) = entry? {
+                inner.push((simple(&key).unwrap_or_default(), value));
+            }
+        }
         inner.sort_by(|a, b| a.0.order(&b.0));
         for (key, value) in inner {
             match value {
                 // A hash keeps the names of a long chain short.
                 Value::Table(each) => queue.push_back((short_hash(&format!("{name}/{key:?}")), each)),
-                Value::Function(_) | Value::Buffer(_) => constants.holders.push_back(value),
-                _ => {}
+                holder => constants.holders.push_back(holder),
             }
         }
         constants.names.insert(table.to_pointer() as usize, name.clone());

@@ -11,6 +11,10 @@ use std::collections::HashMap;
 const DEEPEST: usize = 32;
 /// Tables that hold one another many times over would otherwise take for ever.
 const MOST_VALUES: usize = 2_000_000;
+/// Luau holds a string once, however often it is used, so its memory limit does not bound the copies.
+const MOST_TEXT_BYTES: usize = 256_000_000;
+/// mlua has room for about a million references at a time.
+pub const TOO_MANY_REFERENCES: &str = "past the limit of about a million strings, entities and tables in one table";
 
 /// The keys that lead to a value.
 type Path = Vec<Datum>;
@@ -51,6 +55,7 @@ pub fn simple(value: &Value) -> std::result::Result<Datum, &'static str> {
 struct Reader<'a> {
     path: Path,
     count: usize,
+    text_bytes: usize,
     /// What is not plain then becomes a text that says what it is.
     is_lenient: bool,
     /// The constants, and where each table was first met.
@@ -63,15 +68,22 @@ impl<'a> Reader<'a> {
         Self {
             path: Vec::new(),
             count: 0,
+            text_bytes: 0,
             is_lenient,
             identities: constants.map(|each| (each, HashMap::new())),
             copies: Vec::new(),
         }
     }
 
+    fn count_text(&mut self, value: &Value) -> std::result::Result<(), &'static str> {
+        self.text_bytes += value.as_string().map_or(0, |text| text.as_bytes().len());
+        if self.text_bytes > MOST_TEXT_BYTES { Err("past the limit of 256 MB of strings") } else { Ok(()) }
+    }
+
     /// After an error, `path` leads to its cause.
     fn value(&mut self, value: &Value) -> std::result::Result<Datum, &'static str> {
         self.count += 1;
+        self.count_text(value)?;
         let read = match value {
             _ if self.count > MOST_VALUES => return Err("past the limit of 2,000,000 values"),
             Value::Table(table) if table.has_metatable() => Err("a table with a metatable"),
@@ -92,7 +104,9 @@ impl<'a> Reader<'a> {
         });
         self.copies.extend(original.map(|original| (self.path.clone(), original)));
         let mut keyed = Vec::new();
-        for (key, value) in table.pairs::<Value, Value>().flatten() {
+        for entry in table.pairs::<Value, Value>() {
+            let (key, value) = entry.map_err(|_| TOO_MANY_REFERENCES)?;
+            self.count_text(&key)?;
             match simple(&key) {
                 Ok(key) => keyed.push((key, value)),
                 Err(_) if self.is_lenient => {}
@@ -114,7 +128,11 @@ impl<'a> Reader<'a> {
             other => format!("[{other}]"),
         });
         let plain = "numbers, strings, booleans, vectors, entities and tables of those";
-        format!("`{root}{}` is {what}, which is not plain data; keep only {plain}", steps.collect::<String>())
+        let place = format!("`{root}{}`", steps.collect::<String>());
+        match what.starts_with("past the limit") {
+            true => format!("{place} is {what}; keep less"),
+            false => format!("{place} is {what}, which is not plain data; keep only {plain}"),
+        }
     }
 }
 

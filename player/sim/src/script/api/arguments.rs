@@ -232,8 +232,10 @@ impl<T: Argument> Argument for Vec<T> {
     fn read(value: &Value, call: &Call) -> Answer<Self> {
         let list = value.as_table().ok_or_else(|| mismatch("a list", value))?;
         list.sequence_values::<Value>()
-            .flatten()
-            .map(|item| T::read(&item, call).map_err(|cause| format!("has an item that {cause}")))
+            .map(|item| {
+                let item = item.map_err(|_| format!("is {}", plain_data::TOO_MANY_REFERENCES))?;
+                T::read(&item, call).map_err(|cause| format!("has an item that {cause}"))
+            })
             .collect()
     }
 }
