@@ -75,6 +75,16 @@ impl Datum {
         }
     }
 
+    /// About how much memory it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        // Not `size_of`, so that a limit is passed at the same place on every machine.
+        32 + match self {
+            Self::Text(text) => text.len(),
+            Self::Table(entries) => entries.iter().map(|(key, value)| key.bytes() + value.bytes()).sum(),
+            _ => 0,
+        }
+    }
+
     /// Replaces each entity. An entry whose key or value becomes `Nil` is left out.
     pub(crate) fn map_entities(self, replace: &impl Fn(EntityId) -> Self) -> Self {
         match self {

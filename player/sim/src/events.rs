@@ -72,6 +72,9 @@ pub struct Events {
     pub(crate) pending: VecDeque<Event>,
     pub(crate) delivered: Vec<Event>,
     last_tick: Vec<Event>,
+    /// Of the names and the data that scripts have sent during this tick.
+    #[serde(skip)]
+    pub(crate) sent_bytes: usize,
 }
 
 impl Events {
@@ -85,6 +88,6 @@ impl Events {
     }
 
     pub(crate) fn begin_tick(&mut self) {
-        self.last_tick = std::mem::take(&mut self.delivered);
+        (self.last_tick, self.sent_bytes) = (std::mem::take(&mut self.delivered), 0);
     }
 }

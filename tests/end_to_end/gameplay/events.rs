@@ -125,3 +125,9 @@ fn handlers_that_set_each_other_off_for_ever_are_stopped() {
     let scene = "<game> { prefabs: cell; } prefab cell { script: s.luau; } [a : cell] {}";
     assert_has(&error_of(scene, "function start(self) spawn('cell') end"), &["s.luau:1"]);
 }
+
+#[test]
+fn the_data_that_one_tick_sends_has_a_limit() {
+    let script = "function start(self) local text = string.rep('x', 2e7) while true do broadcast('news', text) end end";
+    assert_has(&error_of(SCRIPTED, script), &["s.luau:1", "256 MB"]);
+}

@@ -10,6 +10,7 @@ use crate::{Datum, Failure, Simulation, hierarchy};
 use glam::Vec3;
 use mlua::{Function, MultiValue};
 use shipyard::{EntityId, World};
+use std::rc::Rc;
 
 /// In one delivery. Scripts that answer each other's events would otherwise never stop.
 const MOST_EVENTS: usize = 200_000;
@@ -21,7 +22,8 @@ type Outcome = Result<(), Failure>;
 struct Message {
     to: EntityId,
     handler: Handler,
-    arguments: Vec<Datum>,
+    /// The receivers of a broadcast share them.
+    arguments: Rc<[Datum]>,
 }
 
 /// The handlers that an event calls. One about an entity goes to the nearest script at or above that.
@@ -31,7 +33,7 @@ fn messages(world: &World, event: &Event) -> Vec<Message> {
         let to = hierarchy::lineage(world, own).find(|&each| world.has::<Scripted>(each))?;
         // A coin that two bodies reach in one tick is taken once. What an entity dies of, it still hears.
         let is_last_word = matches!(handler, Handler::Damage | Handler::Hit);
-        (is_last_word || entities::is_alive(world, own)).then_some(Message { to, handler, arguments })
+        (is_last_word || entities::is_alive(world, own)).then_some(Message { to, handler, arguments: arguments.into() })
     };
     let contact = |point: Vec3, normal: Vec3, impulse: f32| {
         Datum::table([("point", point.into()), ("normal", normal.into()), ("impulse", impulse.into())])
@@ -61,9 +63,9 @@ fn messages(world: &World, event: &Event) -> Vec<Message> {
         Event::Press { button } => vec![about(button, Handler::Press, Vec::new())],
         Event::Custom { ref name, ref data, sender, receiver } => {
             let receivers = receiver.map_or_else(|| world.all_with::<Scripted>(), |only| vec![only]);
-            let arguments = vec![name.as_str().into(), data.clone(), sender.map_or(Datum::Nil, Datum::from)];
+            let arguments: Rc<[Datum]> = Rc::new([name.as_str().into(), data.clone(), sender.map_or(Datum::Nil, Datum::from)]);
             let living = receivers.into_iter().filter(|&to| entities::is_alive(world, to));
-            living.map(|to| Some(Message { to, handler: Handler::Event, arguments: arguments.clone() })).collect()
+            living.map(|to| Some(Message { to, handler: Handler::Event, arguments: Rc::clone(&arguments) })).collect()
         }
     };
     all.into_iter().flatten().collect()

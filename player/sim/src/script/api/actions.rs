@@ -26,6 +26,8 @@ use shipyard::{EntityId, View};
 
 const SPAWN_STEPS: usize = 200;
 const EVENT_STEPS: usize = 20;
+/// Events wait outside Luau, where its memory limit does not reach.
+const MOST_SENT_MEGABYTES: usize = 256;
 /// A search looks at this many entities in the time of one step.
 const SEARCHED_PER_STEP: usize = 16;
 
@@ -33,14 +35,17 @@ fn lacking<T>(call: &Call, id: EntityId, component: &str, found: Option<T>) -> A
     about(call, id, found.ok_or_else(|| format!("it has no `{component}`")))
 }
 
-fn post(call: &Call, name: String, data: Option<Datum>, receiver: Option<EntityId>) {
+fn post(call: &Call, name: String, data: Option<Datum>, receiver: Option<EntityId>) -> Answer<()> {
     call.spend(EVENT_STEPS);
-    call.world.the_mut::<Events>().push(Event::Custom {
-        name,
-        data: data.unwrap_or_default(),
-        sender: Some(call.caller),
-        receiver,
-    });
+    let (data, mut events) = (data.unwrap_or_default(), call.world.the_mut::<Events>());
+    events.sent_bytes += name.len() + data.bytes();
+    if events.sent_bytes > MOST_SENT_MEGABYTES * 1_000_000 {
+        return Err(format!(
+            "the events of one tick hold more than {MOST_SENT_MEGABYTES} MB; send fewer, or share the data through `game`"
+        ));
+    }
+    events.push(Event::Custom { name, data, sender: Some(call.caller), receiver });
+    Ok(())
 }
 
 fn search(call: &Call, found: Vec<EntityId>) -> Vec<EntityId> {
@@ -109,8 +114,7 @@ members! { GLOBALS:
 
     /// Sends an event to every script, the caller's included, once the caller has returned.
     fn broadcast(call, name: String, data: Option<Datum>) -> () {
-        post(call, name, data, None);
-        Ok(())
+        post(call, name, data, None)
     }
 
     /// A config of the stage, whose fields can be read and set: `config("render").exposure = 2`. With
@@ -144,8 +148,7 @@ members! { METHODS:
 
     /// Sends an event to its script, if it has one, once the caller has returned.
     fn send(call, this: AnyEntity, name: String, data: Option<Datum>) -> () {
-        post(call, name, data, Some(this.0));
-        Ok(())
+        post(call, name, data, Some(this.0))
     }
 
     /// Has its script's `timer` called after this long, once or again and again. It replaces a timer of the same name.
