@@ -1,6 +1,6 @@
 //! The simulation against mechanics.
 
-use crate::project::{PLAYER, Project, finish, position};
+use crate::project::{PLAYER, Project, assert_has, finish, position, text};
 use glam::Vec3;
 
 const FLOOR: &str = "[floor] { transform: (0, -0.5, 0); collider: box, (50, 0.5, 50); }";
@@ -116,6 +116,16 @@ fn extreme_scales_never_crash_the_simulation() {
     });
     let state = Project::built(&bodies.collect::<String>()).state(20);
     assert!(state["entities"].as_array().unwrap().iter().all(|entity| entity["position"][1].is_f64()), "{state}");
+}
+
+#[test]
+fn a_body_that_blows_up_stays_where_it_was_with_a_warning() {
+    let project = Project::new();
+    let kick = "self.entity:apply_impulse(vector.one * 1e9, vector.create(1e9, 0, 0))";
+    project.write("kick.luau", format!("function tick(self) {kick} end"));
+    project.build("[speck] { script: kick.luau; collider: box; physics_object: mass = 0.0001; }");
+    assert_has(&text(&project.play("--ticks 5").stderr), &["warning", "`speck`", "no longer finite"]);
+    assert!(position(&project.state(5), "speck").is_finite());
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::extension::Step;
 use crate::input::Inputs;
 use crate::machine::Machine;
 use crate::parameters::Gauges;
+use crate::physics::Physics;
 use crate::run::Requests;
 use crate::sounds::{Listener, Speaker};
 use crate::visible::DebugLines;
@@ -130,6 +131,7 @@ impl Simulation {
         self.world.run(hierarchy::shift_parts);
         character::advance_all(&self.world);
         self.world.run(physics::step);
+        self.warn_of_blown_bodies();
         self.world.the_mut::<Roster>().note_step();
         self.world.run(hierarchy::follow);
         if self.is_heard() {
@@ -137,6 +139,16 @@ impl Simulation {
         }
         behaviours::age(&mut self.world);
         projectile::advance_all(&mut self.world).map_err(|fault| self.blame(fault))
+    }
+
+    fn warn_of_blown_bodies(&mut self) {
+        for name in self.world.the::<Physics>().blown_up().filter_map(|id| entities::name(&self.world, id)) {
+            self.printed.push(format!(
+                "warning: at tick {}, the motion of `{name}` was no longer finite, so its body has left the physics; \
+                 look for an extreme size, mass, speed or force",
+                self.tick
+            ));
+        }
     }
 
     fn animate(&mut self) -> Result<(), Failure> {

@@ -147,6 +147,8 @@ pub fn teleport(world: &mut World, id: EntityId, position: Vec3) -> Result<(), S
     world.write(id, Walker::stop);
     if world.has::<Dynamics>(id) {
         with_body(world, id, |body| {
+            // Rapier disables a body that blows up.
+            body.set_enabled(true);
             body.set_linvel(Vec3::ZERO, true);
             body.set_angvel(Vec3::ZERO, true);
         });

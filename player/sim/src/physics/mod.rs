@@ -17,7 +17,7 @@ use bloss_bundle::configs;
 use glam::{Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 use serde::{Deserialize, Serialize};
-use shipyard::{IntoIter, Unique, UniqueView, UniqueViewMut, View, ViewMut};
+use shipyard::{EntityId, IntoIter, Unique, UniqueView, UniqueViewMut, View, ViewMut};
 use touches::Meeting;
 
 #[derive(Default, Unique, Serialize, Deserialize)]
@@ -68,6 +68,12 @@ impl Physics {
             self.world.colliders[handle].set_position_wrt_parent(new);
             self.world.bodies[body].wake_up(true);
         }
+    }
+
+    /// The entities of the bodies that rapier has disabled during the last step, as their motion was not finite.
+    pub fn blown_up(&self) -> impl Iterator<Item = EntityId> {
+        let own_colliders = self.world.quarantine().bodies().iter().map(|&body| self.world.bodies[body].colliders());
+        own_colliders.filter_map(|own| Some(queries::entity_of(&self.world.colliders[*own.first()?])))
     }
 
     /// Has a kinematic body reach `pose` during the next step, pushing what is in its way.
@@ -135,9 +141,12 @@ pub fn step(
         dynamics.force = Vec3::ZERO;
     }
     for (&Body { handle, turns_with_entity }, pose) in (&bodies, &mut poses).iter() {
-        pose.position = world.bodies[handle].translation();
-        if turns_with_entity {
-            pose.rotation = *world.bodies[handle].rotation();
+        let place = world.bodies[handle].position();
+        if place.is_finite() {
+            pose.position = place.translation;
+            if turns_with_entity {
+                pose.rotation = place.rotation;
+            }
         }
     }
 }
