@@ -17,7 +17,7 @@ use shipyard::all_storages::AllStorages;
 use shipyard::borrow::Mutability;
 use shipyard::scheduler::{IntoWorkloadSystem, WorkloadSystem};
 use shipyard::sparse_set::SparseSet;
-use shipyard::{EntityId, Unique, World};
+use shipyard::{EntityId, IntoIter, Unique, View, World};
 use std::sync::Arc;
 
 /// The parts of a tick, in their order.
@@ -141,9 +141,7 @@ impl Game {
 
     /// Such a system can move anything, and nothing hears of it.
     pub(crate) fn writes_poses(&self) -> bool {
-        let storages = [StorageId::of::<SparseSet<Pose>>(), StorageId::of::<AllStorages>()];
-        let mut borrows = self.systems.iter().flat_map(|(_, system)| &system.borrow_constraints);
-        borrows.any(|borrow| borrow.mutability == Mutability::Exclusive && storages.contains(&borrow.storage_id))
+        self.systems.iter().any(|(_, system)| writes_poses(system))
     }
 
     pub(crate) fn run_at(&self, world: &mut World, step: Step, is_after: bool) -> Result<(), Failure> {
@@ -155,11 +153,30 @@ impl Game {
             }
             let blame = |cause: String| Failure::new(format!("{cause}, in the system `{:?}`", system.display_name));
             (system.system_fn)(world).map_err(|error| blame(error.to_string()))?;
+            if writes_poses(system) {
+                check_poses(world).map_err(blame)?;
+            }
             let commands = std::mem::take(&mut world.the_mut::<Commands>().0);
             commands.into_iter().try_for_each(|command| command(world)).map_err(blame)?;
         }
         Ok(())
     }
+}
+
+fn writes_poses(system: &WorkloadSystem) -> bool {
+    let storages = [StorageId::of::<SparseSet<Pose>>(), StorageId::of::<AllStorages>()];
+    let mut borrows = system.borrow_constraints.iter();
+    borrows.any(|borrow| borrow.mutability == Mutability::Exclusive && storages.contains(&borrow.storage_id))
+}
+
+fn check_poses(world: &World) -> Result<(), String> {
+    let is_sound = |pose: &Pose| {
+        pose.position.is_finite() && pose.scale.is_finite() && pose.rotation.length_squared().is_normal()
+    };
+    let unsound = world.run(|poses: View<Pose>| Some(poses.iter().with_id().find(|(_, pose)| !is_sound(pose))?.0));
+    unsound.map_or(Ok(()), |id| {
+        Err(format!("the pose of `{}` is not finite, or has no rotation", entities::name(world, id).unwrap_or_default()))
+    })
 }
 
 type Command = Box<dyn FnOnce(&mut World) -> Result<(), String> + Send + Sync>;

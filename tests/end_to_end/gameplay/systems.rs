@@ -10,6 +10,7 @@ mod referee;
 use super::*;
 use crate::project::{BLOSS, assert_has, finish};
 use bloss_player::ecs::shipyard::{IntoIter, UniqueView, UniqueViewMut, View, ViewMut};
+use bloss_player::ecs::components::Character;
 use bloss_player::ecs::{Clock, Commands, Data, Event, Events, Name, Pose, declare};
 use bloss_player::{Game, Place, Setup, Step};
 use std::sync::{Arc, Mutex};
@@ -102,4 +103,30 @@ fn a_command_that_cannot_be_carried_out_fails_the_run() {
     let mut player = Player::start(built("[a] { point_light: ; }", "").bundle(), Setup::new().game(game)).unwrap();
     player.step(&Input::default());
     assert_has(&failure(&player).unwrap(), &["`view`: it has no `point_light`", "dim"]);
+}
+
+#[test]
+fn a_system_that_writes_a_pose_of_nan_fails_the_run() {
+    fn spoil(mut poses: ViewMut<Pose>) {
+        (&mut poses).iter().for_each(|pose| pose.position.x = f32::NAN);
+    }
+    let game = Game::new().system(Place::before(Step::Physics), spoil);
+    let mut player = Player::start(built("[a] { point_light: ; }", "").bundle(), Setup::new().game(game)).unwrap();
+    player.step(&Input::default());
+    assert_has(&failure(&player).unwrap(), &["the pose of `a` is not finite", "spoil"]);
+}
+
+#[test]
+fn a_character_survives_numbers_that_a_scene_could_not_give_it() {
+    fn spoil(mut characters: ViewMut<Data<Character>>) {
+        (&mut characters).iter().for_each(|each| (each.turn_speed, each.push) = (-1.0, f32::NAN));
+    }
+    let scene = format!(
+        "{GROUND} [a] {{ transform: (0, 1, 0); collider: capsule; character: ; third_person: ; }}
+        [crate] {{ transform: (1.2, 0.5, 0); collider: box; physics_object: ; }}"
+    );
+    let game = Game::new().system(Place::before(Step::Physics), spoil);
+    let mut player = Player::start(built(&scene, "").bundle(), Setup::new().game(game)).unwrap();
+    run(&mut player, 50, &[("move_forward", 1.0)]);
+    assert!(place(&player, "a").is_finite());
 }

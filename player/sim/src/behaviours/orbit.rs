@@ -45,7 +45,8 @@ pub fn cut_to(world: &World, moved: EntityId) {
 }
 
 fn within(value: f32, [one, other]: [f32; 2]) -> f32 {
-    value.clamp(one.min(other), one.max(other))
+    // A system can write NaN, at which `clamp` panics.
+    if one.is_nan() && other.is_nan() { value } else { value.clamp(one.min(other), one.max(other)) }
 }
 
 pub fn steer(world: &World) {

@@ -106,7 +106,7 @@ pub fn jump(world: &World, id: EntityId, height: Option<f32>) -> Option<()> {
 
 /// Turns +Z about +Y towards a way, by at most so many degrees.
 pub fn turned(rotation: Quat, way: Vec3, degrees: f32) -> Quat {
-    if way.with_y(0.0).length() < 1e-4 || degrees == 0.0 {
+    if way.with_y(0.0).length() < 1e-4 || degrees <= 0.0 || degrees.is_nan() {
         return rotation;
     }
     let facing = (rotation * Vec3::Z).with_y(0.0).normalize_or(Vec3::Z);
@@ -189,7 +189,7 @@ fn advance(world: &World, id: EntityId) -> Option<()> {
             settings.turn_speed > 0.0 && (pose.rotation * Vec3::Z).with_y(0.0).normalize_or(way).dot(way) < 0.9999;
         walker.facing = if is_turning { way } else { Vec3::ZERO };
     }
-    shove(&mut physics.world, &hits, walker.intent, settings.push * timestep);
+    shove(&mut physics.world, &hits, walker.intent, settings.push.max(0.0) * timestep);
     physics.brushes.extend(brushes);
     physics.carry(&body, &pose);
     world.write(id, |old: &mut Walker| *old = Walker { wish: None, ..walker });
