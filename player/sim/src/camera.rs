@@ -38,6 +38,7 @@ fn framed(Framing { eye, target, fov, near, far, up, height }: Framing) -> (Tran
     (Transform { position: eye, ..Transform::default() }, camera)
 }
 
+#[doc(hidden)]
 impl From<Framing> for Viewpoint {
     fn from(framing: Framing) -> Self {
         let (transform, camera) = framed(framing);

@@ -38,10 +38,12 @@ impl<T> DerefMut for Data<T> {
 
 /// A child's is its parent's, a `/` and its own. The stand-in camera has none.
 #[derive(Clone, Component, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Name(pub String);
 
 /// In world space.
 #[derive(Clone, Copy, Component, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Pose {
     pub position: Vec3,
     pub rotation: Quat,
@@ -58,6 +60,7 @@ impl Pose {
     }
 }
 
+#[doc(hidden)]
 impl From<Placement> for Pose {
     fn from(Placement { position, rotation, scale }: Placement) -> Self {
         Self { position, rotation, scale }

@@ -152,6 +152,7 @@ macro_rules! from {
 from!(bool => Bool, f64 => Number, f32 => Number, i32 => Number, u32 => Number, &str => Text, String => Text);
 from!(glam::Vec3 => Vector, EntityId => Entity);
 
+#[doc(hidden)]
 impl From<&Value> for Datum {
     fn from(value: &Value) -> Self {
         match value {

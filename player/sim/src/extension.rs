@@ -103,6 +103,7 @@ impl Game {
     }
 
     /// Fails if the bundle lacks a component or a stage that this names.
+    #[doc(hidden)]
     pub fn check(&self, bundle: &Bundle) -> Result<(), String> {
         for Plain { name, declaration, .. } in &self.components {
             let declared = bundle
