@@ -3,6 +3,9 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+/// Sizes of buffers are multiples of this many bytes.
+const BUFFER_GRAIN: usize = 32;
+
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
@@ -15,7 +18,7 @@ pub enum RenderError {
     Driver(String),
     #[error("a picture of {0}x{1} is not possible; each side must be from 1 to {2}")]
     BadSize(u32, u32, u32),
-    #[error("a mesh or a frame needs a buffer of {0} bytes, and this device allows {1}; use fewer or smaller models")]
+    #[error("a mesh or a frame needs a buffer of {0} bytes, and this device allows {1}; use smaller models, or fewer entities, particles, lights or letters")]
     BufferTooLarge(u64, u64),
 }
 
@@ -145,6 +148,14 @@ impl Gpu {
         if fits { Ok(()) } else { Err(RenderError::BadSize(width, height, longest)) }
     }
 
+    pub(crate) fn largest_buffer(&self, usage: wgpu::BufferUsages) -> u64 {
+        let limits = self.device.limits();
+        // The instances are storage too, but only as much of them is bound so as fits.
+        let is_bound_whole = usage.contains(wgpu::BufferUsages::STORAGE) && !usage.contains(wgpu::BufferUsages::VERTEX);
+        let bindable = if is_bound_whole { limits.max_storage_buffer_binding_size } else { u64::MAX };
+        limits.max_buffer_size.min(bindable) / BUFFER_GRAIN as u64 * BUFFER_GRAIN as u64
+    }
+
     /// A buffer that can be written to, of at least `size` bytes.
     pub(crate) fn buffer(
         &self,
@@ -152,7 +163,7 @@ impl Gpu {
         size: usize,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer, RenderError> {
-        let (size, largest) = (size.max(1).next_multiple_of(32) as u64, self.device.limits().max_buffer_size);
+        let (size, largest) = (size.max(1).next_multiple_of(BUFFER_GRAIN) as u64, self.largest_buffer(usage));
         if size > largest {
             return Err(RenderError::BufferTooLarge(size, largest));
         }
@@ -180,7 +191,8 @@ impl Gpu {
     pub(crate) fn make_room(&self, buffer: &mut wgpu::Buffer, label: &str, size: usize) -> Result<bool, RenderError> {
         let is_outgrown = size as u64 > buffer.size();
         if is_outgrown {
-            *buffer = self.buffer(label, size + size / 2, buffer.usage())?;
+            let roomy = self.largest_buffer(buffer.usage()).min((size + size / 2) as u64) as usize;
+            *buffer = self.buffer(label, roomy.max(size), buffer.usage())?;
         }
         Ok(is_outgrown)
     }
@@ -219,4 +231,13 @@ impl Gpu {
             }),
         })
     }
+}
+
+#[test]
+fn storage_that_cannot_be_bound_is_refused_by_its_size() {
+    let gpu = Gpu::headless().unwrap();
+    let mut buffer = gpu.buffer("poses", 0, wgpu::BufferUsages::STORAGE).unwrap();
+    let size = gpu.device.limits().max_storage_buffer_binding_size + 1;
+    let refused = gpu.make_room(&mut buffer, "poses", size as usize);
+    assert!(matches!(refused, Err(RenderError::BufferTooLarge(needed, _)) if needed < size + 32));
 }

@@ -52,8 +52,7 @@ pub struct Instancer {
 
 fn can_gather(gpu: &Gpu, count: usize) -> bool {
     let limits = gpu.device.limits();
-    // A buffer is made with room to grow.
-    count as u64 * BYTES <= limits.max_storage_buffer_binding_size.min(limits.max_buffer_size / 2)
+    count as u64 * BYTES <= gpu.largest_buffer(BufferUsages::STORAGE)
         && count as u64 <= u64::from(limits.max_compute_workgroups_per_dimension) * u64::from(GROUP_SIZE)
 }
 
