@@ -14,7 +14,7 @@ pub struct Finisher {
     tone_map: ToneMapPass,
     sprites: Option<SpritePass>,
     text: Option<TextPass>,
-    post: PostPasses,
+    pub post: PostPasses,
     readout: Option<ReadoutPass>,
     /// The passes draw from one into the other in turn.
     pictures: Option<[wgpu::TextureView; 2]>,

@@ -55,6 +55,7 @@ impl Renderer {
         self.assets = Assets::bind(&self.gpu, bundle, resident)?;
         self.list = DrawList::default();
         self.scene.meshes.forget_other_looks(&self.assets);
+        self.finisher.post.forget_other_looks(&self.assets);
         self.gpu.check()
     }
 

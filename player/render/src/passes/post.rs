@@ -1,7 +1,7 @@
 //! The passes over the encoded picture.
 
 use super::{PipelineState, Program, begin, cover, flag};
-use crate::assets::LookId;
+use crate::assets::{Assets, LookId};
 use crate::scene::Job;
 use crate::targets::Targets;
 use crate::{Gpu, RenderError, bindings};
@@ -52,6 +52,11 @@ impl PostPasses {
         use bindings::{SAMPLER, TEXELS, TEXTURE, UNIFORM};
         let layout = bindings::layout(&gpu.device, "picture", &[UNIFORM, TEXTURE, SAMPLER, TEXELS]);
         Self { layout, sampler: sampler.clone(), pipelines: HashMap::new(), uniforms: Vec::new() }
+    }
+
+    /// Each edit of a user's pass would otherwise leave its pipelines behind.
+    pub fn forget_other_looks(&mut self, assets: &Assets) {
+        self.pipelines.retain(|(_, look, _), _| look.is_none_or(|look| assets.looks.contains_key(&look)));
     }
 
     /// Draws `source` into `target` through a frame's pass of this index. `None` copies it.
