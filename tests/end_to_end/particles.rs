@@ -82,3 +82,14 @@ fn particles_outlive_their_entity_only_if_they_linger_and_show() {
         assert_eq!((player.state().entities.len(), player.capture(8, 8).unwrap().1.particles), (1, alive), "{rest}");
     }
 }
+
+#[test]
+fn light_that_adds_up_past_a_half_float_shows_white() {
+    let mut studio = Studio::new(Project::new());
+    let sparks = ONE.replace("count = 1,", "count = 20,");
+    let scene = format!(
+        "{STAGE} <render> {{ tone_map: reinhard; }} <post_processing> {{ glow: intensity = 0.1; }}
+        [a] {{ particle_system: sphere, {sparks}, additive = true, color = 1e5; }}"
+    );
+    assert_shows(&capture(studio.at(0, &scene), 100, 100), (50, 50), [1.0; 3], 1.0);
+}

@@ -30,7 +30,8 @@ fn bright_part(corner: vec2i) -> vec3f {
     var sum = vec3f(0.0);
     for (var tap = 0; tap < 16; tap++) {
         let offset = vec2i(tap & 3, tap >> 2u);
-        let light = textureLoad(source, clamp(corner + offset, vec2i(0), vec2i(textureDimensions(source)) - 1), 0).rgb;
+        let texel = clamp(corner + offset, vec2i(0), vec2i(textureDimensions(source)) - 1);
+        let light = finite_light(textureLoad(source, texel, 0).rgb);
         let peak = max(max(light.r, light.g), max(light.b, 1e-6));
         let weights = 4.0 - abs(2.0 * vec2f(offset) - 3.0);
         sum += light * (max(peak - glow.threshold, 0.0) / peak * weights.x * weights.y);

@@ -62,7 +62,7 @@ fn curve(color: vec3f) -> vec3f {
 
 @fragment
 fn fragment_main(screen: Screen) -> @location(0) vec4f {
-    var exposed = textureLoad(light, vec2u(screen.pixel.xy), 0).rgb;
+    var exposed = finite_light(textureLoad(light, vec2u(screen.pixel.xy), 0).rgb);
     if HAS_GLOW {
         let place = screen.pixel.xy * 0.5 / vec2f(textureDimensions(halo));
         exposed += textureSampleLevel(halo, bilinear, place, 0.0).rgb * look.glow_intensity;
