@@ -9,7 +9,7 @@ use bloss_bundle::mesh::{MeshLayout, Topology};
 use bloss_bundle::surface::{Surface, bits_of, feature};
 use bloss_bundle::switches::Effect;
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
 /// `Instance` in mesh.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -106,7 +106,7 @@ pub fn for_each_item(
     let shader = used.and_then(|used| Some((used, assets.shaders.get(used.shader as usize)?)));
     let numbers = extras.poses.len() as u32;
     if model.is_terrain || shader.is_some() {
-        extras.poses.extend(rows(instance.transform.inverse()));
+        extras.poses.extend(rows(undoing(instance.transform)));
         extras.poses.extend(used.iter().flat_map(|used| used.values.iter()));
     }
     let (mut poser, unchanged) =
@@ -139,6 +139,15 @@ pub fn for_each_item(
     }
 }
 
+/// The inverse. Where a scale of zero leaves none, that axis reads as 0.
+fn undoing(transform: Affine3A) -> Affine3A {
+    Some(transform.inverse()).filter(Affine3A::is_finite).unwrap_or_else(|| {
+        let row = |axis| transform.matrix3.col(axis) / transform.matrix3.col(axis).length_squared().max(1e-30);
+        let matrix3 = Mat3A::from_cols(row(0), row(1), row(2)).transpose();
+        Affine3A { matrix3, translation: -(matrix3 * transform.translation) }
+    })
+}
+
 fn item(surface: Surface, part: &Part, mesh: &MeshLayout, placement: Placement) -> (Item, InstanceData) {
     let Placement { transform, bounds, is_mirrored, features, pose } = placement;
     let axes = transform.matrix3;
@@ -166,4 +175,11 @@ fn item(surface: Surface, part: &Part, mesh: &MeshLayout, placement: Placement) 
     };
     let drawing = Drawing { variant, maps: part.maps, mesh: part.mesh, is_mirrored, lod: 0 };
     (Item { drawing, bounds, magnification, entity: 0, part: 0, casts_shadows: surface.casts_shadows }, data)
+}
+
+#[test]
+fn a_flattened_entity_keeps_its_other_two_axes() {
+    let (scale, turn) = (Vec3::new(2.0, 0.0, 3.0), glam::Quat::from_rotation_x(0.5));
+    let (flat, local) = (Affine3A::from_scale_rotation_translation(scale, turn, Vec3::ONE), Vec3::new(4.0, 0.0, 5.0));
+    assert!(undoing(flat).transform_point3(flat.transform_point3(local)).abs_diff_eq(local, 1e-4));
 }
