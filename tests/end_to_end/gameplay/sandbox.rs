@@ -81,3 +81,14 @@ fn data_that_is_too_large_to_copy_is_refused_and_never_cut_short() {
         assert_has(&error_of(SCRIPTED, &script), &["`self.kept", expected]);
     }
 }
+
+#[test]
+fn spawning_and_drawing_without_end_are_errors() {
+    let scene = format!("<game> {{ prefabs: dot; }} prefab dot {{ transform: ; }} {SCRIPTED}");
+    for (call, expected) in
+        [("spawn('dot')", "200000 spawned"), ("render.line(vector.zero, vector.one, nil, 9)", "1000000 lines")]
+    {
+        let script = format!("function tick(self) for _ = 1, 20000 do {call} end end");
+        assert_has(&error_of(&scene, &script), &["s.luau:1", expected]);
+    }
+}
