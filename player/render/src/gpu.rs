@@ -18,7 +18,9 @@ pub enum RenderError {
     Driver(String),
     #[error("a picture of {0}x{1} is not possible; each side must be from 1 to {2}")]
     BadSize(u32, u32, u32),
-    #[error("a mesh or a frame needs a buffer of {0} bytes, and this device allows {1}; use smaller models, or fewer entities, particles, lights or letters")]
+    #[error(
+        "a mesh or a frame needs a buffer of {0} bytes, and this device allows {1}; use smaller models, or fewer entities, particles, lights or letters"
+    )]
     BufferTooLarge(u64, u64),
 }
 

@@ -11,70 +11,33 @@ use std::collections::VecDeque;
 pub enum Event {
     /// `normal` points from the second entity to the first. `impulse` is in newton seconds.
     #[non_exhaustive]
-    ContactBegin {
-        entities: [EntityId; 2],
-        point: Vec3,
-        normal: Vec3,
-        impulse: f32,
-    },
+    ContactBegin { entities: [EntityId; 2], point: Vec3, normal: Vec3, impulse: f32 },
     #[non_exhaustive]
-    ContactEnd {
-        entities: [EntityId; 2],
-    },
+    ContactEnd { entities: [EntityId; 2] },
     #[non_exhaustive]
-    TriggerEnter {
-        trigger: EntityId,
-        visitor: EntityId,
-    },
+    TriggerEnter { trigger: EntityId, visitor: EntityId },
     #[non_exhaustive]
-    TriggerExit {
-        trigger: EntityId,
-        visitor: EntityId,
-    },
+    TriggerExit { trigger: EntityId, visitor: EntityId },
     /// Of a `state_machine`.
     #[non_exhaustive]
-    StateChange {
-        entity: EntityId,
-        from: String,
-        to: String,
-    },
+    StateChange { entity: EntityId, from: String, to: String },
     /// Its `hitpoints` have already lost the amount.
     #[non_exhaustive]
-    Damage {
-        entity: EntityId,
-        amount: f32,
-        source: Option<EntityId>,
-    },
+    Damage { entity: EntityId, amount: f32, source: Option<EntityId> },
     /// A `projectile` has hit something.
     #[non_exhaustive]
-    Hit {
-        projectile: EntityId,
-        other: EntityId,
-        point: Vec3,
-        normal: Vec3,
-    },
+    Hit { projectile: EntityId, other: EntityId, point: Vec3, normal: Vec3 },
     /// An entity with `seek` has reached what it was going to.
     #[non_exhaustive]
-    Arrival {
-        entity: EntityId,
-    },
+    Arrival { entity: EntityId },
     #[non_exhaustive]
-    Press {
-        button: EntityId,
-    },
+    Press { button: EntityId },
     /// The player has moved the focus to it.
     #[non_exhaustive]
-    Focus {
-        button: EntityId,
-    },
+    Focus { button: EntityId },
     /// Without a `receiver`, it goes to every script.
     #[non_exhaustive]
-    Custom {
-        name: String,
-        data: Datum,
-        sender: Option<EntityId>,
-        receiver: Option<EntityId>,
-    },
+    Custom { name: String, data: Datum, sender: Option<EntityId>, receiver: Option<EntityId> },
 }
 
 /// The events of the tick before this one, so that a system sees each once wherever it runs.

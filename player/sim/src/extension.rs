@@ -171,12 +171,14 @@ fn writes_poses(system: &WorkloadSystem) -> bool {
 }
 
 fn check_poses(world: &World) -> Result<(), String> {
-    let is_sound = |pose: &Pose| {
-        pose.position.is_finite() && pose.scale.is_finite() && pose.rotation.length_squared().is_normal()
-    };
+    let is_sound =
+        |pose: &Pose| pose.position.is_finite() && pose.scale.is_finite() && pose.rotation.length_squared().is_normal();
     let unsound = world.run(|poses: View<Pose>| Some(poses.iter().with_id().find(|(_, pose)| !is_sound(pose))?.0));
     unsound.map_or(Ok(()), |id| {
-        Err(format!("the pose of `{}` is not finite, or has no rotation", entities::name(world, id).unwrap_or_default()))
+        Err(format!(
+            "the pose of `{}` is not finite, or has no rotation",
+            entities::name(world, id).unwrap_or_default()
+        ))
     })
 }
 

@@ -9,8 +9,8 @@ mod referee;
 
 use super::*;
 use crate::project::{BLOSS, assert_has, finish};
-use bloss_player::ecs::shipyard::{IntoIter, UniqueView, UniqueViewMut, View, ViewMut};
 use bloss_player::ecs::components::Character;
+use bloss_player::ecs::shipyard::{IntoIter, UniqueView, UniqueViewMut, View, ViewMut};
 use bloss_player::ecs::{Clock, Commands, Data, Event, Events, Name, Pose, declare};
 use bloss_player::{Game, Place, Setup, Step};
 use std::sync::{Arc, Mutex};

@@ -43,7 +43,8 @@ fn rebound(
     let travelled = (hit.time_of_impact - reach / outward.dot(direction).abs()).max(0.0);
     let bounce = collider.restitution().max(world.colliders[wall].restitution());
     let velocity = body.linvel() - outward * (1.0 + bounce) * body.linvel().dot(outward).min(0.0);
-    Some((from + direction * travelled, velocity)).filter(|(centre, velocity)| centre.is_finite() && velocity.is_finite())
+    Some((from + direction * travelled, velocity))
+        .filter(|(centre, velocity)| centre.is_finite() && velocity.is_finite())
 }
 
 /// Checks each body's way from the start of the tick, by where the look ahead put it, to here.

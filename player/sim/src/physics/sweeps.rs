@@ -121,7 +121,9 @@ pub fn run(world: &mut PhysicsWorld, is_first_tick: bool) -> Vec<[ColliderHandle
         if handles.iter().any(|handle| stopped_at.contains_key(handle)) {
             continue;
         }
-        for (handle, shift) in handles.into_iter().zip(shifts).filter(|(_, shift)| *shift != Vec3::ZERO && shift.is_finite()) {
+        for (handle, shift) in
+            handles.into_iter().zip(shifts).filter(|(_, shift)| *shift != Vec3::ZERO && shift.is_finite())
+        {
             let Some(body) = world.colliders[handle].parent().map(|parent| &mut world.bodies[parent]) else { continue };
             body.set_translation(body.translation() + shift, true);
             stopped_at.extend(body.colliders().iter().map(|&part| (part, time)));

@@ -63,7 +63,8 @@ fn messages(world: &World, event: &Event) -> Vec<Message> {
         Event::Press { button } => vec![about(button, Handler::Press, Vec::new())],
         Event::Custom { ref name, ref data, sender, receiver } => {
             let receivers = receiver.map_or_else(|| world.all_with::<Scripted>(), |only| vec![only]);
-            let arguments: Rc<[Datum]> = Rc::new([name.as_str().into(), data.clone(), sender.map_or(Datum::Nil, Datum::from)]);
+            let arguments: Rc<[Datum]> =
+                Rc::new([name.as_str().into(), data.clone(), sender.map_or(Datum::Nil, Datum::from)]);
             let living = receivers.into_iter().filter(|&to| entities::is_alive(world, to));
             living.map(|to| Some(Message { to, handler: Handler::Event, arguments: Rc::clone(&arguments) })).collect()
         }
