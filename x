@@ -19,6 +19,8 @@ usage: ./x COMMAND
   play GAME [OPTION…]   build and play mech-duel or who-moved-my-shader
   test                  run the format check, lints, type check and tests
   snapshots             update the baselines of the scenes in scenes/ and tests/pictures/
+  dist [OPTION…]        make this system's archive for a release; --help lists the options
+  try-install [WAY…]    install from git, crates or the archive, and make a game with each
   bench [NAME…]         time bloss beside its peers; --help lists the names and options
   bench check           time the checking of 10,000 and 100,000 entities
   bench lights          time a frame with 1,000 lights beside one with 16
@@ -97,6 +99,19 @@ bloss() {
     "$target/release/bloss" "$@"
 }
 
+# These scripts need only Python itself. On Windows, python3 may be a stub that runs nothing.
+release_script() {
+    local python script=$PWD/.ci/release/$1.py
+    shift
+    for python in python3 python; do
+        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 9))' &>/dev/null; then
+            cd "$started_in"
+            exec "$python" "$script" "$@"
+        fi
+    done
+    fail "install Python 3.9 or later, and run this again"
+}
+
 check_player_is_lean() {
     local dependencies
     dependencies=$(cargo tree --locked --package bloss-player --edges normal,build --prefix none --format '{p}')
@@ -127,13 +142,13 @@ install_blender() {
     fi
 }
 
-check_workflow() {
+check_workflows() {
     local PATH=$PATH:$target/actionlint/bin
     command -v actionlint >/dev/null || install_conda actionlint
     if command -v actionlint >/dev/null; then
-        actionlint docs/github-workflow.yml
+        actionlint docs/github-workflow.yml .github/workflows/*.yml
     else
-        echo "docs/github-workflow.yml is not checked, because neither actionlint nor micromamba is installed." >&2
+        echo "The workflows are not checked, because neither actionlint nor micromamba is installed." >&2
     fi
 }
 
@@ -197,10 +212,11 @@ test)
     { cargo fmt --version && cargo clippy --version; } &>/dev/null || rustup component add rustfmt clippy
     install_python cbor2 mypy numpy pillow
     cargo fmt --all --check
-    mypy --strict --cache-dir "$target/mypy" assets-src/generator benches/peers
+    mypy --strict --cache-dir "$target/mypy" assets-src/generator benches/peers .ci/release
     rustfmt --check --edition 2024 benches/bevy/src/main.rs
     check_player_is_lean
-    check_workflow
+    check_workflows
+    python .ci/release/notices.py
     check_textmate_grammar
     cargo clippy --release --locked --workspace --all-targets -- --deny warnings
     # Without a desktop, Mesa's device chooser prints errors about Wayland among the results.
@@ -213,6 +229,14 @@ test)
 snapshots)
     set_up "${picture_packages[@]}"
     bloss test scenes tests/pictures --update --prune "$@"
+    ;;
+dist)
+    set_up python3
+    release_script dist "$@"
+    ;;
+try-install)
+    set_up git python3
+    release_script try_install "$@"
     ;;
 bench)
     set_up "${picture_packages[@]}"
