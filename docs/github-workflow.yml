@@ -1,5 +1,6 @@
-# Copy this to .github/workflows/scenes.yml. Set the repository variables BLOSS_GIT and BLOSS_REV
-# to the Git URL and the commit of bloss that you use, and change `assets` to your folder.
+# Copy this to .github/workflows/scenes.yml, and change `assets` to your folder. Set two repository
+# variables: BLOSS_REPOSITORY to the OWNER/NAME that has bloss's releases, and BLOSS_VERSION to one
+# of them, such as 0.1.0.
 name: Scenes
 
 on:
@@ -18,42 +19,32 @@ jobs:
       - uses: actions/checkout@v5
         with:
           lfs: true
+          persist-credentials: false
 
-      - name: Install a software graphics driver
+      - name: Install a software graphics driver and libraries
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends libvulkan1 mesa-vulkan-drivers libasound2-dev libudev-dev
+          sudo apt-get install --yes --no-install-recommends libvulkan1 mesa-vulkan-drivers libasound2t64 libudev1
 
-      - name: Restore bloss
-        id: bloss
-        uses: actions/cache/restore@v4
-        with:
-          path: ~/.cargo/bin/bloss
-          key: bloss-${{ vars.BLOSS_REV }}
-
-      - name: Build bloss
-        if: steps.bloss.outputs.cache-hit != 'true'
+      - name: Install bloss
+        working-directory: ${{ runner.temp }}
         env:
-          BLOSS_GIT: ${{ vars.BLOSS_GIT }}
-          BLOSS_REV: ${{ vars.BLOSS_REV }}
+          GH_TOKEN: ${{ github.token }}
+          REPOSITORY: ${{ vars.BLOSS_REPOSITORY }}
+          VERSION: ${{ vars.BLOSS_VERSION }}
         run: |
-          rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 install --locked --git "$BLOSS_GIT" --rev "$BLOSS_REV" bloss
-
-      # Saved now, because a job that fails saves no cache at its end.
-      - name: Keep bloss
-        if: steps.bloss.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
-        with:
-          path: ~/.cargo/bin/bloss
-          key: bloss-${{ vars.BLOSS_REV }}
+          name=bloss-${VERSION:?set the variable BLOSS_VERSION}-x86_64-unknown-linux-gnu
+          gh release download "v$VERSION" --repo "${REPOSITORY:?set the variable BLOSS_REPOSITORY}" --pattern "$name.tar.gz*"
+          sha256sum --check "$name.tar.gz.sha256"
+          tar -xzf "$name.tar.gz"
+          echo "$PWD/$name" >> "$GITHUB_PATH"
 
       - name: Restore baked assets and past passes
         uses: actions/cache@v4
         with:
           path: ~/.cache/bloss
-          key: bake-${{ vars.BLOSS_REV }}-${{ github.sha }}
-          restore-keys: bake-${{ vars.BLOSS_REV }}-
+          key: bake-${{ vars.BLOSS_VERSION }}-${{ github.sha }}
+          restore-keys: bake-${{ vars.BLOSS_VERSION }}-
 
       - name: Test
         run: bloss test assets --report bloss-report
