@@ -178,8 +178,8 @@ impl Checker<'_> {
         if found.is_some_and(|field| allowed.contains(&field)) {
             return found;
         }
-        let owner = match &record.values[0] {
-            Value::Text(variant) if found.is_some() => format!("a {variant} `{}`", declaration.name),
+        let owner = match record.values.first() {
+            Some(Value::Text(variant)) if found.is_some() => format!("a {variant} `{}`", declaration.name),
             _ => format!("`{}`", declaration.name),
         };
         let span = self.span(&name.span);

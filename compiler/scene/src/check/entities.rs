@@ -92,7 +92,7 @@ impl Checker<'_> {
 /// The word that selects one of the declaration's forms, if it is written.
 fn variant(record: &Record) -> Option<&str> {
     let has_variants = record.declaration.forms.iter().any(|form| form.variant.is_some());
-    match &record.values[0] {
+    match record.values.first()? {
         Value::Text(word) if has_variants && record.origins[0].is_some() => Some(word),
         _ => None,
     }

@@ -4,7 +4,7 @@ mod formatting;
 
 use bloss_bundle::components::{Camera, CameraController, Collider, ColliderKind, Model, PhysicsObject, Transform};
 use bloss_bundle::configs::{Environment, Render};
-use bloss_bundle::schema::{Declared, Registry};
+use bloss_bundle::schema::{Custom, Declared, Registry};
 use bloss_scene::{Code, Stage};
 use common::{check_files, check_text, component};
 use std::path::PathBuf;
@@ -155,6 +155,16 @@ fn a_file_left_empty_by_a_failed_save_gets_a_warning() {
         assert!(check_text(text).rendered.starts_with("warning[W0403]: this file is empty"));
     }
     assert_eq!(check_text("// Empty on purpose.").rendered, "");
+}
+
+#[test]
+fn a_component_may_have_no_fields() {
+    let mut registry = bloss_scene::registry();
+    registry.add_custom(&Custom { name: "marker".to_owned(), ..Custom::default() }).unwrap();
+    for (statement, errors) in [("marker: ;", 0), ("marker: 1;", 1), ("marker: size = 1;", 1)] {
+        let checked = check_files(&registry, &[("scene.bloss", format!("[a] {{ {statement} }}").as_bytes())]);
+        assert_eq!(checked.diagnostics.len(), errors, "{}", checked.rendered);
+    }
 }
 
 #[test]
