@@ -14,10 +14,11 @@ impl Checker<'_> {
         let Some((arguments, span)) = self.with_points(&statement.arguments).filter(|_| !statement.is_malformed) else {
             return false;
         };
-        let reported = self.diagnostics.len();
+        // A limit that only the trial passes would stop the check, and its error would be dropped with the rest.
+        let (reported, spent) = (self.diagnostics.len(), self.spent);
         self.is_trial = true;
         let is_meant = accepts(self, &Statement { arguments, ..statement.clone() });
-        self.is_trial = false;
+        (self.is_trial, self.spent) = (false, spent);
         self.diagnostics.truncate(reported);
         if is_meant {
             let found = self.excerpt(span);

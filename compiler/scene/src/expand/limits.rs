@@ -20,7 +20,7 @@ const LARGEST_VALUE: usize = 100_000;
 /// Text that has failed this often is not tried again, since finding suggestions is slow.
 const MOST_FAILURES: u32 = 20;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Spent {
     entities: usize,
     expansions: usize,

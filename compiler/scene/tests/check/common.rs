@@ -68,3 +68,7 @@ pub fn component<T: Declared>(statements: &str) -> T {
     assert!(!checked.diagnostics.iter().any(Diagnostic::is_error), "{}", checked.rendered);
     checked.stages[0].entities[0].get().unwrap()
 }
+
+pub fn codes(checked: &Checked) -> Vec<Code> {
+    checked.diagnostics.iter().map(|each| each.code).collect()
+}

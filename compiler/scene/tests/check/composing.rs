@@ -1,6 +1,6 @@
 //! Includes, variables, loops, prefabs, nesting and references.
 
-use crate::common::{Checked, check_text, check_with, component};
+use crate::common::{Checked, check_text, check_with, codes, component};
 use bloss_bundle::components::{Collider, Material, Model, PhysicsObject, Shape, Tags, Text, Transform};
 use bloss_bundle::configs::Render;
 use bloss_scene::{Code, Entity, Stage};
@@ -27,10 +27,6 @@ fn position(entity: &Entity) -> [f32; 3] {
 #[track_caller]
 fn vector(expression: &str) -> [f32; 3] {
     component::<Transform>(&format!("transform: position = {expression};")).position
-}
-
-fn codes(checked: &Checked) -> Vec<Code> {
-    checked.diagnostics.iter().map(|each| each.code).collect()
 }
 
 #[track_caller]
@@ -289,31 +285,6 @@ fn cycles_are_refused() {
     ] {
         let checked = check_with(scene, &others);
         assert_eq!(codes(&checked), [Code::Cycle], "{scene}\n{}", checked.rendered);
-    }
-}
-
-#[test]
-fn expansion_past_a_limit_is_refused() {
-    let chain =
-        |count: usize, link: &dyn Fn(usize, usize) -> String| (1..count).map(|n| link(n, n - 1)).collect::<String>();
-    for scene in [
-        "for $i in 0..1e15 {}".to_owned(),
-        "for $i in 0..100000 { for $j in 0..100000 { [a] {} } }".to_owned(),
-        "let $n = 500; for $i in 0..$n { for $j in 0..$n { for $k in 0..$n { let $x = $i * $j * $k; } } }".to_owned(),
-        "[a] { for $i in 0..20000 { parameter: p$i; } }".to_owned(),
-        "<input> { for $i in 0..20000 { action: a$i, space; } }".to_owned(),
-        "for $i in 0..2000 { [a] { tags: t; } } <test> { for $i in 0..9000 { expect: @t.position.y, below = 1; } }"
-            .to_owned(),
-        format!(
-            "prefab p0 {{}} {} [a : p59] {{}}",
-            chain(60, &|n, m| format!("prefab p{n} {{ [a : p{m}] {{}} [b : p{m}] {{}} }}"))
-        ),
-        format!("prefab p0 {{}} {} [a : p4999] {{}}", chain(5000, &|n, m| format!("prefab p{n} : p{m} {{}}"))),
-        format!("let $v0 = ab; {}", chain(60, &|n, m| format!("let $v{n} = \"$v{m}$v{m}\";"))),
-        format!("let $v0 = 1; {}", chain(60, &|n, m| format!("let $v{n} = ($v{m}, $v{m});"))),
-    ] {
-        let checked = check_text(&scene);
-        assert_eq!(codes(&checked), [Code::TooLarge], "{}", &scene[..scene.len().min(70)]);
     }
 }
 

@@ -1,6 +1,7 @@
 mod common;
 mod composing;
 mod formatting;
+mod limits;
 
 use bloss_bundle::components::{Camera, CameraController, Collider, ColliderKind, Model, PhysicsObject, Transform};
 use bloss_bundle::configs::{Environment, Render};
