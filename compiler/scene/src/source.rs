@@ -2,6 +2,7 @@
 
 use crate::Preset;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::expand::LARGEST_SIZE;
 use bloss_bundle::schema::Names;
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -134,6 +135,11 @@ impl Sources {
 
     /// Adds scene text as an editor saved it: UTF-8 or UTF-16, with any line ending and either coding of accents.
     pub fn add_text(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> Result<FileId, Box<Diagnostic>> {
+        if bytes.len() > LARGEST_SIZE {
+            let message = format!("this file is larger than the limit of {} MB", LARGEST_SIZE / 1_000_000);
+            let large = Diagnostic::new(Code::TooLarge, self.add_opaque(path).span(&(0..0)), message);
+            return Err(Box::new(large.help("split it, or write what repeats as a loop or a prefab")));
+        }
         let text = normal_text(&String::from_utf8_lossy(&unicode_text(bytes)));
         let is_binary = text.contains('\0');
         let undecodable = text.find(char::REPLACEMENT_CHARACTER);

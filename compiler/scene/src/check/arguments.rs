@@ -61,7 +61,10 @@ impl Checker<'_> {
 
     pub(crate) fn flatten(&mut self, arguments: &[Argument]) -> Result<Vec<Atom>, Reported> {
         let mut all = Vec::new();
-        let outcomes = arguments.iter().map(|argument| self.atoms(&argument.value).map(|atoms| all.extend(atoms)));
+        let outcomes = arguments.iter().map(|argument| {
+            all.extend(self.atoms(&argument.value)?);
+            self.require_few_values(all.len(), self.span(&argument.value.span))
+        });
         outcomes.fold(Ok(()), Result::and).map(|()| all)
     }
 

@@ -21,9 +21,9 @@ impl<'a> Checker<'a> {
             let help = "put it inside an `[entity] { … }` or a `<config> { … }`";
             self.report(Diagnostic::new(Code::Misplaced, self.span(&name.span), message).help(help));
         }
-        for (count, (name, items, context)) in (1..).zip(body.configs) {
+        for (name, items, context) in body.configs {
             self.context = context;
-            if self.require_few_statements(count, self.span(&name.span)).is_err() {
+            if self.spent.is_exhausted {
                 break;
             }
             let before = contents.configs.len();
@@ -111,7 +111,9 @@ impl<'a> Checker<'a> {
         let declaration = self.declaration(Role::Config, name)?;
         let mut record = Record::new(&declaration, self.span(&name.span));
         let statements = self.config_statements(body);
-        self.require_few_statements(statements.len(), record.span).ok()?;
+        if self.spent.is_exhausted {
+            return None;
+        }
         for (statement, context) in statements {
             self.context = context;
             let (key, span) = (&statement.name.text, self.span(&statement.name.span));

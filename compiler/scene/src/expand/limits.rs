@@ -8,15 +8,21 @@ const MOST_ENTITIES: usize = 2_000_000;
 /// Loop rounds, prefab uses and includes together.
 const MOST_EXPANSIONS: usize = 5_000_000;
 /// The bytes that the scene would take if it were written out.
-const LARGEST_SIZE: usize = 500_000_000;
+pub const LARGEST_SIZE: usize = 500_000_000;
 /// Entities, loops, prefabs and includes within each other.
 pub const DEEPEST: usize = 100;
 /// In one entity or config. Each is compared with those before it.
 const MOST_STATEMENTS: usize = 10_000;
+/// The prefabs and overrides that make up one entity. Each sees the variables of all later ones.
+const MOST_LAYERS: usize = 1000;
 /// With each tag written out.
 pub const MOST_EXPECTATIONS: usize = 2_000_000;
 /// The numbers and characters in one variable.
 const LARGEST_VALUE: usize = 100_000;
+/// In one statement or expression: twice what the longest `transform_animation` has.
+const MOST_VALUES: usize = 2_000_000;
+/// In all variables together, which are kept to the end. A value takes far more memory than its text.
+const MOST_HELD_VALUES: usize = 30_000_000;
 /// Text that has failed this often is not tried again, since finding suggestions is slow.
 const MOST_FAILURES: u32 = 20;
 
@@ -25,6 +31,7 @@ pub(crate) struct Spent {
     entities: usize,
     expansions: usize,
     size: usize,
+    held_values: usize,
     depth: usize,
     /// A limit has been reported, and nothing more is done.
     pub is_exhausted: bool,
@@ -65,7 +72,7 @@ impl Checker<'_> {
         })
     }
 
-    pub(crate) fn require_few_statements(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+    pub(super) fn require_few_statements(&mut self, count: usize, span: Span) -> Result<(), Reported> {
         self.require(count <= MOST_STATEMENTS, span, || {
             format!("this block expands past the limit of {MOST_STATEMENTS} statements or configs")
         })
@@ -74,6 +81,25 @@ impl Checker<'_> {
     pub(super) fn require_small_value(&mut self, size: usize, span: Span) -> Result<(), Reported> {
         self.require(size <= LARGEST_VALUE, span, || {
             format!("this variable grows past the limit of {LARGEST_VALUE} numbers and characters")
+        })
+    }
+
+    pub(super) fn require_few_layers(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+        self.require(count <= MOST_LAYERS, span, || {
+            format!("this entity passes the limit of {MOST_LAYERS} prefabs and overrides")
+        })
+    }
+
+    pub(crate) fn require_few_values(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+        self.require(count <= MOST_VALUES, span, || {
+            format!("this list grows past the limit of {} million values", MOST_VALUES / 1_000_000)
+        })
+    }
+
+    pub(super) fn hold_values(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+        self.spent.held_values += count;
+        self.require(self.spent.held_values <= MOST_HELD_VALUES, span, || {
+            format!("the variables together grow past the limit of {} million values", MOST_HELD_VALUES / 1_000_000)
         })
     }
 

@@ -10,7 +10,7 @@ mod scopes;
 
 pub use includes::Includes;
 pub(crate) use includes::Trees;
-pub(crate) use limits::{MOST_EXPECTATIONS, Spent};
+pub(crate) use limits::{LARGEST_SIZE, MOST_EXPECTATIONS, Spent};
 pub(crate) use loops::OpenLoop;
 pub(crate) use prefabs::{Drafts, Prefab, Without};
 pub(crate) use scopes::{Scope, Scopes};
@@ -82,8 +82,16 @@ impl<'a> Checker<'a> {
                 return;
             }
             match &item.kind {
-                ItemKind::Statement(statement) => body.statements.push((statement, context)),
-                ItemKind::Config { name, body: items } => body.configs.push((name, items, context)),
+                ItemKind::Statement(statement) => {
+                    if self.require_few_statements(body.statements.len() + 1, self.span(&statement.name.span)).is_ok() {
+                        body.statements.push((statement, context));
+                    }
+                }
+                ItemKind::Config { name, body: items } => {
+                    if self.require_few_statements(body.configs.len() + 1, self.span(&name.span)).is_ok() {
+                        body.configs.push((name, items, context));
+                    }
+                }
                 ItemKind::Entity(definition) => {
                     if self.spend_entity(self.span(&definition.name.span)).is_ok() {
                         body.entities.push(Block { definition, extent: &item.span, context });

@@ -147,6 +147,9 @@ impl<'a> Checker<'a> {
             let overridden = layers.len().checked_sub(1);
             let layer = self.add_layers(block, None, &mut layers, &mut is_complete);
             overridden.into_iter().for_each(|overridden| layers[overridden].heirs.push(layer));
+            if self.spent.is_exhausted {
+                return;
+            }
         }
         let (first, mut children) = (drafts.statements.len(), Vec::new());
         for (layer, body) in self.bodies(&layers).into_iter().enumerate() {
@@ -199,6 +202,7 @@ impl<'a> Checker<'a> {
         let index = layers.len();
         bases.into_iter().for_each(|base| layers[base].heirs.push(index));
         layers.push(Layer { block, prefab, heirs: Vec::new() });
+        _ = self.require_few_layers(layers.len(), Self::name_span(&block));
         index
     }
 

@@ -184,7 +184,10 @@ impl<'a> Checker<'a> {
     pub(super) fn define_variable(&mut self, name: &'a Name, value: &Value, heirs: &[Scope]) {
         let span = self.span(&name.span);
         // Even a default that is overridden must be right.
-        let own = self.atoms(value).and_then(|atoms| self.require_small_value(size(&atoms), span).map(|()| atoms));
+        let own = self.atoms(value).and_then(|atoms| {
+            self.require_small_value(size(&atoms), span)?;
+            self.hold_values(atoms.len(), span).map(|()| atoms)
+        });
         let mut value: Option<Rc<[Atom]>> = own.ok().map(Into::into);
         self.index.iter_mut().for_each(|index| index.note_value(span, value.as_deref()));
         if let Some(earlier) = self.scopes.own_variable(self.context.scope, &name.text) {

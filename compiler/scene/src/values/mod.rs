@@ -123,7 +123,7 @@ impl Checker<'_> {
             }
             ValueKind::Malformed => return Err(Reported),
         }
-        Ok(())
+        self.require_few_values(atoms.len(), span)
     }
 
     fn read_variable(&mut self, name: &str, span: Span, atoms: &mut Vec<Atom>) -> Result<(), Reported> {

@@ -22,10 +22,14 @@ fn expansion_past_a_limit_is_refused() {
         format!("prefab p0 {{}} {} [a : p4999] {{}}", chain(5000, &|n, m| format!("prefab p{n} : p{m} {{}}"))),
         doubling("ab", "\"@@\"", 60),
         doubling("1", "(@, @)", 60),
+        format!("{} let $w = ({}1);", doubling("1", "(@, @)", 16), "$v16, ".repeat(1000)),
+        format!("{} [a] {{ tags: {}1; }}", doubling("1", "(@, @)", 16), "$v16, ".repeat(1000)),
+        "prefab p { [b] {} } [a : p] { for $i in 0..5000 { [b] { let $x = 1; } } }".to_owned(),
     ] {
         let checked = check_text(&scene);
         assert_eq!(codes(&checked), [Code::TooLarge], "{}", &scene[..scene.len().min(70)]);
     }
+    assert_eq!(codes(&check_text(vec![0; 500_000_001])), [Code::TooLarge]);
 }
 
 /// `$v0` is `first`, and each later variable is `twice` the one before, for which `@` stands.
