@@ -5,6 +5,7 @@ mod output;
 mod trails;
 
 pub use codes::Code;
+pub(crate) use trails::MOST_DIAGNOSTICS;
 pub use trails::settle;
 
 use crate::Span;

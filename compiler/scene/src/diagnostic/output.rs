@@ -3,6 +3,9 @@ use crate::{Sources, Span};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use std::borrow::Cow;
 
+/// In bytes. A longer line, as a generated file may have, is slow to lay out and is not quoted.
+const LONGEST_QUOTED: usize = 100_000;
+
 #[derive(serde::Serialize)]
 struct JsonLine<'a> {
     severity: Severity,
@@ -75,6 +78,12 @@ fn with_excerpt<'a>(group: Group<'a>, sources: &'a Sources, marks: &[(Span, Opti
     let Some(text) = &source.text else {
         return group.element(Origin::path(path));
     };
+    let is_too_long = |(span, _): &(Span, _)| source.lines_around(span.start..span.start).len() > LONGEST_QUOTED;
+    if marks.iter().any(is_too_long)
+        && let Some((line, column)) = source.position(marks[0].0.start)
+    {
+        return group.element(Origin::path(path).line(line).char_column(column));
+    }
     // Passing only the lines needed keeps a long file with many mistakes linear.
     let covered = marks.iter().map(|(span, _)| span.start..span.end);
     let covered = covered.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();

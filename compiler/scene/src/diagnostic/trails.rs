@@ -6,6 +6,8 @@ use crate::source::{Cause, Expansion};
 
 /// How many uses of one piece of text may each have messages of their own.
 const MOST_USES: usize = 3;
+/// Of more diagnostics, only the first are kept, and errors before warnings.
+pub(crate) const MOST_DIAGNOSTICS: usize = 1000;
 /// A longer trail loses its middle.
 const LONGEST_TRAIL: usize = 8;
 
@@ -19,7 +21,7 @@ pub fn settle(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
         let (mut kept, mut uses): (Vec<&Diagnostic>, _) = (Vec::new(), 0);
         for of_one_use in alike.chunk_by(|a, b| a.span == b.span) {
             let is_new = |each: &&Diagnostic| uses < MOST_USES && kept.iter().all(|old| old.message != each.message);
-            let new: Vec<&Diagnostic> = of_one_use.iter().filter(is_new).collect();
+            let new: Vec<&Diagnostic> = of_one_use.iter().filter(is_new).take(MOST_DIAGNOSTICS + 1).collect();
             uses += usize::from(!new.is_empty());
             kept.extend(new);
         }
@@ -29,6 +31,22 @@ pub fn settle(diagnostics: &mut Vec<Diagnostic>, sources: &Sources) {
             .extend(kept.into_iter().enumerate().map(|(at, each)| with_trail(each, has_more && at == last, sources)));
     }
     *diagnostics = settled;
+    cut_short(diagnostics);
+}
+
+fn cut_short(diagnostics: &mut Vec<Diagnostic>) {
+    if diagnostics.len() <= MOST_DIAGNOSTICS {
+        return;
+    }
+    let mut errors = diagnostics.iter().filter(|each| each.is_error()).take(MOST_DIAGNOSTICS).count();
+    let mut warnings = MOST_DIAGNOSTICS - errors;
+    diagnostics.retain(|each| {
+        let room = if each.is_error() { &mut errors } else { &mut warnings };
+        room.checked_sub(1).map(|left| *room = left).is_some()
+    });
+    let help = &mut diagnostics[MOST_DIAGNOSTICS - 1].help;
+    let own = help.take().map(|own| own + ". ").unwrap_or_default();
+    *help = Some(format!("{own}Only {MOST_DIAGNOSTICS} errors and warnings are shown; mend these to see the rest"));
 }
 
 fn with_trail(diagnostic: &Diagnostic, has_more: bool, sources: &Sources) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 use super::limits::{DEEPEST, too_deep};
 use crate::check::syntax;
+use crate::diagnostic::MOST_DIAGNOSTICS;
 use crate::{Code, Diagnostic, FileId, Problem, Sources, Span, is_scene_text};
 use bloss_grammar::tree::{File, Item, ItemKind, Value, ValueKind};
 use std::collections::HashMap;
@@ -89,7 +90,9 @@ impl Loader<'_> {
             return;
         };
         let tree = bloss_grammar::parse(text);
-        self.diagnostics.extend(tree.errors.iter().map(|error| syntax::explain(error, file, text)));
+        // One more than is shown, so that the reader is told of the rest.
+        let errors = tree.errors.iter().take(MOST_DIAGNOSTICS + 1);
+        self.diagnostics.extend(errors.map(|error| syntax::explain(error, file, text)));
         if text.trim().is_empty() {
             let empty = Diagnostic::new(Code::Suspicious, file.span(&(0..0)), "this file is empty");
             self.diagnostics.push(empty.help("save it again, or add an `[entity] { … }` or a `<config> { … }`"));

@@ -1,6 +1,7 @@
 //! How far one input may expand. docs/composing.md states these numbers.
 
 use crate::check::{Checker, Reported};
+use crate::diagnostic::MOST_DIAGNOSTICS;
 use crate::source::{Cause, ExpansionId};
 use crate::{Code, Diagnostic, Span};
 
@@ -25,6 +26,10 @@ const MOST_VALUES: usize = 2_000_000;
 const MOST_HELD_VALUES: usize = 30_000_000;
 /// Text that has failed this often is not tried again, since finding suggestions is slow.
 const MOST_FAILURES: u32 = 20;
+/// Checking stops once more has failed than will be shown. A value and its statement count as two.
+const MOST_FAILED_PLACES: usize = 2 * MOST_DIAGNOSTICS;
+/// Before those that say the same of each loop round and prefab use are merged.
+const MOST_REPORTS: usize = 10_000_000;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Spent {
@@ -131,6 +136,14 @@ impl Checker<'_> {
             return Err(Reported);
         }
         let reported = self.diagnostics.len();
+        if self.failures.len() > MOST_FAILED_PLACES || reported > MOST_REPORTS {
+            if !std::mem::replace(&mut self.spent.is_exhausted, true) {
+                let stop =
+                    Diagnostic::new(Code::TooLarge, span, "checking stops here, after too many errors and warnings");
+                self.report(stop.help("mend the others first"));
+            }
+            return Err(Reported);
+        }
         let outcome = work(self);
         if !self.is_trial && self.diagnostics[reported..].iter().any(Diagnostic::is_error) {
             *self.failures.entry(span.place()).or_default() += 1;

@@ -47,3 +47,14 @@ fn a_limit_is_reported_where_a_comma_might_be_a_decimal_one() {
         assert!(codes(&checked).contains(&Code::TooLarge), "{}", checked.rendered);
     }
 }
+
+#[test]
+fn a_flood_of_diagnostics_is_cut_short_and_keeps_its_error() {
+    let warned = "[a] { timer: 1; timer: 2; }\n".repeat(1200) + "[b] { nothing: 1; }";
+    for text in [warned, "[a] { nothing: 1; } ".repeat(6000), "}\n".repeat(1200)] {
+        let checked = check_text(text);
+        assert_eq!(checked.diagnostics.len(), 1000);
+        assert!(checked.diagnostics[999].is_error() && checked.rendered.contains("Only 1000 errors and warnings"));
+        assert!(checked.rendered.contains("scene.bloss:1:"));
+    }
+}
