@@ -1,14 +1,21 @@
 use crate::Help;
 
+/// Comparing two names takes the product of their lengths.
+const LONGEST_COMPARED: usize = 256;
+const MOST_LISTED: usize = 100;
+
 /// The candidate that `wrong` is most likely a misspelling of, if any is near enough.
 pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wrong = Some(wrong.to_lowercase()).filter(|wrong| !wrong.is_empty())?;
-    let allowed = (wrong.chars().count() / 3).max(1);
+    let wrong = wrong.to_lowercase();
+    let length = Some(wrong.chars().count()).filter(|length| (1..=LONGEST_COMPARED).contains(length))?;
+    let allowed = (length / 3).max(1);
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let is_part = wrong.len() >= 3 && (candidate.starts_with(&wrong) || candidate.ends_with(&wrong));
-        let edits = strsim::osa_distance(&wrong, &candidate);
-        (edits <= allowed || is_part).then_some(edits)
+        let fewest = candidate.chars().count().abs_diff(length);
+        if wrong.len() >= 3 && (candidate.starts_with(&wrong) || candidate.ends_with(&wrong)) {
+            return Some(fewest);
+        }
+        (fewest <= allowed).then(|| strsim::osa_distance(&wrong, &candidate)).filter(|&edits| edits <= allowed)
     };
     let scored = candidates.into_iter().filter_map(|candidate| Some((distance(candidate)?, candidate)));
     scored.min_by_key(|&(edits, _)| edits).map(|(_, candidate)| candidate)
@@ -18,6 +25,9 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
 pub(crate) fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> Help {
     match closest(wrong, candidates.clone()) {
         Some(candidate) => Help::did_you_mean(wrong, candidate),
+        None if candidates.clone().into_iter().nth(MOST_LISTED).is_some() => {
+            format!("the {what} include {}", list(candidates.into_iter().take(MOST_LISTED), "and")).into()
+        }
         None => format!("the {what} are {}", list(candidates, "and")).into(),
     }
 }

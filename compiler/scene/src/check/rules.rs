@@ -125,12 +125,11 @@ pub(super) fn stage(stage: &Stage, found: &mut Vec<Diagnostic>) {
                 .related(first.span, "this one does")
                 .help("a stage is seen through its first camera")
         }));
-    } else if let Some(visible) = stage.placed().iter().find(|entity| {
-        expects_camera
-            && !stage.uses::<Camera>()
-            && !has_model_camera
-            && (is_visible(entity) || scenery::is_in_world(entity))
-    }) {
+    } else if expects_camera
+        && !has_model_camera
+        && !stage.uses::<Camera>()
+        && let Some(visible) = stage.placed().iter().find(|entity| is_visible(entity) || scenery::is_in_world(entity))
+    {
         let message = format!("stage `{}` has no camera, so it is framed from the +Z side", stage.name);
         let help = "add `[camera] { transform: (0, 2, 8); camera: look_at = (0, 0, 0); }`";
         found.push(Diagnostic::new(Code::Suspicious, visible.span, message).help(help));

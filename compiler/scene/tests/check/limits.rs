@@ -58,3 +58,11 @@ fn a_flood_of_diagnostics_is_cut_short_and_keeps_its_error() {
         assert!(checked.rendered.contains("scene.bloss:1:"));
     }
 }
+
+/// Each would take minutes if its time were quadratic.
+#[test]
+fn many_entities_without_a_camera_and_long_names_are_checked_quickly() {
+    assert_eq!(check_text("for $i in 0..300000 { [a] {} }").rendered, "");
+    let [known, unknown] = ["a", "b"].map(|letter| letter.repeat(300_000));
+    assert_eq!(codes(&check_text(format!("let ${known} = 1; let $c = ${unknown};"))), [Code::UnknownName]);
+}
