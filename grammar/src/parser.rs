@@ -110,7 +110,8 @@ impl Builder {
                 _ => None,
             };
             follows_stray = rule == Rule::stray;
-            items.extend(kind.map(|kind| Item { kind, span }));
+            let end = self.displaced.first().map_or(span.end, |next| next.span.start);
+            items.extend(kind.map(|kind| Item { kind, span: span.start..end }));
             items.append(&mut self.displaced);
         }
         items

@@ -77,6 +77,12 @@ fn nesting_is_refused_where_the_text_would_mean_something_else() {
 }
 
 #[test]
+fn deleting_a_block_that_never_closes_spares_what_follows_it() {
+    let mut bench = Bench::with(&[(MAIN, b"[a] {\n    timer: 1;\n[b] {}\n")]);
+    assert_eq!(bench.perform(Edit::Delete(vec![entity("a")])), "[b] {}\n");
+}
+
+#[test]
 fn deleting_takes_the_lines_and_leaves_the_rest() {
     let text = "// Props.\n[a] {} // first\n\n[b] {\n    [c] {}\n}\n\n[d] {}\n";
     assert_edits(text, Edit::Delete(vec![entity("b")]), "// Props.\n[a] {} // first\n\n[d] {}\n");
