@@ -30,28 +30,36 @@ impl Saved {
 pub fn edited(verbatim: &str, edits: &[Edit]) -> String {
     let end = line_end(verbatim);
     let is_normal = verbatim.is_ascii() && !verbatim.contains('\r');
-    let place = |offset| if is_normal { offset } else { verbatim_offset(verbatim, offset) };
+    let mut line = LineStart::default();
+    let mut place = |offset| if is_normal { offset } else { verbatim_offset(verbatim, offset, &mut line) };
     let moved: Vec<Edit> =
         edits.iter().map(|(range, text)| (place(range.start)..place(range.end), text.replace('\n', end))).collect();
     apply(verbatim, moved.iter())
 }
 
-fn verbatim_offset(verbatim: &str, mut normal: usize) -> usize {
-    let mut start = 0;
+/// Where a line starts, in each way of counting.
+#[derive(Default)]
+struct LineStart {
+    verbatim: usize,
+    normal: usize,
+}
+
+/// `start` is that of an earlier line, and moves on to that of `offset`. So many edits take only one pass.
+fn verbatim_offset(verbatim: &str, offset: usize, start: &mut LineStart) -> usize {
     loop {
-        let rest = &verbatim[start..];
+        let (rest, column) = (&verbatim[start.verbatim..], offset - start.normal);
         let line = &rest[..rest.find(['\r', '\n']).unwrap_or(rest.len())];
-        let length = normal_text(line).len();
-        if normal <= length || line.len() == rest.len() {
+        let normal = normal_text(line);
+        if column <= normal.len() || line.len() == rest.len() {
             let mut ends = (0..=line.len()).rev().filter(|&end| line.is_char_boundary(end));
-            let within = match normal_text(line) == line {
-                true => normal.min(length),
-                false => ends.find(|&end| normal_text(&line[..end]).len() <= normal).unwrap_or(0),
+            let within = match normal == line {
+                true => column.min(line.len()),
+                false => ends.find(|&end| normal_text(&line[..end]).len() <= column).unwrap_or(0),
             };
-            return start + within;
+            return start.verbatim + within;
         }
-        normal -= length + 1;
-        start += line.len() + if rest[line.len()..].starts_with("\r\n") { 2 } else { 1 };
+        start.normal += normal.len() + 1;
+        start.verbatim += line.len() + if rest[line.len()..].starts_with("\r\n") { 2 } else { 1 };
     }
 }
 
@@ -75,6 +83,12 @@ mod tests {
         let at = |text: &str| normal.find(text).unwrap();
         let edits = [(at("1")..at("1") + 1, "5".to_owned()), (at(" c:")..at(" c:"), "\n".to_owned())];
         assert_eq!(edited(verbatim, &edits), "// cafe\u{301}\r\n[cafe\u{301}] { a: 5; }\n[b]\r{\r\n c: 2; }\r\n");
+    }
+
+    #[test]
+    fn an_edit_of_every_line_takes_one_pass() {
+        let edits: Vec<Edit> = (0..100_000).map(|line| (line * 2..line * 2 + 1, "b".to_owned())).collect();
+        assert!(edited(&"a\r\n".repeat(100_000), &edits) == "b\r\n".repeat(100_000));
     }
 
     #[test]

@@ -62,6 +62,8 @@ pub struct Scene {
     /// The files that hold scene text.
     files: HashMap<FileId, SceneFile>,
     by_name: HashMap<String, Vec<usize>>,
+    /// The entities that each header makes.
+    by_place: OnceLock<HashMap<Span, Vec<usize>>>,
     children: Vec<Vec<usize>>,
     roots: Vec<usize>,
 }
@@ -95,7 +97,7 @@ impl Scene {
             by_name.entry(entity.name.clone()).or_insert_with(Vec::new).push(id);
             entity.outer.map_or(&mut roots, |outer| &mut children[outer as usize]).push(id);
         }
-        Self { compilation, registry, stage, files, by_name, children, roots }
+        Self { compilation, registry, stage, files, by_name, by_place: OnceLock::new(), children, roots }
     }
 
     pub fn stage(&self) -> Option<&Stage> {
@@ -257,9 +259,15 @@ impl Scene {
 
     /// The entities that an edit of this one would change: itself, and those that its loop or include makes too.
     pub fn twins(&self, id: usize) -> Vec<usize> {
-        let (entities, home) = (self.entities(), self.home(id));
-        let roots = (0..entities.len()).filter(|&each| entities[each].span.place() == home.0);
-        roots.filter_map(|root| self.family(root).find(|&each| self.home(each) == home)).collect()
+        let by_place = self.by_place.get_or_init(|| {
+            let mut by_place = HashMap::<Span, Vec<usize>>::new();
+            for (id, entity) in self.entities().iter().enumerate() {
+                by_place.entry(entity.span.place()).or_default().push(id);
+            }
+            by_place
+        });
+        let home = self.home(id);
+        by_place[&home.0].iter().filter_map(|&root| self.family(root).find(|&each| self.home(each) == home)).collect()
     }
 
     /// Whether a prefab gives its parent this child, overridden or not.
