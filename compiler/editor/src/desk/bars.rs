@@ -1,7 +1,7 @@
 //! The menus and the tools above the panes.
 
 use super::widgets::{lasting_menu, menu};
-use super::{Command, Desk, theme};
+use super::{COMMAND_KEY, Command, Desk, theme};
 use crate::document::Way;
 use crate::edits::Edit;
 use crate::panes::things_menu;
@@ -134,7 +134,8 @@ impl Desk {
             .custom_formatter(|step, _| (step as f32).to_string())
             .suffix([" m", "°", " ×"][tool])
             .min_size(vec2(52.0, theme::ROW));
-        ui.add(step).on_hover_text("The step of snapping. Holding Ctrl switches snapping for one drag.");
+        ui.add(step)
+            .on_hover_text(format!("The step of snapping. Holding {COMMAND_KEY} switches snapping for one drag."));
         ui.add_space((whole.center().x - 2.5 * (TOOL + 4.0) - ui.cursor().left()).max(8.0));
         self.tools(ui, &[Command::Play, Command::Pause, Command::Step, Command::Stop, Command::Camera]);
         if let Some(game) = self.editor.preview.simulation().filter(|_| self.editor.preview.is_playing()) {

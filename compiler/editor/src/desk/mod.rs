@@ -7,7 +7,7 @@ mod dock;
 pub mod theme;
 pub mod widgets;
 
-pub use commands::Command;
+pub use commands::{COMMAND_KEY, Command};
 
 use crate::editor::Editor;
 use crate::panes::{self, Console, Files, Inspector, Text, Tree};

@@ -56,7 +56,19 @@ pub fn path_from(scene: &Path, root: &Path, file: &Path) -> String {
     let folder = scene.parent().unwrap_or(scene);
     let start = [folder, root].into_iter().find(|start| file.starts_with(start)).unwrap_or(folder);
     let shared = start.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        // No relative path leads to another drive of Windows.
+        let whole = file.to_string_lossy().replace('\\', "/").replacen("//?/UNC/", "//", 1);
+        return whole.trim_start_matches("//?/").to_owned();
+    }
     let up = start.components().skip(shared).map(|_| Component::ParentDir);
     let names = up.chain(file.components().skip(shared)).map(|name| name.as_os_str().to_string_lossy());
     names.collect::<Vec<_>>().join("/")
+}
+
+#[test]
+#[cfg(windows)]
+fn a_file_on_another_drive_is_named_in_full() {
+    let [scene, root, file] = [r"\\?\C:\game\level.bloss", r"\\?\C:\game", r"\\?\D:\art\a.glb"].map(Path::new);
+    assert_eq!(path_from(scene, root, file), "D:/art/a.glb");
 }

@@ -60,7 +60,7 @@ impl Bench {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().canonicalize().unwrap().join(name)
+        bloss_bake::canonical(self.folder.path()).join(name)
     }
 
     fn text(&self) -> &str {

@@ -64,7 +64,6 @@ pub fn run(desk: impl FnOnce() -> Desk) -> Result<(), String> {
     let (surface, game_input, next_frame, has_asked, reconnections, failure) = Default::default();
     let mut app = App { desk: desk(), surface, game_input, next_frame, has_asked, reconnections, failure };
     let ended = event_loop.run_app(&mut app).map_err(|error| Error::Window(error.to_string()));
-    // What is unsaved then has its copy, and is offered at the next start.
     app.desk.editor.settle();
     app.failure.map_or(ended, Err).map_err(explained)
 }
@@ -243,8 +242,10 @@ impl ApplicationHandler for App {
             .set_control_flow(ControlFlow::WaitUntil(self.next_frame.map_or(next_look, |due| due.min(next_look))));
     }
 
-    /// A surface must go while its window system is still running.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // What is unsaved then has its copy, and is offered at the next start. On macOS, the loop may never return.
+        self.desk.editor.settle();
+        // A surface must go while its window system is still running.
         self.surface.iter_mut().for_each(|surface| surface.output.textures_delta.clear());
         self.surface = None;
     }

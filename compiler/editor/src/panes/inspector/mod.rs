@@ -5,6 +5,7 @@ mod row;
 mod section;
 mod values;
 
+use crate::desk::COMMAND_KEY;
 use crate::desk::theme::{self, ROW};
 use crate::desk::widgets::{Choice, choice_list, menu, plain_doc};
 use crate::editor::Editor;
@@ -194,7 +195,7 @@ impl Inspector {
             Owner::Config(_) => true,
         };
         let Some(owner) = editor.session.selection.iter().rfind(is_there).cloned() else {
-            ui.colored_label(theme::FAINT, HELP);
+            ui.colored_label(theme::FAINT, HELP.replace("Ctrl", COMMAND_KEY));
             return;
         };
         describe(ui, editor, &owner);
