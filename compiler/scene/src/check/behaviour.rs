@@ -12,7 +12,7 @@ use bloss_bundle::schema::Declared;
 
 impl Entity {
     /// The names of its states. A clip that `state_machine` names is one too.
-    pub fn state_names(&self) -> Vec<String> {
+    pub(crate) fn state_names(&self) -> Vec<String> {
         let mut names: Vec<String> = self.all::<State>().map(|(_, state)| state.name).collect();
         let initial = self.get::<StateMachine>().and_then(|machine| machine.initial);
         names.extend(initial.filter(|initial| !names.contains(initial)));

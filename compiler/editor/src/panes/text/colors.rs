@@ -17,17 +17,10 @@ fn add_value(value: &Value, runs: &mut Runs) {
         ValueKind::Number(_) | ValueKind::Color(_) => runs.push((value.span.clone(), NUMBER)),
         ValueKind::Word(_) | ValueKind::String(_) => runs.push((value.span.clone(), WORD)),
         ValueKind::Variable(_) => runs.push((value.span.clone(), theme::COMPUTED)),
-        ValueKind::Tuple(values) => values.iter().for_each(|value| add_value(value, runs)),
-        ValueKind::Call { function, arguments } => {
-            runs.push((function.span.clone(), theme::COMPUTED));
-            arguments.iter().for_each(|value| add_value(value, runs));
-        }
-        ValueKind::Negation(value) => add_value(value, runs),
-        ValueKind::Chain { first, rest } => {
-            [&**first].into_iter().chain(rest.iter().map(|(_, value)| value)).for_each(|value| add_value(value, runs))
-        }
-        ValueKind::Malformed => {}
+        ValueKind::Call { function, .. } => runs.push((function.span.clone(), theme::COMPUTED)),
+        _ => {}
     }
+    value.parts().into_iter().for_each(|part| add_value(part, runs));
 }
 
 fn add_item(item: &Item, runs: &mut Runs) {
