@@ -25,6 +25,7 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
 pub(crate) fn suggestion<'a>(wrong: &str, what: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> Help {
     match closest(wrong, candidates.clone()) {
         Some(candidate) => Help::did_you_mean(wrong, candidate),
+        None if candidates.clone().into_iter().next().is_none() => format!("there are no {what}").into(),
         None if candidates.clone().into_iter().nth(MOST_LISTED).is_some() => {
             format!("the {what} include {}", list(candidates.into_iter().take(MOST_LISTED), "and")).into()
         }
