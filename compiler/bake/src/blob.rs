@@ -52,8 +52,9 @@ impl From<Vec<u8>> for Blob {
     }
 }
 
-fn read_at(mut file: &File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(length.min(file.metadata()?.len()) as usize);
+pub fn read_at(mut file: &File, offset: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length.min(file.metadata()?.len()) as usize)?;
     file.seek(SeekFrom::Start(offset))?;
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)

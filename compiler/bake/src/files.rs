@@ -1,7 +1,7 @@
 //! The one way in for files. It finds them, explains their absence and records what was read.
 
 use crate::Options;
-use crate::blob::{Blob, Digest};
+use crate::blob::{Blob, Digest, read_at};
 use crate::cache::{KnownFiles, path_name};
 use crate::spelling::{Listings, composed};
 use crate::stamps::{Stamp, Stamps};
@@ -15,6 +15,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub const PROJECT_FILE: &str = "bloss.ron";
 /// How a file starts when Git LFS has not fetched it.
 pub const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+/// A file has fewer bytes than this, as a GLB file must.
+const TOO_MANY_BYTES: u64 = 4 << 30;
 
 /// Each path that was tried, as it was spelled, with the [`fingerprint`] of what was there. While
 /// all of them hold, a build gives the same result.
@@ -25,8 +27,8 @@ pub type Unsaved = HashMap<PathBuf, Arc<str>>;
 
 /// A hash of a file's contents. A checkout's choice of line endings does not change it for text.
 pub fn fingerprint(path: &Path, bytes: &[u8]) -> String {
-    let text =
-        has_extension(path, &["bloss", "bcfg", "gltf", "ron", "obj", "mtl", "wgsl"]).then(|| str::from_utf8(bytes));
+    let text = has_extension(path, &["bloss", "bcfg", "gltf", "ron", "obj", "mtl", "wgsl", "luau", "lua"])
+        .then(|| str::from_utf8(bytes));
     let hash = match text {
         Some(Ok(text)) => blake3::hash(text.replace("\r\n", "\n").as_bytes()),
         _ => blake3::hash(bytes),
@@ -154,9 +156,17 @@ impl Files {
         }
         self.depend_on(path)?;
         let shown = path.display();
-        let bytes = fs::read(path).map_err(|error| {
+        let unreadable = |error: std::io::Error| {
             Problem::new(Code::MissingFile, format!("cannot read `{shown}`: {error}"), "check its permissions")
-        })?;
+        };
+        let file = fs::File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        if length >= TOO_MANY_BYTES {
+            let message = format!("`{shown}` has {} GiB or more, which is too large to read", TOO_MANY_BYTES >> 30);
+            return Err(Problem::new(Code::TooLarge, message, "make it smaller, or split it into several files"));
+        }
+        // Some files that a kernel makes up have no length and no end.
+        let bytes = read_at(&file, 0, length).map_err(unreadable)?;
         self.take_fingerprint(path, Some(&bytes));
         if bytes.starts_with(LFS_POINTER) {
             let message = format!("`{shown}` is a Git LFS pointer, not the file itself");

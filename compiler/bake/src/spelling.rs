@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use unicode_normalization::UnicodeNormalization;
 
+/// Of a path. The time to follow one grows with the square of this.
+const MOST_SEGMENTS: usize = 256;
+
 /// With each accent and its letter as one character. macOS tends to store them apart.
 pub fn composed(text: &str) -> String {
     text.nfc().collect()
@@ -48,6 +51,9 @@ impl Listings {
     }
 
     fn follow(&self, written: &str, folder: &Path, guesses: bool) -> Option<String> {
+        if written.split('/').count() > MOST_SEGMENTS {
+            return None;
+        }
         let (base, mut found) = (Path::new(".").join(folder), String::new());
         for segment in written.split('/') {
             let listing = self.of(base.join(&found));

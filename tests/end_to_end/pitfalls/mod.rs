@@ -2,6 +2,7 @@
 
 mod files;
 mod lighting;
+mod limits;
 mod meshes;
 mod player;
 mod textures;

@@ -11,6 +11,8 @@ use bloss_scene::{Code, Problem};
 const USUAL_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "../textures"];
 /// Of an image that has been converted since the model was exported.
 const OTHER_EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "tga"];
+/// Of one path. Each is tried in several forms.
+const MOST_ENDINGS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Finder<'a> {
@@ -23,7 +25,10 @@ pub struct Finder<'a> {
 fn ways(paths: &[&str]) -> Vec<String> {
     let paths: Vec<String> =
         paths.iter().filter(|path| !path.is_empty()).map(|path| path.trim_matches('"').replace('\\', "/")).collect();
-    let endings = paths.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[at + 1..]));
+    let endings = paths.iter().flat_map(|path| {
+        let too_long = path.matches('/').count().saturating_sub(MOST_ENDINGS);
+        path.match_indices('/').skip(too_long).map(|(at, _)| &path[at + 1..])
+    });
     let mut ways: Vec<String> = Vec::new();
     for way in paths.iter().map(String::as_str).chain(endings) {
         if !(way.is_empty() || way.starts_with('/') || way.contains(':') || ways.iter().any(|known| known == way)) {

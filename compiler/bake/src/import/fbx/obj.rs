@@ -3,6 +3,9 @@
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use std::borrow::Cow;
 
+/// In bytes. A group's name may be repeated for each of its faces.
+const LONGEST_GROUP_NAME: usize = 1024;
+
 /// These formats state no encoding. What is not UTF-8 is most often Windows-1252, and only names depend on it.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
@@ -125,6 +128,7 @@ pub fn tidy(text: &str) -> String {
                 }
             }
             (keyword @ ("g" | "o"), name) => {
+                let name = &name[..name.floor_char_boundary(LONGEST_GROUP_NAME)];
                 (group, last_form) = (format!("{keyword} {}", escaped(without_comment(name))), None);
                 tidied += &group;
             }
