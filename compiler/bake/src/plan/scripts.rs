@@ -3,6 +3,7 @@
 use super::{Asset, Context, Plan, mentions};
 use crate::files::canonical;
 use crate::script::{self, Analysis, Mention};
+use crate::spelling::composed;
 use bloss_bundle::components::{self, Collider};
 use bloss_bundle::schema::{Declared, Value};
 use bloss_bundle::script::{Kind, Parameter, Script};
@@ -34,7 +35,7 @@ impl Reader<'_> {
         let root = self.context.projects.of(asked_at).folder().map(canonical);
         let within =
             root.and_then(|root| Some(canonical(file).strip_prefix(root).ok()?.to_string_lossy().replace('\\', "/")));
-        let name = within.unwrap_or_else(|| written.trim_start_matches("./").to_owned());
+        let name = composed(within.as_deref().unwrap_or(written.trim_start_matches("./")));
         let is_taken = |name: &String| self.scripts.iter().any(|script| script.source == *name);
         [name.clone()]
             .into_iter()

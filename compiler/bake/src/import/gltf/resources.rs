@@ -15,6 +15,7 @@ use gltf::json::{Buffer, Index, Root};
 use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::path::Path;
 use std::sync::Arc;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -63,6 +64,8 @@ impl<'a> Resources<'a> {
             |after: &str| after.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
         let decoded =
             percent_decode_str(&literal).decode_utf8().ok().filter(|_| literal.split('%').skip(1).all(is_escape));
+        // Only Windows would take an encoded back slash for a separator by itself.
+        let decoded = decoded.map(|path| path.replace('\\', "/"));
         let proper = decoded.as_deref().unwrap_or(&literal);
         let unencoded = format!("the URI `{uri}` is not percent-encoded, so it is taken as it stands");
         let beside = proper.rsplit('/').next().filter(|_| is_foreign || proper.starts_with('/'));
@@ -81,8 +84,11 @@ impl<'a> Resources<'a> {
                 Ok(found) => {
                     let warning = warning.map(|(message, help)| Problem::new(Code::Suspicious, message, help));
                     self.warnings.borrow_mut().extend(warning.into_iter().chain(wrong_case(path, &found)));
-                    let name =
-                        if found.name.starts_with('/') { beside.unwrap_or_default().to_owned() } else { found.name };
+                    let name = if Path::new(&found.name).has_root() {
+                        beside.unwrap_or_default().to_owned()
+                    } else {
+                        found.name
+                    };
                     return Ok((Some(name), found.bytes));
                 }
                 Err(problem) if problem.code == Code::BadAsset => return Err(problem),

@@ -123,6 +123,7 @@ fn forms_that_are_legal_or_common_but_rare_are_read() {
             json!(format!("data:application/gltf-buffer;base64,{}\n{}", &encoded[..40], &encoded[40..])),
         ),
         ("/buffers/0/uri", json!("file:///C:/Users/someone/a%20b.bin")),
+        ("/buffers/0/uri", json!("%5Cwork%5Ca%20b.bin")),
         ("/buffers/0/uri", json!(r"D:\work\a b.bin")),
     ];
     for (pointer, value) in cases {
