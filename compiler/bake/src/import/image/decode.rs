@@ -8,7 +8,9 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Li
 use std::io::Cursor;
 
 /// 16384 × 16384, which a small file can claim to be but which still fits in memory.
-const MOST_PIXELS: u64 = 1 << 28;
+pub(super) const MOST_PIXELS: u64 = 1 << 28;
+/// The work on a panorama grows with the square of its longer side.
+const LONGEST_SIDE: u64 = 1 << 15;
 
 enum Format {
     Radiance,
@@ -83,11 +85,15 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Problem> {
 }
 
 pub(super) fn check_size(width: u64, height: u64) -> Result<(), Problem> {
-    if (1..=MOST_PIXELS).contains(&width.saturating_mul(height)) {
-        return Ok(());
+    let message = || format!("the image is {width} × {height}");
+    if width.min(height) == 0 {
+        return Err(damaged(message()));
     }
-    let message = format!("the image is {width} × {height}");
-    Err(Problem::new(Code::UnsupportedAsset, message, "resize it to between 1 × 1 and 16384 × 16384"))
+    if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
+        let help = format!("resize it to no more texels than 16384 × 16384, with no side above {LONGEST_SIDE}");
+        return Err(Problem::new(Code::TooLarge, message(), help));
+    }
+    Ok(())
 }
 
 pub(super) fn broken(reason: impl std::fmt::Display) -> Problem {

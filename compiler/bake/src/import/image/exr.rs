@@ -1,6 +1,6 @@
 //! OpenEXR. The image crate reads only plain RGB, and texture sites also hand out grey and layered files.
 
-use super::decode::{broken, check_size, unusual};
+use super::decode::{MOST_PIXELS, broken, check_size, unusual};
 use bloss_scene::Problem;
 use exr::meta::MetaData;
 use exr::meta::header::Header;
@@ -14,10 +14,11 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Problem> {
         other => broken(other),
     };
     for Header { layer_size, channels, .. } in MetaData::read_from_buffered(bytes, false).map_err(explain)?.headers {
-        // Every channel is held in memory, whether it is used or not.
         check_size(layer_size.0 as u64, layer_size.1 as u64)?;
-        check_size(layer_size.area() as u64, channels.list.len().div_ceil(4) as u64)
-            .map_err(|_| unusual("too many channels"))?;
+        // Every channel is held in memory, whether it is used or not.
+        if layer_size.area() as u64 * channels.list.len().div_ceil(4) as u64 > MOST_PIXELS {
+            return Err(unusual("too many channels"));
+        }
     }
     let reader = read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer().all_attributes();
     let layer = reader.non_parallel().from_buffered(Cursor::new(bytes)).map_err(explain)?.layer_data;

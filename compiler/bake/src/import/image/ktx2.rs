@@ -10,6 +10,9 @@ use ktx2::{ColorModel, Format, Header, KeyValueDataIterator, LevelIndex, Superco
 use std::borrow::Cow;
 use std::io::Read;
 
+/// In bytes: that of Zstandard's highest level. A larger image may have a window of its own size.
+const WIDEST_WINDOW: u64 = 128 << 20;
+
 /// The parts of a file. The ktx2 crate's own reader panics on some format descriptors, so they are cut out here.
 struct File<'a> {
     bytes: &'a [u8],
@@ -67,6 +70,9 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Problem> {
     }
     let size = (width, pixel_height.max(1));
     check_size(size.0.into(), size.1.into())?;
+    if file.header.supercompression_scheme == Some(SupercompressionScheme::Zstandard) {
+        check_window(&file)?;
+    }
     let mut image = match format.filter(|_| file.color_model() != Some(ColorModel::ASTC)) {
         Some(format) => stored(format, &inflated(&file)?, size)?,
         None => transcoded(&file, size)?,
@@ -81,6 +87,15 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, Problem> {
         texels.pixels_mut().for_each(|texel| texel.0 = swizzled(texel.0, order));
     }
     Ok(image)
+}
+
+/// The decoder fills its window before it hands over a byte, so no limit on its output would hold.
+fn check_window(file: &File) -> Result<(), Problem> {
+    let (frame, _) = ruzstd::frame::read_frame_header(file.largest_mip).map_err(broken)?;
+    if frame.header.window_size().map_err(broken)? > most_bytes(&file.header).max(WIDEST_WINDOW) {
+        return Err(broken("its Zstandard data claims far more than the image can hold"));
+    }
+    Ok(())
 }
 
 fn swizzled(texel: [u8; 4], order: &[u8; 4]) -> [u8; 4] {

@@ -178,3 +178,22 @@ fn no_changed_byte_of_a_header_causes_a_panic_or_a_vast_allocation() {
     }
     assert!(refused > 100);
 }
+
+#[test]
+fn a_size_past_the_limits_is_refused_before_any_texel_is_read() {
+    for (width, height) in [(16385, 16384), (32769, 1), (1, 1 << 28)] {
+        let header = format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {height} +X {width}\n");
+        assert_eq!(decode(header.as_bytes()).unwrap_err().code, Code::TooLarge);
+    }
+}
+
+#[test]
+fn zstandard_data_may_not_claim_a_vast_window() {
+    // One last block, which repeats a byte 64 times.
+    let frame = |window: u8| [0x28, 0xB5, 0x2F, 0xFD, 0, window, 3, 2, 0, 7];
+    let grey = decode(&ktx2(Some(Format::R8_UNORM), 2, "rd", &frame(0))).unwrap();
+    assert_eq!(grey.into_rgba8()[(7, 7)].0, [7, 7, 7, 255]);
+    for format in [Some(Format::R8_UNORM), None] {
+        assert!(decode(&ktx2(format, 2, "rd", &frame(0xF0))).unwrap_err().message.contains("far more"));
+    }
+}
