@@ -12,7 +12,7 @@ use bloss_bundle::components::AlphaMode;
 use bloss_bundle::mesh::Topology;
 use bloss_scene::Span;
 use glam::{Affine3A, Quat, Vec3};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,6 +46,13 @@ pub struct Node {
     pub camera: Option<Lens>,
     /// Custom properties, as JSON.
     pub extras: Option<String>,
+}
+
+impl Node {
+    /// Whether a skin or a morph moves its mesh's vertices, even at rest.
+    pub fn is_posed(&self) -> bool {
+        self.skin.is_some() || self.morph_weights.iter().any(|&weight| weight != 0.0)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -200,11 +207,15 @@ impl Model {
     }
 
     pub fn bounds(&self) -> Option<Bounds> {
+        let mut known: HashMap<*const Geometry, Vec<bool>> = HashMap::new();
         let bounds_of = |(transform, geometry): (Affine3A, Arc<Geometry>)| {
             // Most vertices are named several times, and some may not be at all.
-            let mut is_used = vec![false; geometry.positions.len()];
-            geometry.indices.iter().for_each(|&index| is_used[index as usize] = true);
-            let used = geometry.positions.iter().zip(is_used).filter(|(_, is_used)| *is_used);
+            let is_used = known.entry(Arc::as_ptr(&geometry)).or_insert_with(|| {
+                let mut is_used = vec![false; geometry.positions.len()];
+                geometry.indices.iter().for_each(|&index| is_used[index as usize] = true);
+                is_used
+            });
+            let used = geometry.positions.iter().zip(is_used.iter()).filter(|(_, is_used)| **is_used);
             Bounds::around(used.map(|(&position, _)| transform.transform_point3(position.into())))
         };
         self.placed_geometry().into_iter().filter_map(bounds_of).reduce(Bounds::union)

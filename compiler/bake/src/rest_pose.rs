@@ -10,23 +10,25 @@ pub fn raw(model: &Model) -> Model {
     Model { nodes: nodes.collect(), meshes: model.meshes.clone(), ..Model::default() }
 }
 
-/// The model with the positions of its skinned and morphed meshes as they are at rest.
+/// The model with the positions of its skinned and morphed meshes as they are at rest. Those meshes keep no
+/// other attribute.
 pub fn frozen(source: &Model) -> Model {
     let mut model = Model { nodes: source.nodes.clone(), meshes: source.meshes.clone(), ..Model::default() };
     let transforms = model.node_transforms();
     for index in 0..model.nodes.len() {
         let node = &mut model.nodes[index];
-        let is_morphed = node.morph_weights.iter().any(|&weight| weight != 0.0);
-        let Some(mesh) = node.mesh.filter(|_| is_morphed || node.skin.is_some()) else { continue };
+        let Some(mesh) = node.mesh.filter(|_| node.is_posed()) else { continue };
         let joints = node.skin.take().map(|skin| &source.skins[skin].joints);
         let joints: Option<Vec<Affine3A>> =
             joints.map(|joints| joints.iter().map(|&(joint, bind)| transforms[joint] * bind).collect());
         let posed = |primitive: &Primitive| {
-            let mut geometry = Geometry::clone(&primitive.geometry);
-            morph(&mut geometry, &node.morph_weights);
+            let whole = &*primitive.geometry;
+            let mut positions = morphed(whole, &node.morph_weights);
             if let Some(joints) = &joints {
-                skin(&mut geometry, joints, transforms[index]);
+                skin(&mut positions, whole, joints, transforms[index]);
             }
+            let geometry =
+                Geometry { topology: whole.topology, indices: whole.indices.clone(), positions, ..Geometry::default() };
             Primitive { geometry: Arc::new(geometry), material: primitive.material }
         };
         let primitives = model.meshes[mesh].primitives.iter().map(posed).collect();
@@ -41,19 +43,21 @@ pub fn frozen(source: &Model) -> Model {
     model
 }
 
-fn morph(geometry: &mut Geometry, weights: &[f32]) {
-    for (target, &weight) in std::mem::take(&mut geometry.morph_targets).iter().zip(weights) {
-        for (position, &offset) in geometry.positions.iter_mut().zip(&target.positions) {
+fn morphed(geometry: &Geometry, weights: &[f32]) -> Vec<[f32; 3]> {
+    let mut positions = geometry.positions.clone();
+    for (target, &weight) in geometry.morph_targets.iter().zip(weights) {
+        for (position, &offset) in positions.iter_mut().zip(&target.positions) {
             *position = (Vec3::from(*position) + Vec3::from(offset) * weight).into();
         }
     }
+    positions
 }
 
 /// `unskinned` places the vertices that no joint moves.
-fn skin(geometry: &mut Geometry, joints: &[Affine3A], unskinned: Affine3A) {
-    for vertex in 0..geometry.positions.len() {
-        let (position, weights) = (geometry.positions[vertex].into(), geometry.joints_of(vertex, joints.len()));
+fn skin(positions: &mut [[f32; 3]], geometry: &Geometry, joints: &[Affine3A], unskinned: Affine3A) {
+    for (vertex, place) in positions.iter_mut().enumerate() {
+        let (position, weights) = (Vec3::from(*place), geometry.joints_of(vertex, joints.len()));
         let moved = weights.iter().map(|&(joint, weight)| joints[joint as usize].transform_point3(position) * weight);
-        geometry.positions[vertex] = moved.reduce(|a, b| a + b).unwrap_or(unskinned.transform_point3(position)).into();
+        *place = moved.reduce(|a, b| a + b).unwrap_or(unskinned.transform_point3(position)).into();
     }
 }

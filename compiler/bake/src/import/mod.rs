@@ -3,6 +3,7 @@
 mod fbx;
 mod gltf;
 pub mod image;
+mod limits;
 pub mod shapes;
 mod unread;
 
@@ -11,7 +12,6 @@ use crate::model::Model;
 use crate::rest_pose;
 use crate::spelling::composed;
 use bloss_bundle::Bounds;
-use bloss_bundle::deformation::MOST_DEFORMERS;
 use bloss_scene::{Code, Help, Problem, closest, list, unicode_text};
 use std::collections::HashMap;
 use std::path::Path;
@@ -126,6 +126,7 @@ pub fn damaged(message: impl Into<String>) -> Problem {
 
 /// The model's bounds at rest, once its placed vertices are known to be usable.
 pub fn checked_bounds(model: &Model, warnings: &mut Vec<Problem>) -> Result<Bounds, Problem> {
+    limits::check(model)?;
     let is_sane = |numbers: &[f32]| numbers.iter().all(|number| number.abs() <= LARGEST_COORDINATE);
     let bounds = rest_pose::frozen(model).bounds().unwrap_or_else(|| {
         let help = match &model.scenes[..] {
@@ -138,12 +139,6 @@ pub fn checked_bounds(model: &Model, warnings: &mut Vec<Problem>) -> Result<Boun
         Bounds::default()
     });
     let geometries = || model.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.geometry);
-    let counts =
-        geometries().map(|each| each.morph_targets.len()).chain(model.skins.iter().map(|skin| skin.joints.len()));
-    if counts.max() >= Some(MOST_DEFORMERS) {
-        let message = format!("a mesh has {MOST_DEFORMERS} joints or morph targets, or more");
-        return Err(Problem::new(Code::UnsupportedAsset, message, "split it into several meshes"));
-    }
     let binds = model.skins.iter().flat_map(|skin| &skin.joints).map(|(_, bind)| *bind);
     let is_usable = is_sane(&bounds.0)
         && is_sane(&bounds.1)

@@ -1,7 +1,8 @@
 //! Takes, resampled from curves, layers and pivots into plain keys that start at 0.
 
 use super::geometry::blend_channels;
-use super::{Importer, damaged, rotation, vector};
+use super::{Importer, capped, damaged, past_limit, rotation, vector};
+use crate::import::limits::Budget;
 use crate::model::Clip;
 use bloss_bundle::clip::{Channel, Interpolation, Property};
 use bloss_scene::Problem;
@@ -19,14 +20,23 @@ impl Importer<'_> {
             let name = stack.element.name.to_string();
             // ufbx can start the keys at 0 itself, but then misplaces the children of scaled bones.
             let options = BakeOpts {
+                temp_allocator: capped(),
+                result_allocator: capped(),
                 resample_rate: rate,
                 max_keyframe_segments: MOST_SAMPLES_BETWEEN_KEYS,
                 ..BakeOpts::default()
             };
-            let baked = ufbx::bake_anim(scene, &stack.anim, options)
-                .map_err(|error| damaged(format!("its clip `{name}` is broken ({})", error.description)))?;
+            let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(|error| {
+                past_limit(&error)
+                    .unwrap_or_else(|| damaged(format!("its clip `{name}` is broken ({})", error.description)))
+            })?;
+            let keys = baked
+                .nodes
+                .iter()
+                .map(|node| node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len());
+            self.budget.spend(keys.sum(), size_of::<[f32; 5]>())?;
             let channels: Vec<Option<Channel>> = node_channels(&baked, stack.time_begin)
-                .chain(morph_channels(scene, &baked, stack.time_begin))
+                .chain(morph_channels(scene, &baked, stack.time_begin, &self.budget)?)
                 .collect();
             if channels.iter().any(Option::is_none) {
                 self.warn(
@@ -73,18 +83,25 @@ fn node_channels(baked: &BakedAnim, start: f64) -> impl Iterator<Item = Option<C
 }
 
 /// FBX keys each blend shape apart, and a channel holds all of a node's.
-fn morph_channels(scene: &ufbx::Scene, baked: &BakedAnim, start: f64) -> impl Iterator<Item = Option<Channel>> {
+fn morph_channels(
+    scene: &ufbx::Scene,
+    baked: &BakedAnim,
+    start: f64,
+    budget: &Budget,
+) -> Result<Vec<Option<Channel>>, Problem> {
     let keys_of = move |shape: &ufbx::BlendChannel| {
         let element = baked.elements.iter().find(|element| element.element_id == shape.element.element_id)?;
         let keys = &element.props.iter().find(|prop| prop.name == "DeformPercent")?.keys;
         linear(0, Property::Weights, keys.iter().map(|key| (key.time - start, [key.value.x as f32 / 100.0])))
     };
-    scene.nodes.iter().filter_map(move |node| {
-        let shapes: Vec<_> =
-            blend_channels(node.mesh.as_ref()?).map(|shape| (keys_of(shape), shape.weight as f32)).collect();
+    let mut channels = Vec::new();
+    for node in &scene.nodes {
+        let Some(mesh) = &node.mesh else { continue };
+        let shapes: Vec<_> = blend_channels(mesh).map(|shape| (keys_of(shape), shape.weight as f32)).collect();
         let mut times: Vec<f32> = shapes.iter().flat_map(|(keys, _)| keys).flat_map(Channel::times).copied().collect();
         times.sort_by(f32::total_cmp);
         times.dedup();
+        budget.spend(times.len(), shapes.len() * size_of::<f32>())?;
         let weights_at = |time: f32| {
             shapes.iter().map(move |(keys, at_rest)| {
                 let mut weight = vec![*at_rest];
@@ -93,6 +110,7 @@ fn morph_channels(scene: &ufbx::Scene, baked: &BakedAnim, start: f64) -> impl It
             })
         };
         let keys = times.iter().map(|&time| (time.into(), weights_at(time)));
-        (!times.is_empty()).then(|| linear(node.element.typed_id, Property::Weights, keys))
-    })
+        channels.extend((!times.is_empty()).then(|| linear(node.element.typed_id, Property::Weights, keys)));
+    }
+    Ok(channels)
 }

@@ -2,9 +2,11 @@
 
 use super::factors::base_color;
 use super::{Importer, affine, vector};
+use crate::import::limits::Budget;
 use crate::model::{Geometry, Influences, MorphTarget, Skin};
 use crate::texture::srgb;
 use bloss_bundle::mesh::Topology;
+use bloss_scene::Problem;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -19,9 +21,9 @@ fn finite<const N: usize>(numbers: [f32; N]) -> [f32; N] {
 
 impl Importer<'_> {
     /// The geometry of each material slot that has triangles.
-    pub(super) fn parts(&mut self, mesh: &ufbx::Mesh) -> Vec<(usize, Arc<Geometry>)> {
+    pub(super) fn parts(&mut self, mesh: &ufbx::Mesh) -> Result<Vec<(usize, Arc<Geometry>)>, Problem> {
         if let Some(known) = self.parts.get(&mesh.element.typed_id) {
-            return known.clone();
+            return Ok(known.clone());
         }
         if mesh.num_point_faces + mesh.num_line_faces > 0 {
             self.warn(
@@ -33,9 +35,10 @@ impl Importer<'_> {
             self.warn("its in-between blend shapes are left out", "make each a blend shape of its own");
         }
         let drawn = mesh.material_parts.iter().filter(|part| part.num_triangles > 0);
-        let parts: Vec<_> = drawn.map(|part| (part.index as usize, Arc::new(geometry(mesh, part)))).collect();
+        let parts = drawn.map(|part| Ok((part.index as usize, Arc::new(geometry(mesh, part, &self.budget)?))));
+        let parts: Vec<_> = parts.collect::<Result<_, Problem>>()?;
         self.parts.insert(mesh.element.typed_id, parts.clone());
-        parts
+        Ok(parts)
     }
 
     pub(super) fn skin(&mut self, mesh: &ufbx::Mesh) -> Option<usize> {
@@ -89,8 +92,14 @@ fn gather<T: Copy, U: Default>(corners: &[usize], values: &[T], indices: &[u32],
     corners.iter().filter(|_| !values.is_empty()).map(|&corner| value(corner).unwrap_or_default()).collect()
 }
 
-fn geometry(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Geometry {
+fn geometry(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, budget: &Budget) -> Result<Geometry, Problem> {
     let (corners, indices) = triangulate(mesh, part);
+    // The file lists only the vertices that a shape or a joint moves, and here every vertex has all of them.
+    let weights = mesh.skin_deformers.first().map_or(0, |skin| skin.max_weights_per_vertex);
+    budget.spend(
+        corners.len(),
+        blend_channels(mesh).count() * size_of::<[f32; 6]>() + weights * size_of::<(u32, f32)>(),
+    )?;
     let vertices: Vec<usize> = corners.iter().map(|&corner| mesh.vertex_indices[corner] as usize).collect();
     let uvs = |set: usize| {
         let Some(ufbx::UvSet { vertex_uv: uvs, .. }) = mesh.uv_sets.get(set) else { return Vec::new() };
@@ -128,7 +137,7 @@ fn geometry(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Geometry {
     };
     // Blend shapes seldom come with normals that can be trusted.
     crate::mesh::derive_morph_normals(&mut geometry);
-    geometry
+    Ok(geometry)
 }
 
 fn influences(skin: &ufbx::SkinDeformer, vertices: &[usize]) -> Vec<Influences> {

@@ -32,7 +32,10 @@ impl Importer<'_> {
         let name = format!("#{}", name.unwrap_or(&texture.element.name));
         let found = match check_image(&texture.content) {
             _ if texture.content.is_empty() => self.finder.image(&paths, &start, self.warnings),
-            Ok(()) => Ok(Referenced { name, bytes: texture.content.to_vec().into() }),
+            Ok(()) => {
+                let known = self.embedded.entry(texture.content.as_ptr());
+                Ok(Referenced { name, bytes: known.or_insert_with(|| texture.content.to_vec().into()).clone() })
+            }
             Err(problem) => self.finder.image(&paths, &start, self.warnings).map_err(|_| problem.within(&name)),
         };
         match found {

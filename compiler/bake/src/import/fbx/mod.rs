@@ -12,7 +12,9 @@ mod obj;
 #[cfg(test)]
 mod tests;
 
+use super::limits::{Budget, MOST_BYTES, too_large, too_many_bytes};
 use super::{ReadFile, damaged};
+use crate::blob::Blob;
 use crate::model::{Geometry, Model};
 use bloss_scene::{Code, Problem};
 use find::Finder;
@@ -28,6 +30,9 @@ struct Importer<'a> {
     finder: Finder<'a>,
     warnings: &'a mut Vec<Problem>,
     model: Model,
+    budget: Budget,
+    /// The images inside the file, by their addresses. Many materials may share one.
+    embedded: HashMap<*const u8, Blob>,
     is_obj: bool,
     /// Its transparency maps are white where others are black.
     is_from_maya: bool,
@@ -58,6 +63,8 @@ pub fn import(
         is_from_blender,
         warnings,
         model: Model::default(),
+        budget: Budget::default(),
+        embedded: HashMap::new(),
         is_from_maya: scene.metadata.original_application.name.contains("Maya"),
         parts: HashMap::new(),
         meshes: HashMap::new(),
@@ -75,8 +82,23 @@ pub fn import(
     Ok(importer.model)
 }
 
+fn capped() -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts { memory_limit: MOST_BYTES as usize, ..Default::default() }
+}
+
+/// `None` unless a limit is what ufbx has met.
+fn past_limit(error: &ufbx::Error) -> Option<Problem> {
+    match error.type_ {
+        ErrorType::MemoryLimit => Some(too_many_bytes()),
+        ErrorType::NodeDepthLimit => Some(too_large(format!("its nodes lie more than {DEEPEST_NODE} deep"))),
+        _ => None,
+    }
+}
+
 fn options<'a>(file_format: FileFormat) -> LoadOpts<'a> {
     LoadOpts {
+        temp_allocator: capped(),
+        result_allocator: capped(),
         file_format,
         target_axes: CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
@@ -95,7 +117,14 @@ fn options<'a>(file_format: FileFormat) -> LoadOpts<'a> {
 
 /// These two also say whether Blender wrote the file.
 fn load_fbx(bytes: &[u8]) -> Result<(SceneRoot, bool), Problem> {
-    let header_only = LoadOpts { file_format: FileFormat::Fbx, ignore_all_content: true, ..LoadOpts::default() };
+    let header_only = LoadOpts {
+        temp_allocator: capped(),
+        result_allocator: capped(),
+        file_format: FileFormat::Fbx,
+        ignore_all_content: true,
+        node_depth_limit: DEEPEST_NODE,
+        ..LoadOpts::default()
+    };
     let is_from_blender =
         ufbx::load_memory(bytes, header_only).is_ok_and(|scene| scene.metadata.exporter == Exporter::BlenderBinary);
     // Blender keeps its meshes in metres and scales their nodes by 100; others scale the meshes.
@@ -106,7 +135,8 @@ fn load_fbx(bytes: &[u8]) -> Result<(SceneRoot, bool), Problem> {
         ErrorType::UnsupportedVersion => {
             Problem::new(Code::UnsupportedAsset, "its version of FBX is unknown", "export it as FBX 2013 or later")
         }
-        _ => damaged(format!("it is not a whole FBX file ({})", error.description.to_lowercase())),
+        _ => past_limit(&error)
+            .unwrap_or_else(|| damaged(format!("it is not a whole FBX file ({})", error.description.to_lowercase()))),
     })
 }
 
@@ -121,8 +151,10 @@ fn load_obj(bytes: &[u8], finder: Finder, warnings: &mut Vec<Problem>) -> Result
         ..options(FileFormat::Obj)
     };
     let scene = ufbx::load_memory(obj::tidy(&text).as_bytes(), options).map_err(|error| {
-        let reason = obj::first_fault(&text).unwrap_or_else(|| error.description.to_lowercase());
-        damaged(format!("it is not a whole OBJ file ({reason})"))
+        past_limit(&error).unwrap_or_else(|| {
+            let reason = obj::first_fault(&text).unwrap_or_else(|| error.description.to_lowercase());
+            damaged(format!("it is not a whole OBJ file ({reason})"))
+        })
     })?;
     Ok((scene, text.starts_with("# Blender")))
 }

@@ -83,13 +83,14 @@ impl Importer<'_> {
             imported.mesh = Some(self.mesh(mesh, node)?);
             imported.skin = self.skin(mesh);
             imported.morph_weights = geometry::blend_channels(mesh).map(|channel| channel.weight as f32).collect();
+            self.budget.spend(imported.morph_weights.len(), size_of::<f32>())?;
         }
         self.model.nodes.push(imported);
         Ok(())
     }
 
     fn mesh(&mut self, mesh: &ufbx::Mesh, node: &ufbx::Node) -> Result<usize, Problem> {
-        let parts = self.parts(mesh);
+        let parts = self.parts(mesh)?;
         let materials =
             parts.iter().map(|(slot, _)| self.material(node.materials.get(*slot).map(|each| &**each), mesh));
         let materials: Vec<usize> = materials.collect::<Result<_, _>>()?;

@@ -335,3 +335,21 @@ fn no_cut_and_no_number_in_a_file_can_cause_a_panic() {
     assert!(accepted > 0);
     assert!(load("v 0 0 0\nf 1 2 3\n", FileFormat::Obj, &[]).is_err() && load("\0\0", FileFormat::Obj, &[]).is_err());
 }
+
+#[test]
+fn blend_shapes_count_for_every_vertex_of_their_mesh() {
+    const CORNERS: usize = 60_000;
+    let points: Vec<String> = (0..CORNERS).map(|at| format!("{at},{},0", at % 3 / 2)).collect();
+    let faces: Vec<String> = (0..CORNERS).step_by(3).map(|at| format!("{at},{},-{}", at + 1, at + 3)).collect();
+    let each = |line: fn(u32) -> String| (100..3200).map(line).collect::<String>();
+    let text = fbx(100.0, false)
+        .replace("Vertices: *9 { a: ", &format!("Vertices: *{} {{ a: {},", 3 * CORNERS + 9, points.join(",")))
+        .replace("*3 { a: 0,1,-3 }", &format!("*{CORNERS} {{ a: {} }}", faces.join(",")))
+        .replace(
+            "AnimationLayer: 11",
+            &(each(|id| format!("Deformer: {id}, \"SubDeformer::\", \"BlendShapeChannel\" {{ }}\n"))
+                + "AnimationLayer: 11"),
+        )
+        .replace("C: \"OO\",8,7", &(each(|id| format!("C: \"OO\",{id},6\n")) + "C: \"OO\",8,7"));
+    assert_eq!(load(&text, FileFormat::Fbx, &[]).map(drop).unwrap_err().code, Code::TooLarge);
+}

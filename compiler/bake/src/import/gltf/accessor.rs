@@ -2,6 +2,7 @@
 
 use super::resources::Resources;
 use super::{damaged, get};
+use crate::import::limits::Budget;
 use bloss_scene::Problem;
 use bytemuck::pod_read_unaligned;
 use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType};
@@ -45,6 +46,30 @@ impl Resources<'_> {
         }
     }
 
+    /// Refuses at once a file whose meshes and clips would use up the budget as they are read.
+    pub fn check_claims(&self) -> Result<(), Problem> {
+        let of_meshes = self.root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| {
+            let morphs = primitive.targets.iter().flatten().flat_map(|target| [target.positions, target.normals]);
+            primitive.attributes.values().copied().chain(primitive.indices).chain(morphs.flatten())
+        });
+        let of_clips = self.root.animations.iter().flat_map(|clip| {
+            let samplers = clip.channels.iter().filter_map(|channel| clip.samplers.get(channel.sampler.value()));
+            samplers.flat_map(|sampler| [sampler.input, sampler.output])
+        });
+        let claimed = Budget::default();
+        for index in of_meshes.chain(of_clips) {
+            let (Some(accessor), Ok(width)) = (self.root.accessors.get(index.value()), self.width(index)) else {
+                continue;
+            };
+            // A count that cannot be true gets a better error when it is read.
+            let view = accessor.buffer_view.and_then(|view| self.root.buffer_views.get(view.value()));
+            if accessor.count.0 <= view.map_or(MOST_IMPLICIT_ELEMENTS, |view| view.byte_length.0) {
+                claimed.spend(accessor.count.0 as usize, width * size_of::<f32>())?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn floats<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>, Problem> {
         self.read(index, |value| value as f32)
     }
@@ -75,7 +100,10 @@ impl Resources<'_> {
             None if count > MOST_IMPLICIT_ELEMENTS => {
                 return Err(broken("has no data, yet claims more than 16 million elements"));
             }
-            None => vec![[convert(0.0); N]; count as usize],
+            None => {
+                self.budget.spend(count as usize, size_of::<[T; N]>())?;
+                vec![[convert(0.0); N]; count as usize]
+            }
         };
         if let Some(sparse) = &accessor.sparse {
             let Checked::Valid(IndexComponentType(index_kind)) = sparse.indices.component_type else {
@@ -111,6 +139,7 @@ impl Resources<'_> {
         if stride < size * N || run.count > 0 && last.saturating_add((size * N) as u64) > bytes.len() as u64 {
             return Ok(None);
         }
+        self.budget.spend(run.count as usize, size_of::<[T; N]>())?;
         let starts = (0..run.count as usize).map(|element| run.offset as usize + element * stride);
         // Each of the usual kinds gets a loop of its own, in which nothing is left to decide.
         macro_rules! read {

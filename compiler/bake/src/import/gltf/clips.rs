@@ -21,11 +21,15 @@ impl Importer<'_> {
                 let Some(&node) = self.nodes.get(&channel.target.node.value()) else { continue };
                 match self.channel(animation, channel, node) {
                     Ok(channel) => match self.instances.get(&node).filter(|_| channel.property == Property::Weights) {
-                        Some(instances) => clip.channels.extend(instances.clone().map(|node| {
-                            let mut copy = channel.clone();
-                            copy.node = node as u32;
-                            copy
-                        })),
+                        Some(instances) => {
+                            let keys = size_of_val(channel.times()) + size_of_val(channel.values());
+                            self.resources.budget.spend(instances.len(), size_of::<Channel>() + keys)?;
+                            clip.channels.extend(instances.clone().map(|node| {
+                                let mut copy = channel.clone();
+                                copy.node = node as u32;
+                                copy
+                            }));
+                        }
                         None => clip.channels.push(channel),
                     },
                     Err(problem) if problem.code != Code::BadAsset => return Err(problem),

@@ -3,8 +3,9 @@
 use super::damaged;
 use super::document::extension;
 use super::resources::Resources;
+use crate::import::limits::{Budget, too_large};
 use bloss_scene::Problem;
-use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointAttribute};
 use gltf::json::buffer::View;
 use gltf::json::{Index, Value};
 use serde::Deserialize;
@@ -34,9 +35,13 @@ impl Draco {
         let limits = DecodeLimits::default().with_max_points(MOST_ELEMENTS).with_max_faces(MOST_ELEMENTS);
         let (mut stream, mut mesh) =
             (DecoderBuffer::new(resources.view(buffer_view)?.0).with_limits(limits), Mesh::new());
-        MeshDecoder::new()
-            .decode(&mut stream, &mut mesh)
-            .map_err(|error| damaged(format!("its Draco data does not decode ({error})")))?;
+        MeshDecoder::new().decode(&mut stream, &mut mesh).map_err(|error| match error.kind() {
+            ErrorKind::LimitExceeded => too_large(format!(
+                "a Draco primitive has more than {MOST_ELEMENTS} points or faces, or 2 GiB of attributes"
+            )),
+            _ => damaged(format!("its Draco data does not decode ({error})")),
+        })?;
+        resources.budget.spend(mesh.faces().len() + mesh.num_points(), size_of::<[u32; 3]>())?;
         Ok(Some(Self { mesh, ids: attributes }))
     }
 
@@ -46,8 +51,16 @@ impl Draco {
     }
 
     /// `None` for an attribute that is stored plainly.
-    pub fn floats<const N: usize>(&self, name: &str, is_normalized: bool) -> Option<Result<Vec<[f32; N]>, Problem>> {
+    pub fn floats<const N: usize>(
+        &self,
+        name: &str,
+        is_normalized: bool,
+        budget: &Budget,
+    ) -> Option<Result<Vec<[f32; N]>, Problem>> {
         let attribute = self.mesh.attribute_by_unique_id(*self.ids.get(name)?);
+        if let Err(problem) = budget.spend(self.mesh.num_points(), size_of::<[f32; N]>()) {
+            return Some(Err(problem));
+        }
         let values = attribute.filter(|attribute| usize::from(attribute.num_components()) == N).map(|attribute| {
             let mut values = attribute.read_f32s(self.mesh.num_points(), N);
             if let Some(largest) = largest_value(attribute).filter(|_| is_normalized) {

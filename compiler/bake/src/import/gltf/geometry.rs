@@ -27,7 +27,10 @@ impl Attributes<'_, '_> {
     fn raw<const N: usize>(&self, semantic: &Semantic) -> Result<Vec<[f32; N]>, Problem> {
         let Some(index) = self.accessor(semantic) else { return Ok(Vec::new()) };
         let is_normalized = get(&self.resources.root.accessors, index, "accessor")?.normalized;
-        let packed = self.draco.as_ref().and_then(|draco| draco.floats(&semantic.to_string(), is_normalized));
+        let packed = self
+            .draco
+            .as_ref()
+            .and_then(|draco| draco.floats(&semantic.to_string(), is_normalized, &self.resources.budget));
         packed.unwrap_or_else(|| self.resources.floats(index))
     }
 

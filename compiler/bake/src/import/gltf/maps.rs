@@ -135,7 +135,11 @@ impl Importer<'_> {
         }
         let image = get(&self.root.images, index, "image")?;
         let (path, bytes) = match (&image.uri, image.buffer_view) {
-            (_, Some(view)) => (None, self.resources.view(view)?.0.to_vec().into()),
+            (_, Some(view)) => {
+                let bytes = self.resources.view(view)?.0;
+                self.resources.budget.spend(bytes.len(), 1)?;
+                (None, bytes.to_vec().into())
+            }
             (Some(uri), None) => self.resources.uri(uri, Need::Later)?,
             (None, None) => return Err(damaged(format!("image {index} has no data"))),
         };

@@ -40,10 +40,15 @@ enum Filter {
 }
 
 impl Packed {
+    /// `None` if the stream cannot hold so much.
+    pub fn unpacked_length(&self, stream: &[u8]) -> Option<usize> {
+        self.count.checked_mul(self.byte_stride).filter(|&bytes| bytes / MOST_GROWTH <= stream.len())
+    }
+
     /// `None` if the stream is damaged, or its description breaks the rules.
     pub fn unpack(&self, stream: &[u8]) -> Option<Vec<u8>> {
         let Self { count, byte_stride: stride, .. } = *self;
-        count.checked_mul(stride).filter(|&bytes| bytes / MOST_GROWTH <= stream.len())?;
+        self.unpacked_length(stream)?;
         let indices = match self.mode {
             Mode::Attributes => {
                 return filtered(vertices(stream, count, stride)?, self.filter.unwrap_or(Filter::None), stride);

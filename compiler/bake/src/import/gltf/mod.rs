@@ -72,6 +72,7 @@ pub fn import(
         images: HashMap::new(),
         instances: HashMap::new(),
     };
+    importer.resources.check_claims()?;
     importer.scene(choices.scene.as_deref())?;
     importer.clips()?;
     importer.warnings.append(importer.resources.warnings.get_mut());

@@ -3,8 +3,9 @@
 use super::document::extension;
 use super::{Importer, damaged, get};
 use crate::import::choose_or_count;
+use crate::import::limits::too_large;
 use crate::model::{LocalTransform, Node, Skin};
-use bloss_scene::{Code, Problem};
+use bloss_scene::Problem;
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Accessor, Index};
 use serde::Deserialize;
@@ -71,6 +72,7 @@ impl Importer<'_> {
         (node.mesh, node.light, node.camera) = (mesh, light, camera);
         node.skin = source.skin.filter(|_| mesh.is_some()).map(|skin| skin.value());
         node.morph_weights = source.weights.clone().or_else(mesh_weights).unwrap_or_default();
+        self.resources.budget.spend(node.morph_weights.len(), size_of::<f32>())?;
         node.extras = tree.get("extras").map(ToString::to_string).filter(|text| text != "{}");
         match extension(tree, "EXT_mesh_gpu_instancing")? {
             Some(instancing) if mesh.is_some() => self.add_instances(id, &instancing),
@@ -83,9 +85,9 @@ impl Importer<'_> {
         let Some(&first) = attributes.values().next() else { return Ok(()) };
         let count = get(&self.root.accessors, first, "accessor")?.count.0 as usize;
         if self.model.nodes.len().saturating_add(count) > MOST_NODES {
-            let message = format!("it has more than {MOST_NODES} instances");
-            return Err(Problem::new(Code::UnsupportedAsset, message, "split it into several files"));
+            return Err(too_large(format!("it has more than {MOST_NODES} instances")));
         }
+        self.resources.budget.spend(count, size_of_val(&self.model.nodes[id].morph_weights[..]))?;
         let vectors =
             |name, usual| attributes.get(name).map_or(Ok(vec![usual; count]), |&each| self.resources.floats::<3>(each));
         let (translations, scales) = (vectors("TRANSLATION", [0.0; 3])?, vectors("SCALE", [1.0; 3])?);

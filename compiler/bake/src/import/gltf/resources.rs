@@ -6,6 +6,7 @@ use super::meshopt::{self, Packed};
 use super::{ReadFile, damaged, get};
 use crate::blob::Blob;
 use crate::files::Need;
+use crate::import::limits::Budget;
 use crate::import::wrong_case;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
@@ -32,6 +33,10 @@ pub struct Resources<'a> {
     /// `None` for a view that is not compressed.
     unpacked_views: Lazy<Option<Vec<u8>>>,
     read_file: ReadFile<'a>,
+    /// Many buffers may name one file.
+    loaded: Budget,
+    /// For all that is made from the buffers.
+    pub budget: Budget,
     pub warnings: RefCell<Vec<Problem>>,
 }
 
@@ -44,6 +49,8 @@ impl<'a> Resources<'a> {
             buffers: vec![OnceCell::new(); root.buffers.len()],
             unpacked_views: vec![OnceCell::new(); root.buffer_views.len()],
             read_file,
+            loaded: Budget::default(),
+            budget: Budget::default(),
             warnings: RefCell::default(),
         }
     }
@@ -104,6 +111,7 @@ impl<'a> Resources<'a> {
         let bytes = self.buffers[index.value()].get_or_init(|| match (&buffer.uri, self.document.binary_chunk) {
             (Some(uri), _) => {
                 let bytes = self.uri(uri, Need::Now)?.1.read()?;
+                self.loaded.spend(bytes.len(), 1)?;
                 Ok(Arc::unwrap_or_clone(bytes).into())
             }
             (None, Some(chunk)) if self.root.buffers[..index.value()].iter().all(|each| each.uri.is_some()) => {
@@ -131,10 +139,9 @@ impl<'a> Resources<'a> {
         let packed = meshopt::EXTENSIONS.iter().find_map(|name| extension::<Packed>(tree, name).transpose());
         let Some(packed) = packed.transpose()? else { return Ok(None) };
         let stream = self.bytes(packed.buffer, packed.byte_offset, packed.byte_length, index)?;
-        packed
-            .unpack(stream)
-            .map(Some)
-            .ok_or_else(|| damaged(format!("the meshopt data of buffer view {index} does not decode")))
+        let broken = || damaged(format!("the meshopt data of buffer view {index} does not decode"));
+        self.budget.spend(packed.unpacked_length(stream).ok_or_else(broken)?, 1)?;
+        packed.unpack(stream).map(Some).ok_or_else(broken)
     }
 
     /// A buffer view's bytes, and its stride if it has one.

@@ -279,3 +279,34 @@ fn no_number_in_a_file_can_cause_a_panic() {
     }
     assert!(accepted > 0);
 }
+
+#[test]
+fn what_is_shared_counts_for_each_use() {
+    let many_primitives = |file: &mut Value| {
+        file["accessors"][0] = json!({"componentType": 5126, "count": 1 << 24, "type": "VEC3"});
+        file["meshes"][0]["primitives"] = json!(vec![json!({"attributes": {"POSITION": 0}}); 22]);
+    };
+    assert!(load(many_primitives).unwrap_err().message.contains("more than 4 GiB"));
+
+    let instanced = |count: u32, file: &mut Value| {
+        file["accessors"].as_array_mut().unwrap().push(json!({"componentType": 5126, "count": count, "type": "VEC3"}));
+        file["nodes"][0]["extensions"] = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}});
+    };
+    let refusal = |count: u32, change: fn(&mut Value)| {
+        let loaded = load(|file| {
+            instanced(count, file);
+            change(file);
+        });
+        loaded.and_then(|(model, _)| crate::import::checked_bounds(&model, &mut Vec::new())).unwrap_err().message
+    };
+    assert!(refusal(1 << 21, |_| {}).contains("instances"));
+    assert!(refusal(1 << 20, |file| file["meshes"][0]["weights"] = json!(vec![0; 2000])).contains("4 GiB"));
+    let wide = |file: &mut Value| {
+        file["meshes"][0]["primitives"] = json!(vec![json!({"attributes": {"POSITION": 0}}); 1000]);
+    };
+    assert!(refusal(10_000, wide).contains("primitives in all"));
+    let dense = |file: &mut Value| {
+        file["accessors"][0] = json!({"componentType": 5126, "count": 1 << 20, "type": "VEC3"});
+    };
+    assert!(refusal(10_000, dense).contains("vertices in all"));
+}
