@@ -79,11 +79,14 @@ impl LocalTransform {
         }
     }
 
-    /// Its scale, rotation and translation. Any shear is lost.
+    /// Its scale, rotation and translation. Any shear is lost, and so is the rotation at a scale of zero.
     pub fn parts(self) -> (Vec3, Quat, Vec3) {
         match self {
             Self::Parts { translation, rotation, scale } => (scale, rotation, translation),
-            Self::Matrix(matrix) => matrix.to_scale_rotation_translation(),
+            Self::Matrix(matrix) => {
+                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+                (scale, if rotation.is_finite() { rotation } else { Quat::IDENTITY }, translation)
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A model in brief, with a hash for each kind of data, so that a test can say what was edited.
 
 use crate::blob::Blob;
-use crate::model::{Geometry, Mesh, Model};
+use crate::model::{Geometry, LocalTransform, Mesh, Model};
 use bloss_bundle::assets;
 use bloss_bundle::mesh::Streams;
 use bloss_bundle::{Bounds, Bundle, clip};
@@ -138,7 +138,7 @@ impl Outline {
             outline.nodes.push(NodeOutline {
                 name: node.name.clone(),
                 parent: node.parent,
-                transform: Affine3A::from_cols_array(&node.transform).to_scale_rotation_translation(),
+                transform: LocalTransform::Matrix(Affine3A::from_cols_array(&node.transform)).parts(),
                 mesh,
                 morph_weights: node.morph_weights.clone(),
                 light: node.light,

@@ -140,9 +140,11 @@ pub fn checked_bounds(model: &Model, warnings: &mut Vec<Problem>) -> Result<Boun
     });
     let geometries = || model.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.geometry);
     let binds = model.skins.iter().flat_map(|skin| &skin.joints).map(|(_, bind)| *bind);
+    // A parent of no size hides what lies under it only until a clip scales it up.
+    let locals = model.nodes.iter().map(|node| node.transform.matrix());
     let is_usable = is_sane(&bounds.0)
         && is_sane(&bounds.1)
-        && binds.chain(model.node_transforms()).all(|transform| is_sane(&transform.to_cols_array()))
+        && binds.chain(locals).chain(model.node_transforms()).all(|transform| is_sane(&transform.to_cols_array()))
         && model.nodes.iter().all(|node| is_sane(&node.morph_weights))
         && geometries().all(|each| is_sane(each.positions.as_flattened()))
         && geometries().flat_map(|each| &each.morph_targets).all(|target| is_sane(target.positions.as_flattened()));

@@ -72,7 +72,7 @@ impl Importer<'_> {
             (Some(lens), _) => Ok(Lens::Perspective {
                 fov: lens.yfov.to_degrees().clamp(0.1, 179.0),
                 near: length(lens.znear).max(1e-6),
-                far: lens.zfar.filter(|&far| far > lens.znear.max(1e-6)).map(length),
+                far: lens.zfar.map(length).filter(|&far| far > length(lens.znear).max(1e-6)),
             }),
             (None, Some(lens)) => Ok(Lens::Orthographic {
                 half_size: [lens.xmag, lens.ymag].map(length),

@@ -310,3 +310,12 @@ fn what_is_shared_counts_for_each_use() {
     };
     assert!(refusal(10_000, dense).contains("vertices in all"));
 }
+
+#[test]
+fn a_scale_of_zero_leaves_every_number_finite() {
+    let flat = json!([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]);
+    assert!(load(|file| file["nodes"][0]["matrix"] = flat).unwrap().0.nodes[0].transform.parts().1.is_finite());
+    let hidden = json!([{"scale": [0, 0, 0], "children": [1]}, {"mesh": 0, "scale": [3e38, 3e38, 3e38]}]);
+    let model = load(|file| file["nodes"] = hidden).unwrap().0;
+    assert!(crate::import::checked_bounds(&model, &mut Vec::new()).unwrap_err().message.contains("beyond 1e9"));
+}
