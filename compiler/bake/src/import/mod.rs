@@ -8,12 +8,12 @@ pub mod shapes;
 mod unread;
 
 use crate::files::{Files, Need, Referenced};
-use crate::model::Model;
+use crate::model::{Clip, Model};
 use crate::rest_pose;
 use crate::spelling::composed;
 use bloss_bundle::Bounds;
 use bloss_scene::{Code, Help, Problem, closest, list, unicode_text};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use ufbx::FileFormat;
 
@@ -70,18 +70,23 @@ fn ufbx_format(content: &[u8], path: &Path) -> Result<FileFormat, Problem> {
 
 /// Lets a scene name each thing: clips are told apart, and accents are coded as they are typed.
 fn tidy_names(model: &mut Model) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for clip in &mut model.clips {
-        let count = *uses.entry(clip.name.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if count > 1 {
-            clip.name += &format!("_{count}");
-        }
-    }
     let names = model.materials.iter_mut().map(|each| &mut each.name);
     let names = names
         .chain(model.nodes.iter_mut().map(|each| &mut each.name))
         .chain(model.clips.iter_mut().map(|each| &mut each.name));
     names.filter(|name| !name.is_ascii()).for_each(|name| *name = composed(name));
+
+    let mut taken: HashSet<String> = model.clips.iter().map(|clip| clip.name.clone()).collect();
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for Clip { name, .. } in &mut model.clips {
+        let count = uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            while !taken.insert(format!("{name}_{count}")) {
+                *count += 1;
+            }
+            *name += &format!("_{count}");
+        }
+    }
 }
 
 /// The index of the `what` that a scene asks for by name.
@@ -149,4 +154,12 @@ pub fn checked_bounds(model: &Model, warnings: &mut Vec<Problem>) -> Result<Boun
         && geometries().all(|each| is_sane(each.positions.as_flattened()))
         && geometries().flat_map(|each| &each.morph_targets).all(|target| is_sane(target.positions.as_flattened()));
     if is_usable { Ok(bounds) } else { Err(damaged("a position or a node's transform is beyond 1e9, or not a number")) }
+}
+
+#[test]
+fn a_clip_that_is_told_apart_takes_no_other_clips_name() {
+    let clip = |name: &str| Clip { name: name.to_owned(), seconds: 0.0, channels: Vec::new() };
+    let mut model = Model { clips: ["run", "run", "run_2", "run"].map(clip).into(), ..Model::default() };
+    tidy_names(&mut model);
+    assert_eq!(Vec::from_iter(model.clips.iter().map(|clip| &*clip.name)), ["run", "run_3", "run_2", "run_4"]);
 }
