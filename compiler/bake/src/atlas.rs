@@ -44,11 +44,7 @@ impl Sheet {
         let sheet = Self { file, size, frames };
         if sheet.extent().max_element() > MAX_TEXTURE_SIDE {
             let message = format!("with a margin around each frame it is more than {MAX_TEXTURE_SIDE} pixels long");
-            return Err(Problem::new(
-                Code::UnsupportedAsset,
-                message,
-                "make it smaller, or lay its frames out in more rows",
-            ));
+            return Err(Problem::new(Code::TooLarge, message, "make it smaller, or lay its frames out in more rows"));
         }
         Ok(sheet)
     }

@@ -14,6 +14,9 @@ use rapier3d::parry::transformation::try_convex_hull;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// Of one collider, and of all that a navmesh is made from. A mesh counts each time that it is placed.
+pub const MOST_TRIANGLES: u64 = 1 << 26;
+
 #[derive(Clone)]
 pub struct CollisionStep {
     pub geometry: Vec<(Affine3A, HeldGeometry)>,
@@ -64,6 +67,11 @@ impl Step for CollisionStep {
                 grid: Some(grid),
                 bytes: cast_slice(values).to_vec(),
             });
+        }
+        if self.geometry.iter().map(|(_, each)| each.triangles).sum::<u64>() > MOST_TRIANGLES {
+            let message =
+                format!("its nodes show more than {MOST_TRIANGLES} triangles, which is too many to collide with");
+            return Err(Problem::new(Code::TooLarge, message, "take the collider from a simpler model"));
         }
         let (mut points, mut triangles) = self.welded()?;
         if triangles.is_empty() {

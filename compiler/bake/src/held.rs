@@ -11,6 +11,7 @@ use std::sync::Arc;
 pub struct HeldGeometry {
     pub digest: Digest,
     pub has_morphs: bool,
+    pub triangles: u64,
     place: Place,
 }
 
@@ -61,7 +62,7 @@ impl HeldGeometry {
             Some(blob) => Place::Away { blob, topology, influences, lengths },
             None => Place::Memory(Arc::clone(geometry)),
         };
-        Self { digest, has_morphs: !geometry.morph_targets.is_empty(), place }
+        Self { digest, has_morphs: !geometry.morph_targets.is_empty(), triangles: geometry.triangle_count(), place }
     }
 
     pub fn get(&self) -> Result<Arc<Geometry>, Problem> {

@@ -11,6 +11,8 @@ use bloss_scene::{Code, Problem};
 use serde::{Deserialize, Serialize};
 
 const LONGEST_DECODED_SECONDS: f64 = 10.0;
+/// Six hours at 48 kHz. A few bytes of FLAC stand for seconds of silence.
+const MOST_FRAMES: u64 = 1 << 30;
 /// The length in an MP3 file can be an estimate.
 const MP3_SLACK: f64 = 0.1;
 
@@ -90,6 +92,10 @@ impl Step for SoundStep {
                 layout.frames += 1;
                 let samples = frame[..layout.channels as usize].iter().filter(|_| !layout.is_compressed);
                 bytes.extend(samples.flat_map(|&sample| to_16_bits(sample).to_le_bytes()));
+            }
+            if layout.frames > MOST_FRAMES {
+                let message = format!("it is longer than {MOST_FRAMES} samples, which is six hours at 48 kHz");
+                return Err(Problem::new(Code::TooLarge, message, "split it into several files"));
             }
             layout.is_compressed |= layout.seconds() > LONGEST_DECODED_SECONDS && bytes.len() > file.len();
         }

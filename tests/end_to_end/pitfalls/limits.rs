@@ -1,6 +1,7 @@
 //! Small inputs that once took all the memory, the stack or the time that there was.
 
 use crate::project::{Project, assert_has};
+use serde_json::json;
 
 #[test]
 #[cfg(unix)]
@@ -20,4 +21,36 @@ fn a_path_of_countless_folders_is_simply_not_found() {
     project.write("q.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
     project.write("m.mtl", format!("newmtl m\nmap_Kd {}b.png\n", "a/".repeat(20_000)));
     assert_has(&project.check("[a] { model: q.obj; }", 0), &["a texture is left out"]);
+}
+
+/// So many instances of a mesh of so many triangles, all at the origin.
+fn write_crowd(project: &Project, instances: u32, triangles: u32) {
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 2}}});
+    let accessor =
+        |component: u32, count: u32, kind: &str| json!({"componentType": component, "count": count, "type": kind});
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"mesh": 0, "extensions": instancing}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "accessors": [accessor(5126, 3, "VEC3"), accessor(5125, 3 * triangles, "SCALAR"), accessor(5126, instances, "VEC3")],
+    });
+    project.write("crowd.gltf", document.to_string());
+}
+
+#[test]
+fn a_model_counts_for_each_time_that_it_is_placed() {
+    let project = Project::new();
+    write_crowd(&project, 10_000, 10_000);
+    assert_has(&project.check("[a] { model: crowd.gltf; collider: mesh; }", 1), &["E0107", "too many to collide with"]);
+    assert_has(
+        &project.check("for $i in 0..7000 { [a] { model: crowd.gltf; } }", 1),
+        &["E0107", "nodes and primitives in all"],
+    );
+}
+
+#[test]
+fn a_navmesh_is_not_made_from_countless_floors() {
+    let floors = "<navigation> { cell_size: 0.1; }
+        for $i in 0..500 { [a] { transform: (0, $i, 0); collider: box, (50, 0.1, 50); } }";
+    assert_has(&Project::new().check(floors, 1), &["E0107", "lie above each other"]);
 }

@@ -6,6 +6,7 @@ pub use borrow::borrow;
 
 use crate::model::{Clip, Model, Node};
 use bloss_bundle::clip::{Channel, Interpolation, Property};
+use glam::Affine3A;
 
 /// How far a position may stray, as a share of the model's size, and how far any other number may.
 const POSITION_TOLERANCE: f32 = 2e-5;
@@ -13,9 +14,10 @@ const TOLERANCE: f32 = 5e-5;
 /// Keeps the search for spare keys linear in the length of a clip.
 const LONGEST_GAP: usize = 64;
 
-/// The clip's section, which is empty if it moves nothing. `size` is the model's longest side.
-pub fn bake(clip: &Clip, model: &Model, size: f32) -> Vec<u8> {
-    let (transforms, mut section) = (model.node_transforms(), Vec::new());
+/// The clip's section, which is empty if it moves nothing. `size` is the model's longest side, and
+/// `transforms` are those of its nodes.
+pub fn bake(clip: &Clip, model: &Model, transforms: &[Affine3A], size: f32) -> Vec<u8> {
+    let mut section = Vec::new();
     for channel in &clip.channels {
         let node = &model.nodes[channel.node as usize];
         let magnification = node.parent.map_or(1.0, |parent| transforms[parent as usize].matrix3.x_axis.length());
@@ -86,7 +88,10 @@ mod tests {
         let channel =
             Channel::new(0, property, interpolation, times.clone(), times.into_iter().flat_map(value).collect());
         let clip = Clip { name: String::new(), seconds: 2.0, channels: channel.clone().into_iter().collect() };
-        (channel.unwrap(), bake(&clip, &Model { nodes: vec![Node::default()], ..Model::default() }, 1.0))
+        (
+            channel.unwrap(),
+            bake(&clip, &Model { nodes: vec![Node::default()], ..Model::default() }, &[Affine3A::IDENTITY], 1.0),
+        )
     }
 
     #[test]

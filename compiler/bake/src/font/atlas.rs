@@ -30,6 +30,10 @@ impl Field {
         Self::of_ink(font, glyph, context).unwrap_or_default()
     }
 
+    pub fn area(&self) -> usize {
+        self.width * self.height
+    }
+
     fn of_ink(font: FontRef, glyph: GlyphId, context: &mut ScaleContext) -> Option<Self> {
         let em = TEXELS_PER_EM * FINENESS as f32;
         let mut scaler = context.builder(font).size(em).build();
@@ -56,7 +60,7 @@ impl Field {
 
 /// The atlas, and each field's left, top, width and height in it. `None` if they do not fit.
 pub fn pack(fields: &[Field]) -> Option<(BakedTexture, Vec<[u16; 4]>)> {
-    let area: usize = fields.iter().map(|field| field.width * field.height).sum();
+    let area: usize = fields.iter().map(Field::area).sum();
     let widest = fields.iter().map(|field| field.width).fold(area.isqrt(), usize::max);
     let width = widest.next_power_of_two().min(MAX_TEXTURE_SIDE as usize);
     let mut order: Vec<usize> = (0..fields.len()).collect();

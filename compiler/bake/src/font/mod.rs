@@ -8,12 +8,14 @@ use crate::cache::Key;
 use crate::jobs::{Bulky, Step};
 use crate::texture::BakedTexture;
 use bloss_bundle::font::{Glyph, MISSING, Metrics};
+use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_scene::{Code, Problem};
 use bytemuck::cast_slice;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use swash::FontRef;
 use swash::scale::ScaleContext;
 use swash::text::{Codepoint, Script};
@@ -112,14 +114,19 @@ impl Step for FontStep {
         let font = parse(&self.file)?;
         let characters: Vec<char> = BTreeSet::from([MISSING]).union(&self.characters).copied().collect();
         let id_of = |character: char| if character == MISSING { 0 } else { font.charmap().map(character) };
-        let fields: Vec<atlas::Field> = characters
-            .par_iter()
-            .map_init(ScaleContext::new, |context, &each| atlas::Field::of(font, id_of(each), context))
-            .collect();
-        let (texture, patches) = atlas::pack(&fields).ok_or_else(|| {
+        let too_many = || {
             let message = format!("{} of its glyphs do not fit in one texture", characters.len());
-            Problem::new(Code::UnsupportedAsset, message, "split the text over copies of the font, under other names")
-        })?;
+            Problem::new(Code::TooLarge, message, "split the text over copies of the font, under other names")
+        };
+        // No more are drawn once they cannot fit.
+        let area = AtomicUsize::new(0);
+        let fields = characters.par_iter().map_init(ScaleContext::new, |context, &each| {
+            let field = atlas::Field::of(font, id_of(each), context);
+            let before = area.fetch_add(field.area(), Ordering::Relaxed);
+            (before + field.area() <= (MAX_TEXTURE_SIDE as usize).pow(2)).then_some(field)
+        });
+        let fields = fields.collect::<Option<Vec<_>>>().ok_or_else(too_many)?;
+        let (texture, patches) = atlas::pack(&fields).ok_or_else(too_many)?;
         let advances = font.glyph_metrics(&[]).scale(1.0);
         let glyph = |((&character, field), patch): ((&char, &atlas::Field), [u16; 4])| Glyph {
             character: character.into(),

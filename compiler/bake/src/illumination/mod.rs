@@ -123,7 +123,7 @@ impl Step for IlluminationStep {
         if bytes.len() > MOST_BYTES {
             let message =
                 format!("it takes {} MiB, and GPUs hold {} in one buffer", bytes.len() >> 20, MOST_BYTES >> 20);
-            return Err(Problem::new(Code::BadInputs, message, "lower `probes` in `<global_illumination>`"));
+            return Err(Problem::new(Code::TooLarge, message, "lower `probes` in `<global_illumination>`"));
         }
         let (probes, reflection_probes) = (field.probes.len() as u32, mirrors.probes.len() as u32);
         let facts = Illumination { section: 0, probes, reflection_probes, spacing: field.cells.finest_in_use() };

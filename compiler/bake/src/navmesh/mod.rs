@@ -4,14 +4,14 @@ mod tidy;
 
 use crate::blob::Digest;
 use crate::cache::Key;
-use crate::collision::{BakedCollision, CollisionStep};
+use crate::collision::{BakedCollision, CollisionStep, MOST_TRIANGLES};
 use crate::jobs::{Bulky, Step};
 use bloss_bundle::cbor::encode;
 use bloss_bundle::configs::Navigation;
 use bloss_bundle::mesh::CollisionMesh;
 use bloss_bundle::volume::Volume;
 use bloss_scene::{Code, Problem};
-use glam::{Quat, UVec3, Vec3, Vec3A};
+use glam::{Quat, UVec3, Vec3, Vec3A, Vec3Swizzles};
 use rapier3d::parry::math::Pose;
 use rapier3d::parry::shape::{Ball, Capsule, Cuboid, SharedShape};
 use rerecast::{AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, TriMesh};
@@ -22,6 +22,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// In the grid, when its size is left to the compiler, and at most.
 const USUAL_CELLS: f32 = 2e6;
 const MOST_CELLS: f32 = 2e7;
+/// The cells that the triangles cover, each counted for every triangle above it.
+const MOST_COVERED_CELLS: f64 = 5e8;
 /// In metres, when it is left to the compiler.
 const FINEST_CELLS: f32 = 0.05;
 /// Heights are counted in 16 bits.
@@ -86,6 +88,16 @@ fn failure(cause: impl std::fmt::Display) -> Problem {
     )
 }
 
+/// Roughly, from each triangle's area and outline as they are seen from above.
+fn covered_cells(ground: &TriMesh, cell_size: f32) -> f64 {
+    let covered = |triangle: &UVec3| {
+        let [a, b, c] =
+            triangle.to_array().map(|corner| ground.vertices[corner as usize].xz().as_dvec2() / f64::from(cell_size));
+        ((b - a).perp_dot(c - a).abs() + a.distance(b) + b.distance(c) + c.distance(a)) / 2.0
+    };
+    ground.indices.iter().map(covered).sum()
+}
+
 impl NavmeshStep {
     /// All that is static as triangles that face outwards, and the convex shapes among it.
     fn gather(&self) -> Result<(TriMesh, Vec<(Pose, SharedShape)>), Problem> {
@@ -94,6 +106,15 @@ impl NavmeshStep {
             Ok((index, CollisionMesh { point_count, triangle_count, grid, section: 0 }.read(&bytes)))
         };
         let meshes: BTreeMap<u32, _> = self.meshes.iter().map(read).collect::<Result<_, Problem>>()?;
+        let triangle_count = |obstacle: &Obstacle| match (obstacle.mesh, obstacle.volume) {
+            (Some((index, _)), _) => meshes[&index].1.len() as u64,
+            (None, Volume::Box(_)) => 12,
+            (None, _) => u64::from(2 * ROUND_STEPS * ROUND_STEPS),
+        };
+        if self.obstacles.iter().map(triangle_count).sum::<u64>() > MOST_TRIANGLES {
+            let message = format!("the static colliders have more than {MOST_TRIANGLES} triangles");
+            return Err(Problem::new(Code::TooLarge, message, "simplify them, or give some `navigation = false`"));
+        }
         let (mut all, mut solids) = (TriMesh::default(), Vec::new());
         for &Obstacle { volume, mesh, position, rotation } in &self.obstacles {
             let ((points, triangles), solid): (Triangles, _) = match (mesh, volume) {
@@ -134,6 +155,10 @@ impl NavmeshStep {
         if size.x * size.z / (cell_size * cell_size) > MOST_CELLS || size.x.max(size.z) / cell_size > 30_000.0 {
             let message = format!("{:.0} m by {:.0} m is too much for cells of {cell_size} m", size.x, size.z);
             return Err(Problem::new(Code::TooLarge, message, "raise `cell_size`, or leave it out"));
+        }
+        if covered_cells(ground, cell_size) > MOST_COVERED_CELLS {
+            let message = format!("too many colliders lie above each other for cells of {cell_size} m");
+            return Err(Problem::new(Code::TooLarge, message, "raise `cell_size`, or give some `navigation = false`"));
         }
         let cell_height = (cell_size / 3.0).min((step_height / 4.0).max(0.02)).max((size.y + height) / MOST_LEVELS);
         (aabb.min.y, aabb.max.y) = (aabb.min.y - cell_height, aabb.max.y + height);

@@ -10,6 +10,7 @@ use bloss_bundle::clip::Property;
 use bloss_bundle::components::{State, StateMachine};
 use bloss_bundle::schema::AssetPath;
 use bloss_scene::{Code, Diagnostic, Entity, Help, Problem, Record, Span, closest, list};
+use glam::Affine3A;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -78,7 +79,8 @@ struct Lenders {
 impl Plan {
     pub(super) fn add_clips(&mut self, context: &Context, models: &[Option<Model>], diagnostics: &mut Vec<Diagnostic>) {
         for (index, model) in models.iter().enumerate().filter_map(|(index, model)| Some((index, model.as_ref()?))) {
-            model.clips.iter().for_each(|clip| _ = self.add_clip(index, model, clip, None));
+            let transforms = model.node_transforms();
+            model.clips.iter().for_each(|clip| _ = self.add_clip(index, model, &transforms, clip, None));
         }
         let mut lenders = Lenders::default();
         for (stage_index, stage) in context.stages.iter().enumerate() {
@@ -131,7 +133,7 @@ impl Plan {
         let (clip, warning) =
             clips::borrow(&lender.clips[key.2], lender, model).map_err(|error| error.within(source))?;
         diagnostics.extend(warning.map(|warning| warning.within(source).at(span)));
-        let added = self.add_clip(index, model, &clip, Some(source.clone()));
+        let added = self.add_clip(index, model, &model.node_transforms(), &clip, Some(source.clone()));
         if let Some(outline) = self.outlines.get_mut(index) {
             let keys = clip.channels.iter().map(|channel| bytemuck::cast_slice::<_, u8>(channel.values()));
             outline.clips.push((clip.channels.len(), short_hash(keys).unwrap_or_default()));
@@ -140,14 +142,21 @@ impl Plan {
     }
 
     /// Returns the clip's index in the baked model.
-    fn add_clip(&mut self, index: usize, model: &Model, clip: &Clip, source: Option<String>) -> u32 {
+    fn add_clip(
+        &mut self,
+        index: usize,
+        model: &Model,
+        transforms: &[Affine3A],
+        clip: &Clip,
+        source: Option<String>,
+    ) -> u32 {
         let baked = &mut self.models[index];
         for channel in clip.channels.iter().filter(|channel| channel.property != Property::Weights) {
             let (scale, rotation, translation) = model.nodes[channel.node as usize].transform.parts();
             baked.nodes[channel.node as usize].split_transform =
                 Some((scale.into(), rotation.into(), translation.into()));
         }
-        let keys = clips::bake(clip, model, baked.bounds.half_extents().max_element() * 2.0);
+        let keys = clips::bake(clip, model, transforms, baked.bounds.half_extents().max_element() * 2.0);
         let section = (!keys.is_empty()).then(|| {
             self.clip_sections.push(keys);
             self.clip_sections.len() as u32 - 1

@@ -24,6 +24,18 @@ type Dressed<'a> = (usize, Vec<Layer<'a>>);
 
 /// Models are imported in waves of so many bytes of files for each thread, and at least one model each.
 const WAVE_BYTES: u64 = 8 << 20;
+/// In all stages, with a model counted for each entity that shows it.
+const MOST_PIECES: usize = 1 << 26;
+
+/// Its primitives, and its nodes that show none.
+fn piece_count(model: &Model) -> usize {
+    model.nodes.iter().map(|node| node.mesh.map_or(0, |mesh| model.meshes[mesh].primitives.len()).max(1)).sum()
+}
+
+fn too_many_pieces() -> Problem {
+    let message = format!("with it, the entities show more than {MOST_PIECES} nodes and primitives in all");
+    Problem::new(Code::TooLarge, message, "join its meshes before exporting, or show it fewer times")
+}
 
 /// Hashes and sets aside each geometry of one import once, however many steps use it.
 pub struct Holder<'a> {
@@ -64,6 +76,7 @@ impl Plan {
         }
         let (mut models, mut dresser, mut queued) = (Vec::new(), Dresser::new(context.files), HashMap::new());
         let mut imports: Vec<Option<(Imported, Holder)>> = Vec::new();
+        let mut pieces = 0;
         for (&(index, ref layers), users) in wanted.iter().zip(users) {
             if index == imports.len() {
                 for (imported, found) in import_wave(&requests[index..], context) {
@@ -72,6 +85,12 @@ impl Plan {
                     );
                     diagnostics.extend(found);
                 }
+            }
+            let had_room = pieces <= MOST_PIECES;
+            pieces += imports[index].as_ref().map_or(0, |(imported, _)| piece_count(&imported.model) * users.len());
+            if pieces > MOST_PIECES {
+                diagnostics.extend(had_room.then(|| requests[index].diagnose(too_many_pieces())));
+                imports[index] = None;
             }
             let (request, Some((imported, holder))) = (&requests[index], &mut imports[index]) else {
                 self.models.push(assets::Model::default());

@@ -330,7 +330,7 @@ fn no_cut_and_no_number_in_a_file_can_cause_a_panic() {
     for changed in cuts.chain(changes) {
         let Ok((model, _)) = load(&changed, FileFormat::Fbx, &[]) else { continue };
         accepted += usize::from(crate::import::checked_bounds(&model, &mut Vec::new()).is_ok());
-        model.clips.iter().for_each(|clip| _ = crate::clips::bake(clip, &model, 1.0));
+        model.clips.iter().for_each(|clip| _ = crate::clips::bake(clip, &model, &model.node_transforms(), 1.0));
     }
     assert!(accepted > 0);
     assert!(load("v 0 0 0\nf 1 2 3\n", FileFormat::Obj, &[]).is_err() && load("\0\0", FileFormat::Obj, &[]).is_err());
