@@ -37,6 +37,7 @@ mod script;
 mod shader;
 mod sound;
 mod spelling;
+mod stack;
 mod stamps;
 mod terrain;
 mod texture;

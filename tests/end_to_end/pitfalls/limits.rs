@@ -54,3 +54,30 @@ fn a_navmesh_is_not_made_from_countless_floors() {
         for $i in 0..500 { [a] { transform: (0, $i, 0); collider: box, (50, 0.1, 50); } }";
     assert_has(&Project::new().check(floors, 1), &["E0107", "lie above each other"]);
 }
+
+#[test]
+fn a_shader_may_nest_as_deeply_as_it_likes_and_gets_an_error() {
+    let project = Project::new();
+    for (body, said) in [
+        (format!("let a = {}(given.roughness > 0.0);", "!".repeat(5000)), "nests too deeply"),
+        ("var a = array<f32, 100000000>();".to_owned(), "more than 64 KiB"),
+        (" ".repeat(300_000), "more than 256 KiB"),
+    ] {
+        project
+            .write("a.wgsl", format!("fn surface(point: Point, given: Surface) -> Surface {{ {body} return given; }}"));
+        assert_has(&project.check("[a] { shape: box; shader: a.wgsl; }", 1), &["E0107", said]);
+    }
+}
+
+#[test]
+fn a_script_may_nest_as_deeply_as_it_likes_and_gets_an_error() {
+    let project = Project::new();
+    for (script, said) in [
+        (format!("local a = {}", "(".repeat(300_000)), "recursion depth"),
+        (format!("a = = 1\nlocal b = {}", "(".repeat(300_000)), "a.luau:1:"),
+        ("\n".repeat(5 << 20), "more than 4 MiB"),
+    ] {
+        project.write("a.luau", script);
+        assert_has(&project.check("[a] { script: a.luau; }", 1), &[said]);
+    }
+}

@@ -47,13 +47,18 @@ impl Reader<'_> {
     /// `at` is where the file is named, and `used_at` the place in a scene that led to that.
     fn read(&mut self, file: &Path, written: &str, at: Span, used_at: Span) -> Option<u32> {
         let real = canonical(file);
-        if self.open.contains(&real) || self.open.len() >= LONGEST_CHAIN {
+        if self.open.contains(&real) {
             let cycle = Diagnostic::new(Code::Cycle, at, format!("`{written}` requires itself, in a cycle"));
             self.diagnostics.push(cycle.help("move what the files share into another"));
             return None;
         }
         if let Some(&known) = self.known.get(&real) {
             return known;
+        }
+        if self.open.len() >= LONGEST_CHAIN {
+            let message = format!("more than {LONGEST_CHAIN} files each require the next");
+            self.diagnostics.push(Diagnostic::new(Code::TooLarge, at, message).help("join some of them"));
+            return None;
         }
         self.open.push(real.clone());
         let index = self.read_new(file, written, at, used_at);

@@ -4,6 +4,7 @@ mod names;
 mod parameters;
 mod walk;
 
+use crate::stack::with_stack;
 use bloss_bundle::script::{Parameter, Patch};
 use bloss_scene::{Code, Diagnostic, FileId};
 use full_moon::LuaVersion;
@@ -14,6 +15,10 @@ use std::ops::Range;
 
 /// Luau lets syntax nest 1,000 deep, and each level takes the parser many kilobytes.
 const STACK_BYTES: usize = 256 << 20;
+/// The syntax tree takes hundreds of times as much.
+const MOST_BYTES: usize = 4 << 20;
+/// From the start of a line that Luau refuses, so many bytes are searched for the exact place.
+const SEARCHED_BYTES: usize = 1000;
 
 /// A string that is written out as the first argument of a function, such as `spawn`, `input.pressed` or `:has_tag`.
 pub struct Mention {
@@ -37,6 +42,17 @@ pub struct Analysis {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Analysis {
+    fn refused(error: Diagnostic) -> Self {
+        Self { diagnostics: vec![error], ..Self::default() }
+    }
+}
+
+/// Lines count from 1.
+fn line_start(text: &str, line: usize) -> usize {
+    text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
+}
+
 fn range_of(node: &impl Node) -> Range<usize> {
     let ranges =
         || node.tokens().map(|token| (token.token().start_position().bytes(), token.token().end_position().bytes()));
@@ -52,7 +68,7 @@ fn word(token: &TokenReference) -> &str {
 }
 
 fn syntax_error(text: &str, file: FileId, (line, cause): (usize, String), seen_at: Option<Range<usize>>) -> Diagnostic {
-    let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let start = line_start(text, line);
     let whole = text[start..].lines().next().unwrap_or_default();
     let trimmed = start + whole.len() - whole.trim_start().len()
         ..start + whole.trim_end().len().max(whole.len() - whole.trim_start().len());
@@ -70,19 +86,25 @@ fn syntax_error(text: &str, file: FileId, (line, cause): (usize, String), seen_a
 }
 
 fn analyse_here(text: &str, file: FileId) -> Analysis {
-    let refused = |error| Analysis { diagnostics: vec![error], ..Analysis::default() };
+    let refused = Analysis::refused;
     let verdict = bloss_sim::script::check_syntax(text);
     // Only Luau's own parser has a limit on depth.
     if let Some(fault) = verdict.clone().err().filter(|(_, cause)| cause.contains("recursion")) {
         return refused(syntax_error(text, file, fault, None));
     }
-    let parsed = full_moon::parse_fallible(text, LuaVersion::luau()).into_result();
+    // What follows its first error may nest to any depth.
+    let end = match &verdict {
+        Ok(()) => text.len(),
+        Err((line, _)) => text.floor_char_boundary(line_start(text, *line) + SEARCHED_BYTES),
+    };
+    let parsed = full_moon::parse_fallible(&text[..end], LuaVersion::luau()).into_result();
     let first = parsed
         .as_ref()
         .err()
         .and_then(|errors| errors.first())
         .map(|error| (error.range(), error.error_message().into_owned()));
     let seen_at = first.as_ref().map(|((start, end), _)| start.bytes()..end.bytes());
+    let seen_at = seen_at.filter(|range| end == text.len() || range.end < end);
     match (verdict, parsed, first) {
         (Err(fault), ..) => refused(syntax_error(text, file, fault, seen_at)),
         (Ok(()), Ok(tree), _) => walk::walk(&tree, text, file),
@@ -94,12 +116,10 @@ fn analyse_here(text: &str, file: FileId) -> Analysis {
 }
 
 pub fn analyse(text: &str, file: FileId) -> Analysis {
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || analyse_here(text, file));
-        thread.map_or_else(
-            |_| analyse_here(text, file),
-            |thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        )
-    })
+    if text.len() > MOST_BYTES {
+        let message = format!("this script has more than {} MiB", MOST_BYTES >> 20);
+        let error = Diagnostic::new(Code::TooLarge, file.span(&(0..0)), message);
+        return Analysis::refused(error.help("split it into modules, and `require` them"));
+    }
+    with_stack(STACK_BYTES, || analyse_here(text, file))
 }

@@ -3,7 +3,7 @@
 use bloss_bundle::script::hooks;
 use bloss_scene::{Code, Diagnostic, FileId, Help, closest};
 use bloss_sim::script::{GAME, PARAMETERS, globals, handler_names};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -43,14 +43,10 @@ pub struct Definition {
     pub is_local: bool,
 }
 
-fn check_use(each: &Use, all: &[Use], locals: &[String]) -> Option<(Range<usize>, String, Help)> {
+/// `own` are the globals that the top level sets.
+fn check_use(each: &Use, own: &BTreeSet<&str>, locals: &[String]) -> Option<(Range<usize>, String, Help)> {
     let Use { name, range, binding, is_write, is_in_function, member } = each;
     let fault = |message: String, help: Help| Some((range.clone(), message, help));
-    let own = || {
-        all.iter()
-            .filter(|other| other.is_write && other.binding == Binding::Global && !other.is_in_function)
-            .map(|other| other.name.as_str())
-    };
     match binding {
         Binding::Local => None,
         Binding::Global if name == GAME && *is_write => fault(
@@ -67,7 +63,7 @@ fn check_use(each: &Use, all: &[Use], locals: &[String]) -> Option<(Range<usize>
             fault(format!("a function changes `{name}`, which belongs to the whole file"), help.into())
         }
         Binding::TopLevel => None,
-        Binding::Global if own().any(|own| own == name) => None,
+        Binding::Global if own.contains(name.as_str()) => None,
         Binding::Global => match (GLOBALS.get(name), member) {
             (Some(Some(members)), Some((member, range))) if !members.contains(member) => {
                 let help =
@@ -85,7 +81,7 @@ fn check_use(each: &Use, all: &[Use], locals: &[String]) -> Option<(Range<usize>
                     .chain(locals)
                     .map(String::as_str)
                     .filter(|known| !known.starts_with(hooks::PREFIX))
-                    .chain(own());
+                    .chain(own.iter().copied());
                 let help =
                     match (WITHHELD.iter().find(|(names, _)| names.contains(&name.as_str())), closest(name, known)) {
                         (Some((_, reason)), _) => (*reason).into(),
@@ -106,13 +102,18 @@ fn check_use(each: &Use, all: &[Use], locals: &[String]) -> Option<(Range<usize>
 
 /// `locals` are all that the file declares.
 pub fn check(uses: &[Use], definitions: &[Definition], locals: &[String], file: FileId) -> Vec<Diagnostic> {
-    let faults = uses.iter().filter_map(|each| check_use(each, uses, locals));
+    let names = |counts: fn(&Use) -> bool| -> BTreeSet<&str> {
+        uses.iter().filter(|each| counts(each)).map(|each| each.name.as_str()).collect()
+    };
+    let own = names(|each| each.is_write && each.binding == Binding::Global && !each.is_in_function);
+    let read = names(|each| !each.is_write);
+    let faults = uses.iter().filter_map(|each| check_use(each, &own, locals));
     let mut found: Vec<Diagnostic> = faults
         .map(|(range, message, help)| Diagnostic::new(Code::BadScript, file.span(&range), message).help(help))
         .collect();
     for Definition { name, range, is_local } in definitions {
         let is_handler = handler_names().any(|handler| handler == name);
-        if is_handler != *is_local || uses.iter().any(|each| each.name == *name && !each.is_write) {
+        if is_handler != *is_local || read.contains(name.as_str()) {
             continue;
         }
         let usual = match name.trim_start_matches("on_") {

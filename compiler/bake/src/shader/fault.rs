@@ -8,6 +8,7 @@ use std::error::Error;
 use std::ops::Range;
 
 pub struct Fault {
+    code: Code,
     message: String,
     help: String,
     /// Bytes of the user's file with a few words on each, the main place first.
@@ -44,7 +45,7 @@ impl Window {
         if let Some(field) = error.message().strip_prefix("invalid field accessor ") {
             let help = known_fields(field.trim_matches('`'), &source[..self.start]);
             places.iter_mut().for_each(|(_, label)| label.clear());
-            return Fault { message: format!("this value has no field {field}"), help, places };
+            return Fault { code: Code::BadShader, message: format!("this value has no field {field}"), help, places };
         }
         let is_taken = error.message().starts_with("redefinition") && places.len() < error.labels().len();
         let label = places.first_mut().map(|(_, label)| std::mem::take(label)).filter(|label| !label.is_empty());
@@ -56,7 +57,12 @@ impl Window {
             Some(label) if !error.message().contains(&label) => label,
             _ => "correct the WGSL here".to_owned(),
         };
-        Fault { message: error.message().replace("found \"\"", "found the end of the file"), help, places }
+        Fault {
+            code: Code::BadShader,
+            message: error.message().replace("found \"\"", "found the end of the file"),
+            help,
+            places,
+        }
     }
 
     /// naga goes from the function inwards, and the last it says is the most telling.
@@ -154,15 +160,19 @@ fn plain(message: &str) -> String {
 impl Fault {
     /// One of the file as a whole.
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { message: message.into(), help: help.into(), places: Vec::new() }
+        Self { code: Code::BadShader, message: message.into(), help: help.into(), places: Vec::new() }
+    }
+
+    pub fn too_large(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { code: Code::TooLarge, ..Self::new(message, help) }
     }
 
     /// `used_at` is where a scene names the file.
     pub fn diagnose(self, file: FileId, name: &str, used_at: Span) -> Diagnostic {
         let mut places = self.places.into_iter().map(|(range, label)| (file.span(&range), label));
         let diagnostic = match places.next() {
-            Some((span, _)) => Diagnostic::new(Code::BadShader, span, self.message),
-            None => Diagnostic::new(Code::BadShader, used_at, format!("`{name}`: {}", self.message)),
+            Some((span, _)) => Diagnostic::new(self.code, span, self.message),
+            None => Diagnostic::new(self.code, used_at, format!("`{name}`: {}", self.message)),
         };
         places.fold(diagnostic.help(self.help), |diagnostic, (span, label)| diagnostic.related(span, label))
     }

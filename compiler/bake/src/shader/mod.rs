@@ -5,11 +5,19 @@ mod interface;
 
 pub use fault::Fault;
 
+use crate::stack::with_stack;
 use bloss_bundle::shader::{Parameter, Shader};
 use fault::Window;
 use naga::back::wgsl::{WriterFlags, write_string};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, Type};
+
+const MOST_BYTES: usize = 256 << 10;
+/// naga limits brackets, but not a run of operators, each of which takes it up to a kilobyte.
+const STACK_PER_BYTE: usize = 2 << 10;
+const LEAST_STACK: usize = 16 << 20;
+/// In bytes, of an array or a struct. A driver sets so much aside for each pixel that it works on.
+const LARGEST_VALUE: u32 = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -24,24 +32,42 @@ fn read(source: &str, window: Window) -> Result<(Module, ModuleInfo), Fault> {
 }
 
 pub fn compile(text: &str, kind: Kind) -> Result<Shader, Fault> {
+    if text.len() > MOST_BYTES {
+        let message = format!("it has more than {} KiB", MOST_BYTES >> 10);
+        return Err(Fault::too_large(message, "shorten it; large tables belong in the material's maps"));
+    }
+    with_stack(LEAST_STACK + text.len() * STACK_PER_BYTE, || compile_here(text, kind))
+}
+
+fn compile_here(text: &str, kind: Kind) -> Result<Shader, Fault> {
     let (prelude, join): (_, fn(&str) -> String) = match kind {
         Kind::Material => (bloss_shaders::MATERIAL_PRELUDE, bloss_shaders::user_material),
         Kind::Pass => (bloss_shaders::PASS_PRELUDE, bloss_shaders::user_pass),
     };
     let (window, source) = (Window { start: prelude.len(), length: text.len() }, [prelude, text].concat());
     let (module, info) = read(&source, window).map_err(|fault| of_other_kind(text, kind).unwrap_or(fault))?;
+    if module.types.iter().any(|(_, each)| each.inner.try_size(module.to_ctx()) > Some(LARGEST_VALUE)) {
+        let message = format!("an array or a struct of it takes more than {} KiB", LARGEST_VALUE >> 10);
+        return Err(Fault::too_large(message, "make it smaller; large tables belong in the material's maps"));
+    }
     let (shader, defaults) = interface::check(&module, &info, kind, window)?;
 
     let (mut module, info) = read(&format!("{source}\n{defaults}{}", loader(&shader.parameters)), window)?;
     set_names_apart(&mut module);
-    let unusable =
-        |reason: String| Fault::new(format!("not every GPU can run it: {reason}"), "write that part in another way");
     let mut code = write_string(&module, &info, WriterFlags::empty()).map_err(|error| unusable(error.to_string()))?;
     for stub in prelude.lines().filter_map(|line| Some(line.strip_prefix("fn ")?.split_once('(')?.0)) {
         remove_function(&mut code, &format!("user_{stub}"));
     }
     bloss_shaders::translate(&join(&code)).map_err(unusable)?;
     Ok(Shader { code, ..shader })
+}
+
+fn unusable(reason: String) -> Fault {
+    // Written out again, every operator has brackets, and this is all that naga says of too many.
+    if reason.contains("internal WGSL front end error") {
+        return Fault::too_large("an expression of it nests too deeply", "give its parts names, with `let`");
+    }
+    Fault::new(format!("not every GPU can run it: {reason}"), "write that part in another way")
 }
 
 /// The better error for a file that is sound, but not what the scene takes it for.
