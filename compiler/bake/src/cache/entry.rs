@@ -95,6 +95,7 @@ pub fn write_file(path: &Path, runs: &[&[u8]]) -> io::Result<u64> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.prefix(super::folder::UNFINISHED).tempfile_in(folder)?;
     runs.iter().try_for_each(|run| file.write_all(run))?;
-    file.persist(path)?;
+    // On Windows only the standard library's rename can replace a file that another build has open.
+    file.persist(path).map(drop).or_else(|refused| fs::rename(refused.file.path(), path))?;
     Ok(runs.iter().map(|run| run.len() as u64).sum())
 }

@@ -125,13 +125,38 @@ impl CacheFolder {
         let mut listed = self.list()?;
         listed.sort_by_key(|each| each.used);
         let (total, mut gone) = (listed.iter().map(|each| each.bytes).sum::<u64>(), CacheSize::default());
+        let (is_enough, mut refusal) = (|gone: CacheSize| total - gone.bytes <= kept_bytes && kept_bytes > 0, None);
         for Listed { path, bytes, .. } in listed.iter().filter(|_| total > limit || limit == 0) {
-            if total - gone.bytes <= kept_bytes && kept_bytes > 0 {
+            if is_enough(gone) {
                 break;
             }
-            unless_gone(fs::remove_file(path))?;
-            gone = gone.and(*bytes);
+            // One that is another user's, or in use, must not keep all the newer ones.
+            match unless_gone(fs::remove_file(path)) {
+                Ok(()) => gone = gone.and(*bytes),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        if let Some(error) = refusal.filter(|_| !is_enough(gone)) {
+            return Err(error);
         }
         Ok([gone, CacheSize { files: listed.len() - gone.files, bytes: total - gone.bytes }])
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_cannot_be_removed_does_not_stop_the_cleaning() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let cache = CacheFolder(folder.path().to_owned());
+    let paths = [0, 1, 2].map(|age| cache.entry(Digest([age; 32])));
+    for (path, age) in paths.iter().zip(0..) {
+        super::entry::write_file(path, &[b"0123456789"]).unwrap();
+        File::open(path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(100 * age)).unwrap();
+    }
+    let allow = |mode| fs::set_permissions(paths[2].parent().unwrap(), fs::Permissions::from_mode(mode)).unwrap();
+    allow(0o555);
+    let cleaned = cache.clean(20);
+    allow(0o755);
+    assert!(cleaned.unwrap()[1].bytes == 20 && paths[0].exists());
 }
