@@ -1,21 +1,13 @@
 //! The `bloss-player` command, whose options `bloss run` shares.
 
-use crate::TimingsOption;
-use crate::output::{self, Stats};
-use crate::tape::{Pilot, Tape};
-use crate::{DebugView, Effect, Ending, Error, Game, Player, Reloading, RenderPath, Replay, Setup, Switches};
-use crate::{saves, window};
-use bloss_bundle::configs::Window;
+use crate::{DebugView, Effect, Error, Game, RenderPath, TimingsOption, output, play_with, saves, window};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_bundle::{Bundle, exported};
-use bloss_render::RenderError;
-use bloss_sim::Input;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
 use tracing::info_span;
 
 /// Plays a bundle made by `bloss build`.
@@ -174,142 +166,4 @@ fn plain_command() -> (PathBuf, ExportedCommand) {
         error.exit()
     });
     (bundle, ExportedCommand { options, timings })
-}
-
-/// Plays a bundle to its end, then writes what the options ask for.
-pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
-    play_with(bundle, Game::new(), options)
-}
-
-/// [`play`], with a program's own systems and components.
-pub fn play_with(bundle: Bundle, game: Game, options: &PlayOptions) -> Result<(), Error> {
-    play_hosted(bundle, game, options, Host::default())
-}
-
-/// What `bloss run` adds to the player.
-#[derive(Default)]
-pub struct Host {
-    pub reloading: Option<Reloading>,
-    /// Gives each tick's input, in place of the keys.
-    pub pilot: Option<Pilot>,
-}
-
-pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host) -> Result<(), Error> {
-    let replay = options.replay.as_ref().map(Replay::open).transpose()?;
-    let started = Instant::now();
-    let mut player = info_span!("load the stage")
-        .in_scope(|| start(bundle, game, options, replay.as_ref(), host.pilot.is_some()))?;
-    let mut stats = Stats { loading: started.elapsed(), ..Stats::default() };
-    let config: Window = player.stage().config();
-    let size = options.size.unwrap_or((config.width, config.height));
-    let ticks = options.ticks.or(replay.as_ref().map(|replay| replay.ticks().saturating_sub(player.tick())));
-    let mut tape = Tape::new(&player, replay, host.pilot, options)?;
-
-    let played = if options.headless {
-        run_headless(&mut player, &mut tape, ticks.unwrap_or(0), options.draw.then_some(size), &mut stats)
-            .map(|()| size)
-    } else {
-        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, host.reloading)
-    };
-    // What was played before a failure is worth keeping.
-    if played.is_ok() || stats.ticks > 0 {
-        tape.save()?;
-    }
-    let size = played?;
-    let written = write_results(&mut player, size, options, &mut stats);
-    match player.ending() {
-        Some(Ending::Failed(failure)) => Err(Error::Failed(Box::new(failure.clone()))),
-        _ => written.and_then(|()| tape.verdict()),
-    }
-}
-
-/// With a `size`, it also draws. The first frame is not counted, since it compiles shaders.
-fn run_headless(
-    player: &mut Player,
-    tape: &mut Tape,
-    ticks: u64,
-    size: Option<(u32, u32)>,
-    stats: &mut Stats,
-) -> Result<(), Error> {
-    size.map(|(width, height)| player.capture(width, height)).transpose()?;
-    while stats.ticks < ticks && !tape.is_over(player) && !tape.is_interrupted() {
-        let started = Instant::now();
-        tape.step(player, &Input::default());
-        (stats.ticks, stats.simulating) = (stats.ticks + 1, stats.simulating + started.elapsed());
-        size.map(|size| time_frame(player, size, stats)).transpose()?;
-    }
-    Ok(())
-}
-
-fn time_frame(player: &mut Player, (width, height): (u32, u32), stats: &mut Stats) -> Result<(), Error> {
-    let started = Instant::now();
-    stats.last_frame = player.capture(width, height)?.1;
-    (stats.frames, stats.drawing) = (stats.frames + 1, stats.drawing + started.elapsed());
-    Ok(())
-}
-
-/// After a script's error too, as they show what led to it.
-fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, stats: &mut Stats) -> Result<(), Error> {
-    if let Some(path) = &options.dump_state {
-        output::write_state(path, &player.state())?;
-    }
-    if let Some(path) = &options.screenshot {
-        output::write_png(path, &player.capture(size.0, size.1)?.0)?;
-    }
-    if let Some(path) = &options.save {
-        output::write_save(path, player)?;
-    }
-    if options.stats {
-        if options.headless && stats.frames == 0 {
-            measure_frame(player, size, stats)?;
-        }
-        output::print_stats(player, size, stats);
-    }
-    Ok(())
-}
-
-fn start(
-    bundle: Bundle,
-    game: Game,
-    options: &PlayOptions,
-    replay: Option<&Replay>,
-    has_pilot: bool,
-) -> Result<Player, Error> {
-    let exists = |name: &&str| bundle.stage_index(name).is_some();
-    // A run that is to be repeated must not depend on what earlier ones have saved.
-    let is_live = !options.headless && options.record.is_none() && replay.is_none() && !has_pilot;
-    let setup = Setup {
-        stage: options.stage.as_deref().or(replay.and_then(Replay::stage).filter(exists)).map(str::to_owned),
-        seed: options.seed.or(replay.and_then(Replay::seed)).unwrap_or(0),
-        saves: options.saves.clone().or_else(|| saves::usual_folder(&bundle).filter(|_| is_live)),
-        game,
-    };
-    let mut player = match &options.load {
-        Some(path) => load(bundle, path, setup)?,
-        None => Player::start(bundle, setup)?,
-    };
-    player.set_switches(Switches::new(&options.without, &options.debug));
-    options.path.into_iter().for_each(|path| player.set_path(path));
-    if let Some((replay, path)) = replay.zip(options.replay.as_ref()) {
-        replay.check_fits(path, &player)?;
-    }
-    Ok(player)
-}
-
-fn load(bundle: Bundle, path: &Path, setup: Setup) -> Result<Player, Error> {
-    let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--save`");
-    let bytes = output::read_file(path).map_err(|error| Error::SaveFile(path.to_owned(), unreadable(error)))?;
-    Player::load(bundle, &bytes, setup).map_err(|error| match error {
-        Error::Load(cause) => Error::SaveFile(path.to_owned(), cause.to_string()),
-        other => other,
-    })
-}
-
-/// Times a frame after the first, which also compiles shaders. Without a driver there is none.
-fn measure_frame(player: &mut Player, (width, height): (u32, u32), stats: &mut Stats) -> Result<(), Error> {
-    match player.capture(width, height) {
-        Err(Error::Render(RenderError::NoDriver)) => return Ok(()),
-        first => first?,
-    };
-    time_frame(player, (width, height), stats)
 }

@@ -8,6 +8,7 @@ mod audio;
 mod command;
 mod error;
 mod output;
+mod play;
 mod player;
 mod replay;
 mod saves;
@@ -26,10 +27,11 @@ pub use bloss_sim::{
     AnimationState, Datum, Ending, EntityState, Failure, Game, Input, Place, SaveError, Site, SoundCommand, State,
     Step, Viewpoint,
 };
-#[doc(hidden)]
-pub use command::{Host, play_hosted};
-pub use command::{PlayOptions, main, main_with, play, play_with, quiet_graphics_drivers};
+pub use command::{PlayOptions, main, main_with, quiet_graphics_drivers};
 pub use error::Error;
+#[doc(hidden)]
+pub use play::{Host, play_hosted};
+pub use play::{play, play_with};
 pub use player::{Player, Setup};
 pub use replay::{Divergence, Replay};
 #[doc(hidden)]
