@@ -1,6 +1,6 @@
 //! Exit statuses, messages and paths.
 
-use crate::project::{BLOSS, PLAYER, Project, finish, text, without_driver};
+use crate::project::{BLOSS, PLAYER, Project, assert_has, finish, text};
 use serde_json::{Value, json};
 
 fn diagnostics(project: &Project, arguments: &str, status: i32) -> Vec<Value> {
@@ -136,10 +136,42 @@ fn no_display_and_no_driver_say_what_to_do() {
     assert!(text(&project.expect_status(PLAYER, "out.bpak", 1).stderr).contains("--headless"));
 
     let play = |arguments: &str, status| {
-        finish(without_driver(&mut project.command(PLAYER, &format!("out.bpak --headless {arguments}"))), status)
+        finish(
+            crate::project::without_driver(&mut project.command(PLAYER, &format!("out.bpak --headless {arguments}"))),
+            status,
+        )
     };
     assert!(text(&play("--screenshot a.png", 1).stderr).contains("mesa-vulkan-drivers"));
     assert!(text(&play("--ticks 5 --dump-state a.json --stats", 0).stdout).contains("adapter: none"));
+}
+
+#[test]
+fn a_closed_pipe_changes_no_status() {
+    let project = Project::built("[c] { camera: ; }");
+    for (program, arguments, status) in [
+        (PLAYER, "out.bpak --headless --trace tick,absent", 0),
+        (PLAYER, "absent.bpak --headless", 1),
+        (BLOSS, "inspect out.bpak", 0),
+        (BLOSS, "fmt -", 0),
+    ] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = project.command(program, arguments);
+        command.stdin(std::fs::File::open(project.path("scene.bloss")).unwrap());
+        finish(command.stdout(closed.try_clone().unwrap()).stderr(closed), status);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_fails_the_run_and_leaves_no_file_cut_short() {
+    let project = Project::built("[c] { camera: ; }");
+    let cases = [("--trace tick > traced", "cannot write the output"), ("--timings t.json", "cannot write t.json")];
+    for (arguments, cause) in cases {
+        let script = format!(r#"trap '' XFSZ; ulimit -f 1; "$0" out.bpak --headless --ticks 200 {arguments}"#);
+        let said = text(&finish(project.command("sh", "-c").args([&script, PLAYER]), 1).stderr);
+        assert!(said.contains(cause) && !said.contains("panicked"), "{said}");
+    }
+    assert!(!project.path("t.json").exists());
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub fn run(arguments: &Compile, mut play: PlayOptions, may_watch: bool, test: Op
     host.reloading =
         watches.then(|| reload::watch(arguments.clone(), bundle.clone(), std::mem::take(&mut compilation.stamps)));
     drop(compilation);
-    bloss_player::play_hosted(bundle, Game::new(), &play, host).map_err(|error| Failure::Message(error.to_string()))
+    Ok(bloss_player::play_hosted(bundle, Game::new(), &play, host)?)
 }
 
 pub fn edit(build: Build) -> Result<(), Failure> {

@@ -1,5 +1,7 @@
 //! The `bloss` command.
 
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod arguments;
 mod building;
 mod cache;
@@ -40,6 +42,12 @@ enum Failure {
     Usage(String),
 }
 
+impl From<bloss_player::Error> for Failure {
+    fn from(error: bloss_player::Error) -> Self {
+        Self::Message(error.to_string())
+    }
+}
+
 fn open_bundle(path: &Path) -> Result<Bundle, Failure> {
     Bundle::open(path).map_err(|error| Failure::Message(format!("cannot open {}: {error}", path.display())))
 }
@@ -60,9 +68,8 @@ fn run(mut command: Command) -> Result<(), Failure> {
         build.inputs.push(project::folder(build.root.as_deref(), "a scene or a model")?);
     }
     build.cache.read_environment().map_err(Failure::Usage)?;
-    let unwritable = |error: bloss_player::Error| Failure::Message(error.to_string());
-    let timings = build.timings.start().map_err(unwritable)?;
-    dispatch(command).and(timings.save().map_err(unwritable))
+    let timings = build.timings.start()?;
+    dispatch(command).and(timings.save().map_err(Failure::from))
 }
 
 fn dispatch(command: Command) -> Result<(), Failure> {

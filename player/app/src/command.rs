@@ -1,6 +1,6 @@
 //! The `bloss-player` command, whose options `bloss run` shares.
 
-use crate::{DebugView, Effect, Error, Game, RenderPath, TimingsOption, output, play_with, saves, window};
+use crate::{DebugView, Effect, Error, Game, RenderPath, TimingsOption, console, output, play_with, saves, window};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_bundle::{Bundle, exported};
 use clap::Parser;
@@ -151,7 +151,7 @@ pub fn main_with(game: Game) -> ExitCode {
     match played {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            console::tell(&format!("error: {error}"));
             ExitCode::FAILURE
         }
     }

@@ -31,4 +31,6 @@ pub enum Error {
     Window(String),
     #[error("cannot write {0}: {1}; choose another path")]
     Write(PathBuf, std::io::Error),
+    #[error("cannot write the output: {0}")]
+    Output(std::io::Error),
 }

@@ -4,8 +4,11 @@
 //! holds input for it. [`play`] is the `bloss-player` command. A [`Game`] adds a program's own systems
 //! and components to either; [`ecs`] has what they are written with.
 
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod audio;
 mod command;
+mod console;
 mod error;
 mod output;
 mod play;
@@ -44,6 +47,7 @@ pub use window::{Reload, Reloading};
 pub mod parts {
     pub use crate::audio::Speakers;
     pub use crate::command::{parse_size, path_ending_in};
+    pub use crate::console::print;
     pub use crate::window::clock::Clock;
     pub use crate::window::controls::{Controls, key_name, mouse_button_name, notches};
     pub use crate::window::event_loop;

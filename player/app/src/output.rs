@@ -1,8 +1,8 @@
 //! What a run leaves behind: its state, its picture and its statistics.
 
-use crate::{Error, FrameStats, Picture, Player, Replay, State};
+use crate::{Error, FrameStats, Picture, Player, Replay, State, console};
 use bloss_bundle::write_atomically;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
@@ -58,7 +58,7 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Error> {
     write(path, written.map(|()| bytes).map_err(io::Error::other))
 }
 
-pub fn print_stats(player: &Player, (width, height): (u32, u32), stats: &Stats) {
+pub fn print_stats(player: &Player, (width, height): (u32, u32), stats: &Stats) -> Result<(), Error> {
     let each = |total: Duration, count: u64| format!("{:.3} ms", total.as_secs_f64() * 1000.0 / count.max(1) as f64);
     let mut lines = vec![
         ("entities", player.stage().entities.len().to_string()),
@@ -77,6 +77,5 @@ pub fn print_stats(player: &Player, (width, height): (u32, u32), stats: &Stats) 
         lines.extend(stats.last_frame.named().map(|(name, count)| (name, count.to_string())));
     }
     let text: String = lines.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
-    // A reader that has closed the pipe wants no more.
-    _ = io::stdout().write_all(text.as_bytes());
+    console::print(text.as_bytes())
 }

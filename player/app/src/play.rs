@@ -98,7 +98,7 @@ fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, s
         if options.headless && stats.frames == 0 {
             measure_frame(player, size, stats)?;
         }
-        output::print_stats(player, size, stats);
+        output::print_stats(player, size, stats)?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::audio::WavRecording;
 use crate::trace::Trace;
-use crate::{Divergence, Ending, Error, Input, PlayOptions, Player, Replay, output};
+use crate::{Divergence, Ending, Error, Input, PlayOptions, Player, Replay, console, output};
 use bloss_bundle::check_writable;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -104,8 +104,8 @@ impl Tape {
     }
 
     pub fn save(&mut self) -> Result<(), Error> {
-        self.trace.finish();
-        self.save_input().and(self.sound.take().map_or(Ok(()), WavRecording::save))
+        let traced = self.trace.finish();
+        self.save_input().and(self.sound.take().map_or(Ok(()), WavRecording::save)).and(traced)
     }
 
     /// If the recording renews the replay, a divergence from that is no failure.
@@ -117,7 +117,7 @@ impl Tape {
         }
         output::write_replay(path, recording)?;
         if let Some(Divergence { tick, .. }) = self.divergence.take_if(|_| renewed.is_some()) {
-            eprintln!("Renewed the hashes in {}, which differed from tick {tick} on", path.display());
+            console::tell(&format!("Renewed the hashes in {}, which differed from tick {tick} on", path.display()));
         }
         Ok(())
     }

@@ -3,8 +3,9 @@
 use crate::Error;
 use bloss_bundle::{check_writable, copy_atomically};
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use tracing_chrome::{ChromeLayerBuilder, FlushGuard};
 use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::layer::{Layer, SubscriberExt};
@@ -17,20 +18,38 @@ pub struct TimingsOption {
     timings: Option<PathBuf>,
 }
 
-/// A trace that is being recorded, into a temporary file so that a long one needs no memory.
-pub struct Timings(Option<(PathBuf, File, FlushGuard)>);
+/// A trace that is being recorded.
+pub struct Timings(Option<(PathBuf, Spool, FlushGuard)>);
+
+/// A temporary file, so that a long trace needs no memory. It keeps its first error, on which tracing-chrome would panic.
+#[derive(Clone)]
+struct Spool(Arc<(File, OnceLock<io::ErrorKind>)>);
+
+impl Write for Spool {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Err(error) = (&self.0.0).write_all(bytes) {
+            _ = self.0.1.set(error.kind());
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 impl TimingsOption {
     pub fn start(&self) -> Result<Timings, Error> {
         let Some(path) = &self.timings else { return Ok(Timings(None)) };
         let start = || {
             let file = check_writable(path).and_then(|()| tempfile::tempfile())?;
+            let spool = Spool(Arc::new((file, OnceLock::new())));
             let (layer, guard) =
-                ChromeLayerBuilder::new().writer(file.try_clone()?).include_args(true).include_locations(false).build();
+                ChromeLayerBuilder::new().writer(spool.clone()).include_args(true).include_locations(false).build();
             let ours = layer.with_filter(filter_fn(|span| span.target().starts_with("bloss")));
             tracing::subscriber::set_global_default(tracing_subscriber::registry().with(ours))
                 .map_err(io::Error::other)?;
-            Ok(Timings(Some((path.clone(), file, guard))))
+            Ok(Timings(Some((path.clone(), spool, guard))))
         };
         start().map_err(|error| Error::Write(path.clone(), error))
     }
@@ -38,8 +57,10 @@ impl TimingsOption {
 
 impl Timings {
     pub fn save(self) -> Result<(), Error> {
-        let Some((path, mut file, guard)) = self.0 else { return Ok(()) };
+        let Some((path, Spool(spool), guard)) = self.0 else { return Ok(()) };
         drop(guard);
-        file.rewind().and_then(|()| copy_atomically(&path, &mut file)).map_err(|error| Error::Write(path, error))
+        let mut file = &spool.0;
+        let rewound = spool.1.get().map_or_else(|| file.rewind(), |&kind| Err(kind.into()));
+        rewound.and_then(|()| copy_atomically(&path, &mut file)).map_err(|error| Error::Write(path, error))
     }
 }

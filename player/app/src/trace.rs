@@ -1,8 +1,7 @@
 //! `--trace`.
 
-use crate::Player;
+use crate::{Error, Player, console};
 use serde_json::Value;
-use std::io::{self, Write};
 
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -10,6 +9,7 @@ pub struct Trace {
     /// Each with whether it has ever had a value.
     paths: Vec<(String, bool)>,
     last_line: String,
+    failure: Option<Error>,
 }
 
 fn descend<'a>(value: &'a Value, keys: &str) -> Option<&'a Value> {
@@ -35,7 +35,11 @@ fn shown(value: &Value) -> String {
 
 impl Trace {
     pub fn new(paths: &[String]) -> Self {
-        Self { paths: paths.iter().map(|path| (path.clone(), false)).collect(), last_line: String::new() }
+        Self {
+            paths: paths.iter().map(|path| (path.clone(), false)).collect(),
+            last_line: String::new(),
+            failure: None,
+        }
     }
 
     /// Prints a line if a value has changed.
@@ -50,16 +54,16 @@ impl Trace {
             format!("  {path} = {}", value.map_or("nil".to_owned(), shown))
         });
         let line: String = values.collect();
-        if line != self.last_line {
-            // A reader that has closed the pipe wants no more.
-            _ = writeln!(io::stdout(), "tick {}:{line}", player.tick());
+        if line != self.last_line && self.failure.is_none() {
+            self.failure = console::print(format!("tick {}:{line}\n", player.tick()).as_bytes()).err();
             self.last_line = line;
         }
     }
 
-    pub fn finish(&self) {
+    pub fn finish(&mut self) -> Result<(), Error> {
         for (path, _) in self.paths.iter().filter(|(_, was_found)| !was_found) {
-            eprintln!("warning: `{path}` never had a value; `--dump-state` shows what can be traced");
+            console::tell(&format!("warning: `{path}` never had a value; `--dump-state` shows what can be traced"));
         }
+        self.failure.take().map_or(Ok(()), Err)
     }
 }

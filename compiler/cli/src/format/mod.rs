@@ -8,7 +8,7 @@ use bloss_bake::{Goal, Options, canonical, files_under};
 use bloss_bundle::rewrite_atomically;
 use bloss_grammar::Refusal;
 use bloss_scene::{Code, Encoding, Sources, is_scene_text};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// What stdin is called in messages.
@@ -43,7 +43,10 @@ pub fn run(arguments: &Format) -> Result<(), Failure> {
         let bytes = file.encoding.encode(&file.text);
         changed += usize::from(bytes != file.bytes);
         let written = match (arguments.check, file.is_stdin) {
-            (false, true) => std::io::stdout().write_all(&bytes),
+            (false, true) => {
+                bloss_player::parts::print(&bytes)?;
+                Ok(())
+            }
             _ if bytes == file.bytes => Ok(()),
             (false, false) => rewrite_atomically(&file.path, &bytes),
             (true, _) => {

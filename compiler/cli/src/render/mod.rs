@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     report::diagnostics(&compilation, &arguments.compile)?;
     let bundle = commands::in_memory(&mut compilation, "Built", started)?;
     let setup = arguments.stage.iter().fold(Setup::new(), |setup, name| setup.stage(name));
-    let player = Player::start(bundle, setup).map_err(|error| Failure::Message(error.to_string()))?;
+    let player = Player::start(bundle, setup)?;
     let index = player.simulation().stage();
     let stage = &player.bundle().stages()[index];
 

@@ -32,8 +32,7 @@ pub fn rehearse(name: &str, stages: &[Stage], options: &mut PlayOptions, host: &
         let names: Vec<String> = all().map(|(_, test)| format!("`{}`", name_or_default(&test.name))).collect();
         return Err(Failure::Message(format!("there is no test `{name}`; the tests are {}", names.join(", "))));
     };
-    let replay = test.replay.as_ref().map(Replay::open).transpose();
-    let replay = replay.map_err(|error| Failure::Message(error.to_string()))?;
+    let replay = test.replay.as_ref().map(Replay::open).transpose()?;
     options.ticks = options.ticks.or(Some(last_tick(test, stage, replay.as_ref())));
     options.seed = options.seed.or(test.settings.seed.map(u64::from));
     (options.stage, options.replay) = (Some(stage.name.clone()), test.replay.clone());

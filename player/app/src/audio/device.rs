@@ -1,7 +1,7 @@
 //! Playing on the machine's speakers.
 
 use super::mixer::Mixer;
-use crate::Player;
+use crate::{Player, console};
 use kira::{AudioManager, AudioManagerSettings, DefaultBackend};
 
 pub struct Speakers(Mixer<DefaultBackend>);
@@ -14,9 +14,9 @@ impl Speakers {
         #[cfg(target_os = "linux")]
         let _kept_quiet = alsa::Output::local_error_handler();
         let manager = AudioManager::new(AudioManagerSettings::default()).inspect_err(|error| {
-            eprintln!(
+            console::tell(&format!(
                 "warning: there is no sound device, so this plays in silence ({error}); `--audio-out` saves the sound"
-            );
+            ));
         });
         Some(Self(Mixer::new(manager.ok()?, player)))
     }

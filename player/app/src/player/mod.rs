@@ -6,7 +6,7 @@ mod switching;
 
 pub use setup::Setup;
 
-use crate::Error;
+use crate::{Error, console};
 use bloss_bundle::Bundle;
 use bloss_bundle::rig::{ClipMoment, Posture, Rig};
 use bloss_bundle::stage::Stage;
@@ -64,7 +64,7 @@ impl Player {
 
     /// What scripts print goes to standard error, which leaves standard output to results.
     fn print(&mut self) {
-        self.simulation.take_printed().iter().for_each(|line| eprintln!("{line}"));
+        self.simulation.take_printed().iter().for_each(|line| console::tell(line));
     }
 
     /// The whole state of the game. It fails after a script's error, and if a script keeps what is not plain data.

@@ -12,7 +12,7 @@ pub use controls::CONTROLS;
 use crate::audio::Speakers;
 use crate::output::Stats;
 use crate::tape::Tape;
-use crate::{DebugView, Ending, Error, Player};
+use crate::{DebugView, Ending, Error, Player, console};
 use bloss_bundle::input::names::{PAUSE, QUIT};
 use bloss_bundle::{Bundle, configs};
 use clock::Clock;
@@ -141,7 +141,7 @@ impl App<'_> {
     fn recover(&mut self, mut result: Result<(), Error>) -> Result<(), Error> {
         while result.is_err() && self.reconnections < MOST_RECONNECTIONS {
             let Some(screen) = self.screen.take_if(|screen| screen.gpu.is_lost()) else { break };
-            eprintln!("warning: the graphics device was lost; starting it again");
+            console::tell("warning: the graphics device was lost; starting it again");
             self.reconnections += 1;
             self.player.drop_gpu();
             self.notice.iter_mut().for_each(Notice::forget_device);
@@ -211,7 +211,7 @@ impl App<'_> {
             Some(Ending::Failed(_)) if self.has_failed => {}
             Some(Ending::Failed(failure)) if self.reloading.is_some() => {
                 let text = format!("error: {failure}");
-                eprintln!("{text}");
+                console::tell(&text);
                 self.has_failed = true;
                 self.show_notice(text);
             }
