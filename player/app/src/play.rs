@@ -40,18 +40,27 @@ pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host
     let ticks = options.ticks.or(replay.as_ref().map(|replay| replay.ticks().saturating_sub(player.tick())));
     let mut tape = Tape::new(&player, replay, host.pilot, options)?;
 
-    let played = if options.headless {
-        run_headless(&mut player, &mut tape, ticks.unwrap_or(0), options.draw.then_some(size), &mut stats)
-            .map(|()| size)
+    if options.headless {
+        let played = run_headless(&mut player, &mut tape, ticks.unwrap_or(0), options.draw.then_some(size), &mut stats);
+        finish(&mut player, &mut tape, options, &mut stats, played.map(|()| size))
     } else {
-        window::run(&mut player, &mut tape, &config, size, ticks, &mut stats, host.reloading)
-    };
+        window::run(&mut player, &mut tape, options, size, ticks, &mut stats, host.reloading)
+    }
+}
+
+/// Writes all that the options ask for. `played` has the size of the last frame.
+pub fn finish(
+    player: &mut Player,
+    tape: &mut Tape,
+    options: &PlayOptions,
+    stats: &mut Stats,
+    played: Result<(u32, u32), Error>,
+) -> Result<(), Error> {
     // What was played before a failure is worth keeping.
     if played.is_ok() || stats.ticks > 0 {
         tape.save()?;
     }
-    let size = played?;
-    let written = write_results(&mut player, size, options, &mut stats);
+    let written = write_results(player, played?, options, stats);
     match player.ending() {
         Some(Ending::Failed(failure)) => Err(Error::Failed(Box::new(failure.clone()))),
         _ => written.and_then(|()| tape.verdict()),

@@ -122,7 +122,7 @@ impl Tape {
         Ok(())
     }
 
-    pub fn verdict(self) -> Result<(), Error> {
-        self.replay.zip(self.divergence).map_or(Ok(()), |((path, _), at)| Err(Error::Diverged(path, at)))
+    pub fn verdict(&mut self) -> Result<(), Error> {
+        self.replay.take().zip(self.divergence.take()).map_or(Ok(()), |((path, _), at)| Err(Error::Diverged(path, at)))
     }
 }

@@ -12,7 +12,7 @@ pub use controls::CONTROLS;
 use crate::audio::Speakers;
 use crate::output::Stats;
 use crate::tape::Tape;
-use crate::{DebugView, Ending, Error, Player, console};
+use crate::{DebugView, Ending, Error, PlayOptions, Player, console, play};
 use bloss_bundle::input::names::{PAUSE, QUIT};
 use bloss_bundle::{Bundle, configs};
 use clock::Clock;
@@ -52,7 +52,7 @@ pub struct Reloading {
 struct App<'a> {
     player: &'a mut Player,
     tape: &'a mut Tape,
-    settings: &'a configs::Window,
+    options: &'a PlayOptions,
     size: (u32, u32),
     /// Of the whole run, through reloads.
     most_ticks: u64,
@@ -74,16 +74,16 @@ struct App<'a> {
     notice: Option<Notice>,
 }
 
-/// Plays until the window is closed or `ticks` have passed, and returns the window's last size.
+/// Plays until the window is closed or `ticks` have passed, and then writes what the options ask for.
 pub fn run(
     player: &mut Player,
     tape: &mut Tape,
-    settings: &configs::Window,
+    options: &PlayOptions,
     size: (u32, u32),
     ticks: Option<u64>,
     stats: &mut Stats,
     reloading: Option<Reloading>,
-) -> Result<(u32, u32), Error> {
+) -> Result<(), Error> {
     let event_loop = event_loop()?;
     let mut app = App {
         clock: Clock::new(player.timestep()),
@@ -92,7 +92,7 @@ pub fn run(
         gamepads: Gamepads::open(),
         player,
         tape,
-        settings,
+        options,
         size,
         most_ticks: ticks.unwrap_or(u64::MAX),
         stats,
@@ -107,11 +107,11 @@ pub fn run(
         notice: None,
     };
     event_loop.run_app(&mut app).map_err(|error| Error::Window(error.to_string()))?;
-    app.failure.map_or(Ok(app.size), Err)
+    app.failure.map_or(Ok(()), Err)
 }
 
 pub fn event_loop() -> Result<EventLoop<()>, Error> {
-    // winit panics, rather than failing, when it cannot load the keyboard library.
+    // winit panics, rather than failing, on another thread or when it cannot load the keyboard library.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
     let made = std::panic::catch_unwind(EventLoop::new);
@@ -121,14 +121,15 @@ pub fn event_loop() -> Result<EventLoop<()>, Error> {
         Ok(Err(winit::error::EventLoopError::Os(_))) => Err(Error::NoDisplay),
         Ok(Err(error)) => Err(Error::Window(error.to_string())),
         Err(_) => Err(Error::Window(
-            "the window system did not start (on X11 it needs the libxkbcommon-x11-0 package)".into(),
+            "the window system did not start (it needs the main thread, and on X11 the libxkbcommon-x11-0 package)"
+                .into(),
         )),
     }
 }
 
 impl App<'_> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
-        self.load(Screen::open(event_loop, &self.title(), self.settings, self.size)?)
+        self.load(Screen::open(event_loop, &self.title(), &self.player.stage().config(), self.size)?)
     }
 
     fn load(&mut self, screen: Screen) -> Result<(), Error> {
@@ -353,8 +354,11 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    /// A surface must go while its window system is still running.
+    /// On macOS, Quit ends the process as soon as this returns, so the results cannot wait.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.screen = None;
+        // A surface must go while its window system is still running.
+        (self.screen, self.speakers) = (None, None);
+        let played = self.failure.take().map_or(Ok(self.size), Err);
+        self.failure = play::finish(self.player, self.tape, self.options, self.stats, played).err();
     }
 }
