@@ -25,12 +25,14 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
 /// How long to rest when there is nothing to draw into, as when the window is minimised.
 const HIDDEN_REST: Duration = Duration::from_millis(10);
+/// Wayland lets a hidden window draw nothing, and does not say that it is hidden. It counts as such after this.
+const LONGEST_WAIT_TO_DRAW: Duration = Duration::from_millis(100);
 /// How often in a row a new graphics device is tried, when each is lost before it has shown a frame.
 const MOST_RECONNECTIONS: u32 = 3;
 /// The share that the newest frame has in the frame time that the statistics show.
@@ -65,6 +67,8 @@ struct App<'a> {
     clock: Clock,
     /// `None` until the first frame after a load has been shown.
     last_frame: Option<Instant>,
+    /// When the window system last let it draw.
+    last_redraw: Option<Instant>,
     frame_time: Option<Duration>,
     reconnections: u32,
     failure: Option<Error>,
@@ -99,6 +103,7 @@ pub fn run(
         screen: None,
         speakers: None,
         last_frame: None,
+        last_redraw: None,
         frame_time: None,
         reconnections: 0,
         failure: None,
@@ -246,10 +251,10 @@ impl App<'_> {
         self.stats.simulating += started.elapsed();
     }
 
-    fn draw(&mut self) -> Result<(), Error> {
+    fn draw(&mut self, may_draw: bool) -> Result<(), Error> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         let started = Instant::now();
-        if let Some(target) = screen.acquire()? {
+        if may_draw && let Some(target) = screen.acquire()? {
             let blend = self.clock.blend();
             let mut drawn = self.player.draw(self.player.simulation().viewpoint(blend), blend, |renderer, frame| {
                 frame.frame_time = self.frame_time;
@@ -271,6 +276,23 @@ impl App<'_> {
             self.last_frame = Some(Instant::now());
         }
         Ok(())
+    }
+
+    fn play_frame(&mut self, event_loop: &ActiveEventLoop, may_draw: bool) {
+        self.gamepads.poll(&mut self.controls);
+        // A game that has failed opens no menu, and would leave no key to quit with.
+        let input = self.controls.peek(1);
+        if input.is_held(QUIT) || self.has_failed && input.is_held(PAUSE) || self.tape.is_interrupted() {
+            return event_loop.exit();
+        }
+        let drawn = self.take_reloads().and_then(|()| {
+            self.advance();
+            self.draw(may_draw)
+        });
+        self.stop_on_error(event_loop, drawn);
+        if self.is_over() {
+            event_loop.exit();
+        }
     }
 
     fn stop_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Error>) {
@@ -321,20 +343,8 @@ impl ApplicationHandler for App<'_> {
                 }
             }
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
-                self.gamepads.poll(&mut self.controls);
-                // A game that has failed opens no menu, and would leave no key to quit with.
-                let input = self.controls.peek(1);
-                if input.is_held(QUIT) || self.has_failed && input.is_held(PAUSE) || self.tape.is_interrupted() {
-                    return event_loop.exit();
-                }
-                let drawn = self.take_reloads().and_then(|()| {
-                    self.advance();
-                    self.draw()
-                });
-                self.stop_on_error(event_loop, drawn);
-                if self.is_over() {
-                    event_loop.exit();
-                }
+                self.play_frame(event_loop, true);
+                self.last_redraw = Some(Instant::now());
             }
             _ => {}
         }
@@ -348,7 +358,11 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.last_redraw.is_some_and(|last| last.elapsed() > LONGEST_WAIT_TO_DRAW) && !event_loop.exiting() {
+            self.play_frame(event_loop, false);
+        }
+        event_loop.set_control_flow(ControlFlow::wait_duration(HIDDEN_REST));
         if let Some(screen) = &self.screen {
             screen.window.request_redraw();
         }
