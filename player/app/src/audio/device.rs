@@ -2,7 +2,7 @@
 
 use super::mixer::Mixer;
 use crate::{Player, console};
-use kira::{AudioManager, AudioManagerSettings, DefaultBackend};
+use kira::{AudioManager, AudioManagerSettings, Decibels, DefaultBackend, Tween};
 
 pub struct Speakers(Mixer<DefaultBackend>);
 
@@ -24,5 +24,12 @@ impl Speakers {
     /// Call it after each step.
     pub fn follow(&mut self, player: &Player) {
         self.0.follow(player, |_| {});
+    }
+}
+
+/// kira plays on for up to half a second, which after a reload would lie over the new sound.
+impl Drop for Speakers {
+    fn drop(&mut self) {
+        self.0.manager.main_track().set_volume(Decibels::SILENCE, Tween::default());
     }
 }

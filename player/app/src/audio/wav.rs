@@ -48,7 +48,8 @@ impl WavRecording {
         let Ok(writer) = &mut self.writer else { return };
         let samples = self.mixdown.follow(player);
         let written = samples.into_iter().try_for_each(|sample| writer.write_sample(sample)).map_err(from_hound);
-        if let Some(error) = written.err().or_else(|| (player.seconds() > LONGEST_SECONDS + 1.0).then(too_long)) {
+        let seconds = f64::from(writer.duration() / Mixdown::SAMPLE_RATE);
+        if let Some(error) = written.err().or_else(|| (seconds > LONGEST_SECONDS).then(too_long)) {
             self.writer = Err(error);
         }
     }
