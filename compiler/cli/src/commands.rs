@@ -57,7 +57,7 @@ pub fn run(arguments: &Compile, mut play: PlayOptions, may_watch: bool, test: Op
     let started = Instant::now();
     let mut compilation = compile(arguments, Goal::Bundle)?;
     let bundle = in_memory(&mut compilation, "Built", started)?;
-    let mut host = Host::default();
+    let mut host = Host { owns_process: true, ..Host::default() };
     test.map(|name| testing::rehearse(name, &compilation.stages, &mut play, &mut host)).transpose()?;
     // What is recorded or replayed belongs to one build.
     let is_taped = play.record.is_some() || play.replay.is_some() || play.audio_out.is_some();

@@ -1,6 +1,8 @@
 //! The `bloss-player` command, whose options `bloss run` shares.
 
-use crate::{DebugView, Effect, Error, Game, RenderPath, TimingsOption, console, output, play_with, saves, window};
+use crate::{
+    DebugView, Effect, Error, Game, Host, RenderPath, TimingsOption, console, output, play_hosted, saves, window,
+};
 use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_bundle::{Bundle, exported};
 use clap::Parser;
@@ -146,7 +148,8 @@ pub fn main_with(game: Game) -> ExitCode {
     let played = timings.start().and_then(|timings| {
         let bundle =
             info_span!("open the bundle").in_scope(|| Bundle::open(&path)).map_err(|error| Error::Bundle(path, error));
-        bundle.and_then(|bundle| play_with(bundle, game, &options)).and(timings.save())
+        let host = Host { owns_process: true, ..Host::default() };
+        bundle.and_then(|bundle| play_hosted(bundle, game, &options, host)).and(timings.save())
     });
     match played {
         Ok(()) => ExitCode::SUCCESS,

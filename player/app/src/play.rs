@@ -21,12 +21,14 @@ pub fn play_with(bundle: Bundle, game: Game, options: &PlayOptions) -> Result<()
     play_hosted(bundle, game, options, Host::default())
 }
 
-/// What `bloss run` adds to the player.
+/// What a command adds to a run.
 #[derive(Default)]
 pub struct Host {
     pub reloading: Option<Reloading>,
     /// Gives each tick's input, in place of the keys.
     pub pilot: Option<Pilot>,
+    /// The process ends with the run, so its signals may be caught.
+    pub owns_process: bool,
 }
 
 pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host) -> Result<(), Error> {
@@ -39,6 +41,9 @@ pub fn play_hosted(bundle: Bundle, game: Game, options: &PlayOptions, host: Host
     let size = options.size.unwrap_or((config.width, config.height));
     let ticks = options.ticks.or(replay.as_ref().map(|replay| replay.ticks().saturating_sub(player.tick())));
     let mut tape = Tape::new(&player, replay, host.pilot, options)?;
+    if host.owns_process {
+        tape.catch_signals();
+    }
 
     if options.headless {
         let played = run_headless(&mut player, &mut tape, ticks.unwrap_or(0), options.draw.then_some(size), &mut stats);

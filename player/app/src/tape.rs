@@ -48,7 +48,6 @@ impl Tape {
         if let Some(path) = options.record.as_ref().filter(|_| is_renewal && options.load.is_some()) {
             return Err(refusal(path, "its input from before the save would be lost"));
         }
-        let is_interrupted = Arc::default();
         if let Some(path) = &options.record {
             if options.headless && replay.is_none() && options.ticks.is_none() && path.exists() {
                 return Err(refusal(path, "this run has no ticks to record over it with (`--replay` plays it)"));
@@ -57,13 +56,6 @@ impl Tape {
         }
         let ticks = options.ticks.or(replay.as_ref().map(Replay::ticks));
         let sound = options.audio_out.as_ref().map(|path| WavRecording::new(path, player, ticks)).transpose()?;
-        if options.record.is_some() || sound.is_some() {
-            // Ctrl-C ends the run so that it is saved, and a second one ends the process.
-            for signal in [SIGINT, SIGTERM] {
-                _ = flag::register_conditional_default(signal, Arc::clone(&is_interrupted));
-                _ = flag::register(signal, Arc::clone(&is_interrupted));
-            }
-        }
         let mut trace = Trace::new(&options.trace);
         trace.follow(player);
         Ok(Self {
@@ -73,8 +65,19 @@ impl Tape {
             replay: options.replay.clone().zip(replay),
             recording: options.record.clone().map(|path| (path, Replay::starting(player))),
             sound,
-            is_interrupted,
+            is_interrupted: Arc::default(),
         })
+    }
+
+    /// If there is a recording, Ctrl-C ends the run so that it is saved, and a second one ends the process.
+    /// A handler cannot be taken back, so this is only for a process that ends with the run.
+    pub fn catch_signals(&self) {
+        if self.recording.is_some() || self.sound.is_some() {
+            for signal in [SIGINT, SIGTERM] {
+                _ = flag::register_conditional_default(signal, Arc::clone(&self.is_interrupted));
+                _ = flag::register(signal, Arc::clone(&self.is_interrupted));
+            }
+        }
     }
 
     /// A game that quits before its replay's hashes end goes on until one of them shows that.
