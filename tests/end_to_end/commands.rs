@@ -1,6 +1,6 @@
 //! Exit statuses, messages and paths.
 
-use crate::project::{BLOSS, PLAYER, Project, assert_has, finish, text};
+use crate::project::{BLOSS, PLAYER, Project, finish, text};
 use serde_json::{Value, json};
 
 fn diagnostics(project: &Project, arguments: &str, status: i32) -> Vec<Value> {
@@ -141,7 +141,8 @@ fn no_display_and_no_driver_say_what_to_do() {
             status,
         )
     };
-    assert!(text(&play("--screenshot a.png", 1).stderr).contains("mesa-vulkan-drivers"));
+    assert!(text(&play("--screenshot a.png --save a.bsav", 1).stderr).contains("mesa-vulkan-drivers"));
+    assert!(project.path("a.bsav").exists());
     assert!(text(&play("--ticks 5 --dump-state a.json --stats", 0).stdout).contains("adapter: none"));
 }
 

@@ -84,6 +84,8 @@ fn a_replay_starts_its_own_stage_and_one_that_does_not_fit_is_refused() {
         ("--replay absent.ron", "make it with `--record`"),
         ("--replay out.bpak", "not UTF-8"),
         ("--record out.bpak/taped.ron", "cannot write"),
+        ("--save out.bpak/late.bsav --ticks 99999999999", "cannot write"),
+        ("--record long.ron --ticks 100000001", "at most 100000000 ticks"),
         ("--record taped.ron", "no ticks to record"),
         ("--replay taped.ron --dump-state ./taped.ron", "named as a replay too"),
         ("--replay taped.ron --record taped.ron --ticks 1", "would be lost"),

@@ -99,15 +99,12 @@ fn time_frame(player: &mut Player, (width, height): (u32, u32), stats: &mut Stat
 
 /// After a script's error too, as they show what led to it.
 fn write_results(player: &mut Player, size: (u32, u32), options: &PlayOptions, stats: &mut Stats) -> Result<(), Error> {
-    if let Some(path) = &options.dump_state {
-        output::write_state(path, &player.state())?;
-    }
-    if let Some(path) = &options.screenshot {
-        output::write_png(path, &player.capture(size.0, size.1)?.0)?;
-    }
-    if let Some(path) = &options.save {
-        output::write_save(path, player)?;
-    }
+    // One that fails must not cost the others.
+    let dumped = options.dump_state.iter().try_for_each(|path| output::write_state(path, &player.state()));
+    let saved = options.save.iter().try_for_each(|path| output::write_save(path, player));
+    let shot =
+        options.screenshot.iter().try_for_each(|path| output::write_png(path, &player.capture(size.0, size.1)?.0));
+    dumped.and(shot).and(saved)?;
     if options.stats {
         if options.headless && stats.frames == 0 {
             measure_frame(player, size, stats)?;

@@ -1,6 +1,7 @@
 //! What goes into a run tick by tick, and what comes out: `--replay`, `--record`, `--trace` and `--audio-out`.
 
 use crate::audio::WavRecording;
+use crate::replay::LAST_TICK;
 use crate::trace::Trace;
 use crate::{Divergence, Ending, Error, Input, PlayOptions, Player, Replay, console, output};
 use bloss_bundle::check_writable;
@@ -33,7 +34,7 @@ fn refusal(path: &Path, reason: &str) -> Error {
 }
 
 impl Tape {
-    /// Fails now, rather than at the end, if the recording could not be kept or would destroy one.
+    /// Fails now, rather than at the end, if a result could not be kept or would destroy a replay.
     pub fn new(
         player: &Player,
         replay: Option<Replay>,
@@ -52,6 +53,11 @@ impl Tape {
             if options.headless && replay.is_none() && options.ticks.is_none() && path.exists() {
                 return Err(refusal(path, "this run has no ticks to record over it with (`--replay` plays it)"));
             }
+            if player.tick().saturating_add(options.ticks.unwrap_or(0)) > LAST_TICK {
+                return Err(refusal(path, &format!("a replay is at most {LAST_TICK} ticks long, so lower `--ticks`")));
+            }
+        }
+        for path in [&options.record, &options.save, &options.dump_state, &options.screenshot].into_iter().flatten() {
             check_writable(path).map_err(|error| Error::Write(path.clone(), error))?;
         }
         let ticks = options.ticks.or(replay.as_ref().map(Replay::ticks));

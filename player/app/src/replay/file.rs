@@ -1,6 +1,6 @@
 //! The RON form of a replay, which lists only what changes.
 
-use super::{HASH_DIGITS, Replay};
+use super::{HASH_DIGITS, LAST_TICK, Replay};
 use crate::Input;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -10,8 +10,6 @@ use std::marker::PhantomData;
 
 const FORMAT_VERSION: u32 = 1;
 const HASHES_PER_LINE: usize = 10;
-/// Eleven days at the usual step. A larger number is a slip that would look like a hang.
-const LAST_TICK: u64 = 100_000_000;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Replay")]

@@ -9,6 +9,8 @@ use std::path::Path;
 
 /// How many hex digits of each tick's state hash a replay keeps.
 const HASH_DIGITS: usize = 8;
+/// Eleven days at the usual step. A larger number is a slip that would look like a hang.
+pub const LAST_TICK: u64 = 100_000_000;
 static NO_INPUT: std::sync::LazyLock<Input> = std::sync::LazyLock::new(Input::default);
 
 /// What a player did, tick by tick. docs/input.md describes the file.
