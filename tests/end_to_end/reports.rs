@@ -2,6 +2,7 @@
 
 use crate::browser::Browser;
 use crate::project::{BLOSS, Project, assert_has, finish, without_driver};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 const HOSTILE: &str = "../<script>document.title='x'</script> \"&` ```]]>";
@@ -170,6 +171,26 @@ fn a_report_replaces_only_a_report() {
         project.test(&format!("scenes {arguments}"), status);
     }
     assert!(project.text("site/index.html") == "mine" && project.read("scenes/plain.bloss") == before);
+}
+
+#[test]
+fn a_newer_report_or_snapshot_is_refused_by_its_version_whatever_it_holds() {
+    let project = Project::new();
+    project.write("a.bloss", "<test> { compare: state; }");
+    project.test("a.bloss --report out", 1);
+    let mut results = project.json("out/results.json");
+    results["tests"][0]["mismatches"][0]["actual"] = BASE64_STANDARD.encode("(version: 7, <").into();
+    project.write("out/results.json", results.to_string());
+    project.write("new/results.json", r#"{"version": 7, "tests": <"#);
+    for arguments in [
+        "test a.bloss --accept out",
+        "test a.bloss --accept new",
+        "test a.bloss --report new",
+        "merge-reports new -o all",
+    ] {
+        let said = crate::project::text(&project.expect_status(BLOSS, arguments, 1).stderr);
+        assert_has(&said, &["format version 7, but this bloss reads version 1"]);
+    }
 }
 
 #[test]

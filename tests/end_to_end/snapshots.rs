@@ -255,7 +255,7 @@ fn a_baseline_that_cannot_be_read_fails_with_its_cause() {
         assert_has(&project.test("drop.bloss", 1), &[file, cause]);
         project.test("drop.bloss --update", 0);
     }
-    project.write(&format!("{FOLDER}/bundle.ron"), "(version: 7)");
+    project.write(&format!("{FOLDER}/bundle.ron"), "(version: 7, new: <>)");
     assert_has(&project.test("drop.bloss --update", 1), &["format version 7, but this bloss reads version 1"]);
     project.write(&format!("{FOLDER}/origins.ron"), "(version: 1, baselines: {");
     assert_has(&project.test("drop.bloss --update", 1), &["origins.ron", "delete its folder"]);

@@ -1,10 +1,9 @@
 //! File names for things that users have named.
 
+use bloss_player::parts::is_device_name;
 use std::collections::HashSet;
 
 const LONGEST_BYTES: usize = 100;
-/// Windows opens a device for these, whatever follows a dot.
-const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
 
 fn is_plain_letter(letter: char) -> bool {
     letter.is_alphanumeric() || "-_. ".contains(letter)
@@ -24,9 +23,7 @@ pub fn safe(name: &str) -> String {
             kept.push(if is_plain_letter(letter) { letter } else { '_' });
         }
     }
-    let first_word = kept.split('.').next().unwrap_or_default().trim_end_matches(|letter: char| letter.is_numeric());
-    let is_device = DEVICES.iter().any(|device| device.eq_ignore_ascii_case(first_word.trim_end()));
-    if kept == name && !name.is_empty() && !is_device {
+    if kept == name && !name.is_empty() && !is_device_name(name) {
         return kept;
     }
     format!("{}-{}", kept.replace('.', "_"), &blake3::hash(name.as_bytes()).to_hex()[..8])

@@ -15,6 +15,7 @@ mod play;
 mod player;
 mod replay;
 mod saves;
+mod stored;
 mod tape;
 mod timings;
 mod trace;
@@ -42,12 +43,13 @@ pub use timings::TimingsOption;
 #[doc(hidden)]
 pub use window::{Reload, Reloading};
 
-/// The parts of the window, for the editor to build its own from, and of the command line. They are no promise.
+/// What the compiler and the editor share with the player. None of it is a promise.
 #[doc(hidden)]
 pub mod parts {
     pub use crate::audio::Speakers;
     pub use crate::command::{parse_size, path_ending_in};
     pub use crate::console::print;
+    pub use crate::stored::{check_ron_version, check_version, is_device_name, read_file, ron_options};
     pub use crate::window::clock::Clock;
     pub use crate::window::controls::{Controls, key_name, mouse_button_name, notches};
     pub use crate::window::event_loop;

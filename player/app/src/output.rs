@@ -20,15 +20,6 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// Refuses a pipe or a device, since reading one might never end.
-pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    if std::fs::metadata(path)?.is_file() {
-        std::fs::read(path)
-    } else {
-        Err(io::Error::other("it is not a plain file"))
-    }
-}
-
 fn write(path: &Path, bytes: io::Result<Vec<u8>>) -> Result<(), Error> {
     bytes.and_then(|bytes| write_atomically(path, &bytes)).map_err(|error| Error::Write(path.to_owned(), error))
 }

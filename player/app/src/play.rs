@@ -2,7 +2,7 @@
 
 use crate::output::{self, Stats};
 use crate::tape::{Pilot, Tape};
-use crate::{Ending, Error, Game, PlayOptions, Player, Reloading, Replay, Setup, Switches, saves, window};
+use crate::{Ending, Error, Game, PlayOptions, Player, Reloading, Replay, Setup, Switches, saves, stored, window};
 use bloss_bundle::Bundle;
 use bloss_bundle::configs::Window;
 use bloss_render::RenderError;
@@ -144,7 +144,7 @@ fn start(
 
 fn load(bundle: Bundle, path: &Path, setup: Setup) -> Result<Player, Error> {
     let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--save`");
-    let bytes = output::read_file(path).map_err(|error| Error::SaveFile(path.to_owned(), unreadable(error)))?;
+    let bytes = stored::read_file(path).map_err(|error| Error::SaveFile(path.to_owned(), unreadable(error)))?;
     Player::load(bundle, &bytes, setup).map_err(|error| match error {
         Error::Load(cause) => Error::SaveFile(path.to_owned(), cause.to_string()),
         other => other,

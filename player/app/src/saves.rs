@@ -1,6 +1,6 @@
 //! Saves as files.
 
-use crate::output::read_file;
+use crate::stored::{is_device_name, read_file};
 use bloss_bundle::configs::{Game, Window};
 use bloss_bundle::{Bundle, write_atomically};
 use bloss_sim::Slots;
@@ -9,12 +9,17 @@ use std::path::PathBuf;
 
 pub const EXTENSION: &str = "bsav";
 
+/// No other name that is given here has a `~`.
+fn portable(name: &str) -> String {
+    name.to_owned() + if cfg!(windows) && is_device_name(name) { "~" } else { "" }
+}
+
 /// A file for each slot. The folder is made by the first save.
 pub struct SaveFolder(pub PathBuf);
 
 impl SaveFolder {
     fn path(&self, slot: &str) -> PathBuf {
-        self.0.join(slot).with_extension(EXTENSION)
+        self.0.join(portable(slot)).with_extension(EXTENSION)
     }
 
     fn complaint(&self, deed: &str, slot: &str, error: &io::Error) -> String {
@@ -49,5 +54,5 @@ pub fn usual_folder(bundle: &Bundle) -> Option<PathBuf> {
     let name = named.or_else(|| first.config::<Window>().title).unwrap_or_else(|| first.name.clone());
     // Nothing in a name may lead out of the folder.
     let plain: String = name.chars().take(60).map(|each| if each.is_alphanumeric() { each } else { '_' }).collect();
-    Some(dirs::data_dir()?.join("bloss").join("saves").join(plain.to_lowercase()))
+    Some(dirs::data_dir()?.join("bloss").join("saves").join(portable(&plain.to_lowercase())))
 }

@@ -17,11 +17,13 @@ use std::path::Path;
 pub fn run(arguments: &Arguments, suite: &Suite) -> Result<(), Failure> {
     let results = Results::gather(&arguments.accept, None)?;
     let mut offered: Vec<&Outcome> = results.tests.iter().filter(|test| !test.mismatches.is_empty()).collect();
-    if let Some(mismatch) = offered.iter().flat_map(|test| &test.mismatches).find(|each| !is_snapshot(each)) {
-        let file = report::printable(&mismatch.file);
-        return Err(Failure::Message(format!(
-            "the report's `{file}` is not a snapshot, so nothing was accepted; download it again"
-        )));
+    for mismatch in offered.iter().flat_map(|test| &test.mismatches) {
+        check_snapshot(mismatch).map_err(|reason| {
+            Failure::Message(format!(
+                "nothing was accepted, because of the report's `{}`: {reason}",
+                report::printable(&mismatch.file)
+            ))
+        })?;
     }
     let (mut accepted, mut refused, had_offers) = (0, 0, !offered.is_empty());
     for case in suite.selected().filter(|case| case.clashes_with.is_none()) {
@@ -75,16 +77,20 @@ fn warn(message: &str) {
     report::to_stderr(&report::warning(&report::printable(message)));
 }
 
-fn is_snapshot(mismatch: &Mismatch) -> bool {
+fn check_snapshot(mismatch: &Mismatch) -> Result<(), String> {
     let bytes = mismatch.new_baseline();
-    baselines::is_snapshot_name(&mismatch.file)
-        && if mismatch.is_picture() {
-            super::pictures::decode(bytes).is_ok()
-        } else if mismatch.is_sound() {
-            super::sound::decode(bytes).is_ok()
-        } else {
-            baselines::check_version(bytes).is_ok() && baselines::parse::<Fact>(bytes).is_ok()
-        }
+    let is_readable = if mismatch.is_picture() {
+        super::pictures::decode(bytes).is_ok()
+    } else if mismatch.is_sound() {
+        super::sound::decode(bytes).is_ok()
+    } else {
+        baselines::check_version(bytes)?;
+        baselines::parse::<Fact>(bytes).is_ok()
+    };
+    if is_readable && baselines::is_snapshot_name(&mismatch.file) {
+        return Ok(());
+    }
+    Err("it is not a snapshot; download the report again".to_owned())
 }
 
 fn inputs_hash(arguments: &Arguments, subject: &Subject, case: &Case) -> Option<String> {

@@ -6,6 +6,7 @@ use crate::file_name;
 use bloss_bake::LFS_POINTER;
 use bloss_bundle::stage::Framing;
 use bloss_bundle::write_atomically;
+use bloss_player::parts::{check_ron_version, read_file, ron_options};
 use bloss_scene::testing::normalised;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -51,24 +52,13 @@ pub struct Baselines {
     origins: Origins,
 }
 
-pub fn other_version(found: u32, known: u32) -> String {
-    format!("it has format version {found}, but this bloss reads version {known}; update bloss")
-}
-
 fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).trim_start_matches('\u{FEFF}').to_owned()
 }
 
 /// Fails for a text baseline that says it has another format.
 pub fn check_version(bytes: &[u8]) -> Result<(), String> {
-    #[derive(Deserialize)]
-    struct Version {
-        version: u32,
-    }
-    match ron_options().from_str(&text_of(bytes)) {
-        Ok(Version { version }) if version != FORMAT_VERSION => Err(other_version(version, FORMAT_VERSION)),
-        _ => Ok(()),
-    }
+    check_ron_version(&text_of(bytes), "Baseline", FORMAT_VERSION)
 }
 
 /// Parses a text baseline, or says what is wrong with it.
@@ -78,10 +68,6 @@ pub fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> 
         return Err("it holds a merge conflict".to_owned());
     }
     ron_options().from_str(&text).map_err(|error| format!("it is damaged at {error}"))
-}
-
-fn ron_options() -> ron::Options {
-    ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
 }
 
 pub fn check_fetched(bytes: &[u8]) -> Result<(), String> {
@@ -126,11 +112,7 @@ impl Baselines {
     pub fn read(&self, file: &str) -> Result<Option<Vec<u8>>, String> {
         let path = self.path(file);
         refuse_link(&path)?;
-        let bytes = match fs::metadata(&path) {
-            Ok(found) if !found.is_file() => Err(io::Error::other("it is not a plain file")),
-            _ => fs::read(&path),
-        };
-        match bytes {
+        match read_file(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             read => read
                 .map(Some)

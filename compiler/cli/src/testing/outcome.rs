@@ -4,6 +4,7 @@ use super::baselines::{Origin, SOUND_FILE};
 use crate::Failure;
 use crate::facts::Difference;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bloss_player::parts::{check_version, read_file};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeSet;
 use std::fs;
@@ -193,16 +194,13 @@ impl Results {
     }
 
     pub fn read(file: &Path) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Version {
-            version: u32,
-        }
-        let bytes = fs::read(file).map_err(|error| format!("{error}; check its permissions"))?;
-        let damaged = |error| format!("it is damaged ({error}); download it again");
-        match serde_json::from_slice(&bytes).map_err(damaged)? {
-            Version { version: FORMAT_VERSION } => serde_json::from_slice(&bytes).map_err(damaged),
-            Version { version } => Err(super::baselines::other_version(version, FORMAT_VERSION)),
-        }
+        let bytes = read_file(file).map_err(|error| format!("{error}; check that path"))?;
+        Self::check_version(&bytes)?;
+        serde_json::from_slice(&bytes).map_err(|error| format!("it is damaged ({error}); download it again"))
+    }
+
+    pub fn check_version(bytes: &[u8]) -> Result<(), String> {
+        check_version(&mut serde_json::Deserializer::from_slice(bytes), "Results", FORMAT_VERSION)
     }
 
     /// The first few shards that should be among these and are not.

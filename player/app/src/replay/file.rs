@@ -2,6 +2,7 @@
 
 use super::{HASH_DIGITS, LAST_TICK, Replay};
 use crate::Input;
+use crate::stored::{check_ron_version, ron_options};
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;
@@ -22,28 +23,12 @@ struct File {
     hashes: Entries<u64, String>,
 }
 
-/// Read first, so that a later format is named as such and not taken for a mistake.
-#[derive(Deserialize)]
-#[serde(rename = "Replay")]
-struct Version {
-    version: Option<u32>,
-}
-
-fn options() -> ron::Options {
-    ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
-}
-
 pub fn parse(bytes: &[u8]) -> Result<Replay, String> {
-    let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text; save it again with that encoding")?;
-    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    if let Ok(Version { version: Some(version) }) = options().from_str(text)
-        && version != FORMAT_VERSION
-    {
-        return Err(format!(
-            "it has format version {version}, but this bloss reads version {FORMAT_VERSION}; update bloss"
-        ));
-    }
-    let file: File = options().from_str(text).map_err(|error| {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{FEFF}');
+    check_ron_version(text, "Replay", FORMAT_VERSION)?;
+    str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text; save it again with that encoding")?;
+    let file: File = ron_options().from_str(text).map_err(|error| {
         let (ron::error::Position { line, col }, cause) = (error.span.start, error.code);
         format!("at line {line}, column {col}: {cause}; a replay reads `(ticks: 100, input: {{0: {{\"move_forward\": 1}}}})`")
     })?;
@@ -108,7 +93,7 @@ pub fn write(replay: &Replay) -> String {
         hashes: Entries(lines.collect()),
     };
     let layout = ron::ser::PrettyConfig::new().new_line("\n").depth_limit(2);
-    options().to_string_pretty(&file, layout).expect("plain data encodes") + "\n"
+    ron_options().to_string_pretty(&file, layout).expect("plain data encodes") + "\n"
 }
 
 /// A map that keeps every entry, where a `BTreeMap` would drop all but one of a repeated key.
@@ -196,8 +181,11 @@ mod tests {
 
     #[test]
     fn mistakes_name_their_cause() {
+        let deep = format!("(input: {{0: {{\"a\": {}", "[".repeat(9999));
         for (text, cause) in [
             ("(version: 2, frames: [])", "version 2, but this bloss reads version 1"),
+            ("Replay(new: [1], version: Some(3), frames: <", "version 3, but"),
+            (deep.as_str(), "recursion limit"),
             ("(\n  tics: 5)", "line 2"),
             ("(input: {0: {\"a\": NaN}})", "a number within"),
             ("(ticks: 5, input: {6: {}})", "after its end"),

@@ -2,7 +2,7 @@
 
 mod file;
 
-use crate::{Error, Input, Player, output};
+use crate::{Error, Input, Player, stored};
 use bloss_bundle::input::{self, names};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -42,7 +42,7 @@ impl Replay {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--record`");
-        output::read_file(path)
+        stored::read_file(path)
             .map_err(unreadable)
             .and_then(|bytes| file::parse(&bytes))
             .map_err(|reason| Error::Replay(path.to_owned(), reason))

@@ -10,6 +10,7 @@ use super::outcome::{Outcome, RESULTS_FILE, Results, Status};
 use crate::Failure;
 use crate::report::{self, DIM, GREEN, RED, RESET, YELLOW, printable};
 use bloss_bundle::write_atomically;
+use bloss_player::parts::read_file;
 use std::path::{Path, PathBuf};
 
 /// Where a run that fails leaves its report, unless told.
@@ -81,6 +82,11 @@ pub fn merge(reports: &[PathBuf], folder: &Path, junit: Option<&Path>) -> Result
 
 /// Refuses to write over files that are not reports.
 pub fn check_destinations(folder: Option<&Path>, junit: Option<&Path>) -> Result<(), Failure> {
+    if let Some(file) = folder.map(|folder| folder.join(RESULTS_FILE))
+        && let Ok(Err(reason)) = read_file(&file).map(|bytes| Results::check_version(&bytes))
+    {
+        return Err(Failure::Message(format!("cannot replace {}: {reason}", file.display())));
+    }
     let is_report = |folder: &Path| Results::read(&folder.join(RESULTS_FILE)).is_ok();
     let in_folder = folder
         .filter(|folder| !is_report(folder))
