@@ -14,11 +14,13 @@ use crate::file_name::{self, Unique};
 use crate::texels;
 use bloss_bundle::configs::Window;
 use bloss_bundle::stage::Framing;
+use bloss_bundle::texture::MAX_TEXTURE_SIDE;
 use bloss_player::{Player, Viewpoint};
 use bloss_scene::Stage;
 use bloss_scene::testing::{Camera, Side, Test, matches_name};
 use glam::Vec3;
-use image::{ImageFormat, RgbImage};
+use image::{ImageError, ImageFormat, ImageReader, Limits, RgbImage};
+use std::io::Cursor;
 
 const MODEL_SIZE: u32 = 256;
 const LONGEST_SCENE_SIDE: u32 = 512;
@@ -54,8 +56,15 @@ fn encode(picture: RgbImage) -> Vec<u8> {
 
 pub fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
     check_fetched(bytes)?;
-    let image = image::load_from_memory_with_format(bytes, ImageFormat::Png);
-    image.map(|image| image.into_rgb8()).map_err(|error| format!("it is not a whole PNG file ({error})"))
+    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), ImageFormat::Png), Limits::default());
+    (limits.max_image_width, limits.max_image_height) = (Some(MAX_TEXTURE_SIDE), Some(MAX_TEXTURE_SIDE));
+    reader.limits(limits);
+    reader.decode().map(|image| image.into_rgb8()).map_err(|error| match error {
+        ImageError::Limits(_) => {
+            format!("it is larger than a picture can be, which is {MAX_TEXTURE_SIDE} pixels a side")
+        }
+        other => format!("it is not a whole PNG file ({other})"),
+    })
 }
 
 fn size_of(stage: &Stage, test: &Test) -> (u32, u32) {
@@ -235,4 +244,10 @@ impl<'a> Shoot<'a> {
         });
         Ok(())
     }
+}
+
+#[test]
+fn a_baseline_larger_than_any_picture_is_not_decoded() {
+    let [widest, wider] = [0, 1].map(|more| decode(&encode(RgbImage::new(MAX_TEXTURE_SIDE + more, 1))));
+    assert!(widest.is_ok() && wider.is_err_and(|reason| reason.contains("8192 pixels a side")));
 }
