@@ -98,9 +98,9 @@ impl Tape {
 
     /// Steps with the replay's input, or else the pilot's, or else with `live`.
     pub fn step(&mut self, player: &mut Player, live: &Input) {
-        let piloted = self.pilot.as_ref().map(|pilot| pilot(player));
-        let live = piloted.as_ref().unwrap_or(live);
-        let input = self.replay.as_ref().map_or(live, |(_, replay)| replay.input_at(player.tick()));
+        let replayed = self.replay.as_ref().map(|(_, replay)| replay.input_at(player.tick()));
+        let given = replayed.or_else(|| self.pilot.as_ref().map(|pilot| pilot(player)));
+        let input = given.as_ref().unwrap_or(live);
         player.step(input);
         self.trace.follow(player);
         self.sound.iter_mut().for_each(|sound| sound.follow(player));

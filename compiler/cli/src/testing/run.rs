@@ -101,8 +101,7 @@ impl Run<'_, '_> {
 
         for tick in 0..=last {
             let player = self.studio.player();
-            let input =
-                replay.map_or_else(|| holds::input(&test.holds, player), |replay| replay.input_at(tick).clone());
+            let input = replay.map_or_else(|| holds::input(&test.holds, player), |replay| replay.input_at(tick));
             if tick > 0 && player.ticks_in_stage() == 0 && changes.len() < MOST_CHANGES {
                 changes.push(format!("`{}` at tick {tick}", player.stage_name()));
             }

@@ -1,7 +1,6 @@
 //! The RON form of a replay, which lists only what changes.
 
 use super::{HASH_DIGITS, LAST_TICK, Replay};
-use crate::Input;
 use crate::stored::{check_ron_version, ron_options};
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -45,18 +44,24 @@ pub fn parse(bytes: &[u8]) -> Result<Replay, String> {
             "it has input at tick {late}, after its end at {end}; raise its `ticks`, or leave that out"
         ));
     }
-    let (mut inputs, mut held) = (BTreeMap::new(), Input::default());
-    for (tick, Entries(levels)) in changes {
-        levels.iter().for_each(|(name, Level(value))| held.set(name, *value));
-        inputs.insert(tick, held.clone());
-    }
     let hashes = hashes(file.hashes)?;
     if let Some((end, late)) = file.ticks.zip(hashes.keys().next_back()).filter(|(end, late)| *late > end) {
         return Err(format!(
             "it has a hash for tick {late}, after its end at {end}; raise its `ticks`, or delete the hash"
         ));
     }
-    Ok(Replay { seed: file.seed, stage: file.stage, end: file.ticks, inputs, hashes })
+    let mut replay = Replay {
+        seed: file.seed,
+        stage: file.stage,
+        end: file.ticks,
+        last_input: last_change,
+        hashes,
+        ..Replay::default()
+    };
+    for (tick, Entries(levels)) in changes {
+        levels.iter().for_each(|(name, Level(value))| replay.change(tick, name, *value));
+    }
+    Ok(replay)
 }
 
 fn hashes(Entries(lines): Entries<u64, String>) -> Result<BTreeMap<u64, String>, String> {
@@ -71,15 +76,10 @@ fn hashes(Entries(lines): Entries<u64, String>) -> Result<BTreeMap<u64, String>,
 }
 
 pub fn write(replay: &Replay) -> String {
-    let mut before = &Input::default();
-    let changes = replay.inputs.iter().map(|(tick, input)| {
-        let released = before.iter().map(|(name, _)| (name, 0.0));
-        let levels: BTreeMap<&str, f32> = released.chain(input.iter()).collect();
-        let changed = levels.into_iter().filter(|(name, value)| before.value(name) != *value);
-        let changed = Entries(changed.map(|(name, value)| (name.to_owned(), Level(value))).collect());
-        before = input;
-        (*tick, changed)
-    });
+    let mut changes: BTreeMap<u64, Entries<String, Level>> = BTreeMap::new();
+    for (name, of_name) in &replay.inputs {
+        of_name.iter().for_each(|&(tick, value)| changes.entry(tick).or_default().0.push((name.clone(), Level(value))));
+    }
     // A recording has the hash of every tick.
     let hashes: Vec<&str> = replay.hashes.values().map(String::as_str).collect();
     let first = replay.hashes.keys().next().copied().unwrap_or(0);
@@ -89,7 +89,7 @@ pub fn write(replay: &Replay) -> String {
         stage: replay.stage.clone(),
         seed: replay.seed,
         ticks: replay.end,
-        input: Entries(changes.collect()),
+        input: Entries(changes.into_iter().collect()),
         hashes: Entries(lines.collect()),
     };
     let layout = ron::ser::PrettyConfig::new().new_line("\n").depth_limit(2);
@@ -153,18 +153,19 @@ impl<'de> Deserialize<'de> for Level {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Input;
 
     #[test]
     fn any_recording_reads_back_exactly() {
         let mut random = fastrand::Rng::with_seed(5);
-        let mut replay =
-            Replay { seed: Some(u64::MAX), stage: Some("a \"b\"".into()), end: Some(2000), ..Replay::default() };
+        let mut replay = Replay { seed: Some(u64::MAX), stage: Some("a \"b\"".into()), ..Replay::default() };
         let mut input = Input::default();
         for tick in 0..2000 {
             let any = f32::from_bits(random.u32(..));
             let values = [0.0, 1.0, random.f32(), any];
             input.set(["jump", "look", "é\\"][random.usize(..3)], values[random.usize(..4)]);
-            replay.inputs.insert(tick, input.clone());
+            replay.append(tick, &input);
+            assert_eq!(replay.input_at(tick), input);
             replay.hashes.insert(tick, format!("{:08x}", random.u32(..)));
         }
         assert_eq!(parse(write(&replay).as_bytes()), Ok(replay));
@@ -177,6 +178,13 @@ mod tests {
         let at = |tick| ["a", "b"].map(|name| replay.input_at(tick).value(name));
         assert_eq!([1, 2, 8, 9, 500].map(at), [[0.0, 0.0], [1.0, -3.0], [1.0, -3.0], [0.0, -3.0], [0.0, -3.0]]);
         assert_eq!(replay.ticks(), 10);
+    }
+
+    #[test]
+    fn memory_grows_with_the_file_and_not_with_its_square() {
+        let entries: Vec<String> = (0..2000).map(|tick| format!("{tick}: {{\"{tick}\": 1}}")).collect();
+        let replay = parse(format!("(input: {{{}}})", entries.join(",")).as_bytes()).unwrap();
+        assert_eq!((replay.inputs.values().flatten().count(), replay.input_at(1999).iter().count()), (2000, 2000));
     }
 
     #[test]

@@ -11,7 +11,6 @@ use std::path::Path;
 const HASH_DIGITS: usize = 8;
 /// Eleven days at the usual step. A larger number is a slip that would look like a hang.
 pub const LAST_TICK: u64 = 100_000_000;
-static NO_INPUT: std::sync::LazyLock<Input> = std::sync::LazyLock::new(Input::default);
 
 /// What a player did, tick by tick. docs/input.md describes the file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,8 +19,10 @@ pub struct Replay {
     stage: Option<String>,
     /// Without it, the last input stays held.
     end: Option<u64>,
-    /// The whole input from each tick at which it changes.
-    inputs: BTreeMap<u64, Input>,
+    /// The last tick that the file has input for, even if that changes nothing.
+    last_input: Option<u64>,
+    /// For each name, the ticks at which it changes, in order, and its values from then on.
+    inputs: BTreeMap<String, Vec<(u64, f32)>>,
     hashes: BTreeMap<u64, String>,
 }
 
@@ -58,14 +59,23 @@ impl Replay {
 
     /// Its length: as stated, or else up to the last tick that it mentions.
     pub fn ticks(&self) -> u64 {
-        let last_input = self.inputs.last_key_value().map(|(tick, input)| tick + u64::from(!input.is_empty()));
+        let last_input = self.last_input.map(|tick| tick + u64::from(!self.input_at(tick).is_empty()));
         self.end.or(last_input.max(self.hashes.keys().next_back().copied())).unwrap_or(0)
     }
 
     /// The input for the step from `tick` to the next.
-    pub fn input_at(&self, tick: u64) -> &Input {
-        let latest = self.inputs.range(..=tick).next_back().filter(|_| self.end.is_none_or(|end| tick < end));
-        latest.map_or(&NO_INPUT, |(_, input)| input)
+    pub fn input_at(&self, tick: u64) -> Input {
+        let mut input = Input::default();
+        for (name, changes) in self.inputs.iter().filter(|_| self.end.is_none_or(|end| tick < end)) {
+            let so_far = &changes[..changes.partition_point(|(from, _)| *from <= tick)];
+            input.set(name, so_far.last().map_or(0.0, |(_, value)| *value));
+        }
+        input
+    }
+
+    /// Ticks must come in order.
+    fn change(&mut self, tick: u64, name: &str, value: f32) {
+        self.inputs.entry(name.to_owned()).or_default().push((tick, value));
     }
 
     /// Fails if the player's hash is not the one recorded for its tick.
@@ -86,7 +96,10 @@ impl Replay {
     /// `path` only names it in errors.
     pub fn check_fits(&self, path: &Path, player: &Player) -> Result<(), Error> {
         let stage = player.stage();
-        let mut used = self.inputs.iter().flat_map(|(tick, input)| input.iter().map(move |(name, _)| (tick, name)));
+        let used = self
+            .inputs
+            .iter()
+            .filter_map(|(name, changes)| Some((changes.iter().find(|(_, value)| *value != 0.0)?.0, name)));
         // A bundle's only stage may just have been renamed, and the hashes tell if it is another.
         let has_choice = player.bundle().stages().len() > 1 && player.tick() == 0;
         let declared = player.bundle().stages().iter().flat_map(|stage| stage.bindings.names());
@@ -98,7 +111,7 @@ impl Replay {
             format!("it is for stage `{name}`, not `{}`; play that stage, or change its `stage`", stage.name)
         } else if let Some(seed) = self.seed.filter(|seed| *seed != player.seed()) {
             format!("it has the seed {seed}, not {}; give no other seed, or change its `seed`", player.seed())
-        } else if let Some((tick, name)) = used.find(|(_, name)| !is_known(name)) {
+        } else if let Some((tick, name)) = used.filter(|(_, name)| !is_known(name)).min() {
             let known = stage.bindings.names().collect::<Vec<_>>().join(", ");
             let name = name.escape_debug();
             format!("at tick {tick} it sets `{name}`, which `<input>` does not declare; the inputs are {known}")
@@ -114,18 +127,25 @@ impl Replay {
             seed: Some(player.seed()),
             stage: Some(player.stage().name.clone()),
             end: Some(player.tick()),
-            inputs: BTreeMap::new(),
             hashes: BTreeMap::from([(player.tick(), short_hash(player))]),
+            ..Self::default()
         }
     }
 
     /// Adds the step that `player` has just taken.
     pub(crate) fn record(&mut self, input: &Input, player: &Player) {
-        self.end = Some(player.tick());
-        if self.input_at(player.tick() - 1) != input {
-            self.inputs.insert(player.tick() - 1, input.clone());
-        }
+        self.append(player.tick() - 1, input);
         self.hashes.insert(player.tick(), short_hash(player));
+    }
+
+    fn append(&mut self, tick: u64, input: &Input) {
+        self.end = Some(tick + 1);
+        let before = self.input_at(tick);
+        let released = before.iter().filter(|(name, _)| !input.is_held(name)).map(|(name, _)| (name, 0.0));
+        for (name, value) in released.chain(input.iter().filter(|(name, value)| before.value(name) != *value)) {
+            self.change(tick, name, value);
+            self.last_input = Some(tick);
+        }
     }
 
     pub(crate) fn to_ron(&self) -> String {
