@@ -1,6 +1,7 @@
 //! `--depfile`: the files that a bundle is made from, in the syntax that Make and Ninja share.
 
 use crate::Failure;
+use crate::file_name::with_slashes;
 use bloss_bake::canonical;
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ pub fn text(output: &Path, inputs: &[PathBuf]) -> Result<String, Failure> {
 }
 
 fn escaped(path: &Path) -> Result<String, Failure> {
-    let text = path.to_str().map(|text| text.replace(std::path::MAIN_SEPARATOR, "/"));
+    let text = path.to_str().map(with_slashes);
     let text = text.filter(|text| !text.contains(|letter: char| letter.is_control() || ";=|\\".contains(letter)));
     let text = text.ok_or_else(|| {
         Failure::Message(format!(

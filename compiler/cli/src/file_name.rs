@@ -1,4 +1,4 @@
-//! File names for things that users have named.
+//! File names for things that users have named, and paths as text.
 
 use bloss_player::parts::is_device_name;
 use std::collections::HashSet;
@@ -27,6 +27,15 @@ pub fn safe(name: &str) -> String {
         return kept;
     }
     format!("{}-{}", kept.replace('.', "_"), &blake3::hash(name.as_bytes()).to_hex()[..8])
+}
+
+/// A path as other tools read it: with `/`, and without the `\\?\` that a canonical one has on Windows.
+pub fn with_slashes(path: &str) -> String {
+    if cfg!(windows) { windows_with_slashes(path) } else { path.to_owned() }
+}
+
+fn windows_with_slashes(path: &str) -> String {
+    path.replacen(r"\\?\UNC\", r"\\", 1).trim_start_matches(r"\\?\").replace('\\', "/")
 }
 
 /// Hands out safe names that differ even where letter case does not count.
@@ -63,4 +72,10 @@ fn every_name_becomes_one_plain_segment_of_its_own() {
     assert_eq!(safe("Größe 1.5"), "Größe 1.5");
     let mut unique = Unique::default();
     assert_eq!(["Run", "run", "Run"].map(|name| unique.name(name)), ["Run", "run-2", "Run-3"]);
+}
+
+#[test]
+fn canonical_paths_of_windows_lose_their_prefix() {
+    let paths = [r"\\?\C:\a\b", r"\\?\UNC\host\share\a", r"\\host\share", r"a\b"];
+    assert_eq!(paths.map(windows_with_slashes), ["C:/a/b", "//host/share/a", "//host/share", "a/b"]);
 }

@@ -1,10 +1,12 @@
 //! Paths as `file:` URIs.
 
+use crate::file_name::with_slashes;
 use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use std::path::{Path, PathBuf};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn to_path(uri: &str) -> Option<PathBuf> {
     let rest = uri.strip_prefix("file:")?;
@@ -18,7 +20,8 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
 }
 
 pub fn of_path(path: &Path) -> Option<Uri> {
-    let path = std::path::absolute(path).ok()?;
-    let path = path.to_str()?.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
-    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).parse().ok()
+    let path = with_slashes(std::path::absolute(path).ok()?.to_str()?);
+    // A network share's host is the URI's.
+    let start = if cfg!(windows) && path.starts_with("//") { "file://" } else { "file:///" };
+    format!("{start}{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)).parse().ok()
 }

@@ -44,7 +44,7 @@ pub fn relative(path: &Path) -> PathBuf {
 
 /// A path as it reads on every system.
 pub fn shown(path: &Path) -> String {
-    relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    file_name::with_slashes(&relative(path).to_string_lossy())
 }
 
 /// A key for a path, since on some systems one that differs only in case is the same one.
@@ -56,6 +56,10 @@ pub fn caseless(path: &Path) -> PathBuf {
 pub fn path_from(folder: &Path, path: &Path) -> String {
     let (folder, path) = (normalised(folder), normalised(path));
     let shared = folder.iter().zip(&path).take_while(|(a, b)| a == b).count();
+    // No way leads from one of Windows' drives to another.
+    if shared == 0 {
+        return file_name::with_slashes(&path.to_string_lossy());
+    }
     let up = folder.iter().skip(shared).map(|_| "..".into());
     up.chain(path.iter().skip(shared).map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
 }
