@@ -175,7 +175,9 @@ fn a_full_disk_fails_the_run_and_leaves_no_file_cut_short() {
     assert!(!project.path("t.json").exists());
 }
 
+/// Windows keeps these names in a file of their own.
 #[test]
+#[cfg(unix)]
 fn the_player_binary_holds_no_parser_or_importer() {
     let [compiler, player] =
         [BLOSS, PLAYER].map(|binary| String::from_utf8_lossy(&std::fs::read(binary).unwrap()).into_owned());

@@ -118,7 +118,7 @@ fn the_player_is_found_on_the_path_and_a_damaged_game_says_so() {
     finish(alone.env("PATH", std::path::Path::new(PLAYER).parent().unwrap()), 0);
 
     let inside = project.read("game").len() - 2000;
-    shell(&format!("cp game cut && truncate -s {inside} cut"));
+    shell(&format!("head -c {inside} game > cut && chmod +x cut"));
     shell(&format!("printf damage | dd of=game bs=1 seek={inside} conv=notrunc"));
     let said = |name, status| text(&project.expect_status(&program(&project, name), "--headless", status).stderr);
     assert_has(&said("game", 1), &["game: it is damaged", "copy it again"]);

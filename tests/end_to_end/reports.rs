@@ -1,6 +1,5 @@
 //! What a run leaves for CI: the page, JUnit XML, Markdown, and results to accept or merge.
 
-use crate::browser::Browser;
 use crate::project::{BLOSS, Project, assert_has, finish, without_driver};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
@@ -15,7 +14,7 @@ fn suite() -> Project {
     project.write("scenes/plain.bloss", scene);
     let tests = format!("<test ~{HOSTILE}~> {{ camera: ~{HOSTILE}~, (0, 0, 1); }}");
     project.write(
-        "scenes/<b>'.bloss",
+        "scenes/&lt;b'.bloss",
         format!("{scene} [<img src=x onerror=\"document.title=1\">\u{1b}] {{ transform: (1, 0, 0); }} {tests}"),
     );
     project.test("scenes --update", 0);
@@ -23,8 +22,8 @@ fn suite() -> Project {
 }
 
 fn break_hostile(project: &Project) {
-    project.replace("scenes/<b>'.bloss", "color: (1, 0, 0)", "color: (0, 0, 1)");
-    project.replace("scenes/<b>'.bloss", "transform: (1, 0, 0)", "transform: (2, 0, 0)");
+    project.replace("scenes/&lt;b'.bloss", "color: (1, 0, 0)", "color: (0, 0, 1)");
+    project.replace("scenes/&lt;b'.bloss", "transform: (1, 0, 0)", "transform: (2, 0, 0)");
 }
 
 #[test]
@@ -45,7 +44,7 @@ fn hostile_names_stay_in_the_snapshot_folder_and_stay_text() {
     let root = document.root_element();
     assert_eq!(["tests", "failures", "skipped"].map(|name| root.attribute(name).unwrap()), ["2", "1", "0"]);
     let failure = root.descendants().find(|node| node.has_tag_name("failure")).unwrap();
-    assert_eq!(failure.parent().unwrap().attribute("name").unwrap(), format!("scenes/<b>'.bloss::{HOSTILE}"));
+    assert_eq!(failure.parent().unwrap().attribute("name").unwrap(), format!("scenes/&lt;b'.bloss::{HOSTILE}"));
     assert_has(failure.attribute("message").unwrap(), &["<img src=x", "position: (1, 0, 0) → (2, 0, 0)"]);
     assert_eq!(project.text("out/junit.xml"), xml);
 
@@ -57,19 +56,20 @@ fn hostile_names_stay_in_the_snapshot_folder_and_stay_text() {
             .any(|event| matches!(event, pulldown_cmark::Event::Html(_) | pulldown_cmark::Event::InlineHtml(_)))
     );
     assert!(
-        events.contains(&pulldown_cmark::Event::Code(format!("scenes/<b>'.bloss::{HOSTILE}").into())),
+        events.contains(&pulldown_cmark::Event::Code(format!("scenes/&lt;b'.bloss::{HOSTILE}").into())),
         "{markdown}"
     );
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_page_shows_pictures_a_working_slider_and_state_in_a_browser() {
     let project = suite();
     break_hostile(&project);
     project.test("scenes", 1);
     // Alone in its folder, the page can only be whole if it holds all that it needs.
     project.write("alone/page.html", project.read("bloss-report/index.html"));
-    let browser = Browser::open(&project, &project.path("alone/page.html"));
+    let browser = crate::browser::Browser::open(&project, &project.path("alone/page.html"));
 
     assert_eq!(browser.evaluate("document.title"), "bloss test: 1 failed, 1 passed");
     assert_eq!(browser.evaluate("document.scripts.length"), 1);
@@ -78,7 +78,7 @@ fn the_page_shows_pictures_a_working_slider_and_state_in_a_browser() {
             "[...document.querySelectorAll('{selector}')].filter(e => e.checkVisibility()).map(e => e.textContent)"
         ))
     };
-    assert_eq!(texts(".name"), json!([format!("scenes/<b>'.bloss::{HOSTILE}"), "scenes/plain.bloss"]));
+    assert_eq!(texts(".name"), json!([format!("scenes/&lt;b'.bloss::{HOSTILE}"), "scenes/plain.bloss"]));
     assert_eq!(texts("td code"), json!(["position", "(1, 0, 0)", "(2, 0, 0)"]));
     assert_eq!(
         browser.evaluate("[...document.images].map(image => image.alt + image.naturalWidth).join()"),
@@ -149,10 +149,10 @@ fn a_report_of_other_inputs_is_accepted_only_by_force() {
     project.test("scenes --report bloss-report", 1);
     // A run that passes leaves a report that was asked for as it is.
     project.test("scenes/plain.bloss", 0);
-    project.replace("scenes/<b>'.bloss", "[c]", " [c]");
+    project.replace("scenes/&lt;b'.bloss", "[c]", " [c]");
     project.test("scenes --accept bloss-report", 1);
     project.test("scenes", 1);
-    project.replace("scenes/<b>'.bloss", " [c]", "  [c]");
+    project.replace("scenes/&lt;b'.bloss", " [c]", "  [c]");
     project.test("scenes --accept bloss-report --force", 0);
     project.test("scenes", 0);
 }

@@ -2,7 +2,6 @@
 
 use crate::project::{BLOSS, Project, assert_has, finish, text};
 use serde_json::json;
-use std::fs;
 
 const DROP: &str = "<window> { width: 96; height: 64; } <shadows> { resolution: 256; }
 [camera] { transform: (0, 2, 8); camera: look_at = (0, 1, 0); camera_controller: speed = 4; }
@@ -215,14 +214,12 @@ fn a_test_is_skipped_until_something_that_it_depends_on_changes() {
     }
     assert!(!is_skipped("--quality draft"));
 
-    project.test("levels", 0);
-    let other_build = project.path("other-bloss");
-    fs::copy(BLOSS, &other_build).unwrap();
-    finish(&mut project.command("truncate", "--size +1 other-bloss"), 0);
-    assert_has(
-        &text(&finish(&mut project.command(other_build.to_str().unwrap(), "test levels"), 0).stdout),
-        &["1 passed"],
-    );
+    if cfg!(unix) {
+        project.test("levels", 0);
+        // A shell makes the copy, since one that a thread of this program has had open can stay busy.
+        let script = r#"cp "$0" other-build && printf x >> other-build && ./other-build test levels"#;
+        assert_has(&text(&finish(project.command("sh", "-c").args([script, BLOSS]), 0).stdout), &["1 passed"]);
+    }
 }
 
 #[test]
