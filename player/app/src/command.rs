@@ -34,6 +34,7 @@ struct ExportedCommand {
     timings: TimingsOption,
 }
 
+/// The options of `bloss-player`, for [`play`](crate::play()). Start from the default, and set fields.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[non_exhaustive]
 pub struct PlayOptions {

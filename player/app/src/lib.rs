@@ -1,8 +1,10 @@
 //! Plays bloss bundles, in a window or headless.
 //!
 //! [`Player`] steps a bundle and takes its pictures, [`Mixdown`] renders its sound, and [`Replay`]
-//! holds input for it. [`play`] is the `bloss-player` command. A [`Game`] adds a program's own systems
+//! holds input for it. [`play()`] is the `bloss-player` command. A [`Game`] adds a program's own systems
 //! and components to either; [`ecs`] has what they are written with.
+//!
+//! Only what these pages show is stable. The other `bloss-*` crates are internal, even where a type comes from one.
 
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
@@ -31,7 +33,9 @@ pub use bloss_sim::{
     AnimationState, Datum, Ending, EntityState, Failure, Game, Input, Place, SaveError, Site, SoundCommand, State,
     Step, Viewpoint,
 };
-pub use command::{PlayOptions, main, main_with, quiet_graphics_drivers};
+#[doc(hidden)]
+pub use command::quiet_graphics_drivers;
+pub use command::{PlayOptions, main, main_with};
 pub use error::Error;
 #[doc(hidden)]
 pub use play::{Host, play_hosted};
@@ -60,7 +64,18 @@ pub mod parts {
 
 /// What a program's systems borrow, and how it declares components of its own.
 pub mod ecs {
-    pub use bloss_bundle::{components, declare};
+    pub use bloss_bundle::{choice, declare};
     pub use bloss_sim::{Clock, Commands, Data, Event, Events, Inputs, Name, Pose};
     pub use {glam, shipyard};
+
+    /// The built-in components that a system can borrow as [`Data`], and the types of their fields.
+    /// Later versions add fields and variants.
+    pub mod components {
+        pub use bloss_bundle::components::{
+            Align, Anchor, Button, Camera, CameraController, Character, Collider, ColliderKind, Deed, FirstPerson,
+            Hidden, Hitpoints, Lifetime, Menu, OrbitCamera, Panel, PhysicsObject, Projectile, Projection, Seek, Tags,
+            Text, ThirdPerson, Timer, Wander, Water,
+        };
+        pub use bloss_bundle::schema::{AssetPath, EntityName};
+    }
 }

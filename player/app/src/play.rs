@@ -12,11 +12,14 @@ use std::time::Instant;
 use tracing::info_span;
 
 /// Plays a bundle to its end, then writes what the options ask for.
+///
+/// A window needs the main thread, and a process can open only one. Unlike [`main`](crate::main), this does not
+/// catch Ctrl-C to save a recording.
 pub fn play(bundle: Bundle, options: &PlayOptions) -> Result<(), Error> {
     play_with(bundle, Game::new(), options)
 }
 
-/// [`play`], with a program's own systems and components.
+/// [`play()`], with a program's own systems and components.
 pub fn play_with(bundle: Bundle, game: Game, options: &PlayOptions) -> Result<(), Error> {
     play_hosted(bundle, game, options, Host::default())
 }

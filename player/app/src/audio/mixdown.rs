@@ -35,6 +35,7 @@ fn frames_so_far(player: &Player) -> u64 {
 }
 
 impl Mixdown {
+    /// In hertz.
     pub const SAMPLE_RATE: u32 = 48_000;
 
     /// Starts at the player's current tick.

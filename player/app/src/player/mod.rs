@@ -15,7 +15,7 @@ use graphics::Graphics;
 use setup::stage_index;
 use switching::Choices;
 
-/// A bundle, being played. It needs a graphics driver only for pictures.
+/// A bundle, being played. It needs a graphics driver only for pictures. What its scripts print goes to standard error.
 pub struct Player {
     bundle: Bundle,
     setup: Setup,
@@ -86,6 +86,7 @@ impl Player {
     }
 
     /// Starts another bundle from its tick 0, keeping the graphics device and its compiled shaders.
+    /// Switches go back to their defaults. The [`Game`](crate::Game) stays, and is not checked against this bundle.
     pub fn swap_bundle(&mut self, bundle: Bundle, seed: u64) {
         (self.bundle, self.first_stage, self.choices) = (bundle, 0, Choices::default());
         self.graphics.forget_bundle();
@@ -108,15 +109,17 @@ impl Player {
         self.print();
     }
 
+    /// The one that is playing.
     pub fn bundle(&self) -> &Bundle {
         &self.bundle
     }
 
+    /// What particles and scripts draw their random numbers from.
     pub fn seed(&self) -> u64 {
         self.simulation.seed()
     }
 
-    /// Once the game has [ended](Self::ending), only the count of ticks goes on.
+    /// Runs one tick. Once the game has [ended](Self::ending), only the count of ticks goes on.
     pub fn step(&mut self, input: &Input) {
         self.simulation.step(input);
         self.print();
@@ -142,7 +145,7 @@ impl Player {
         self.simulation.world()
     }
 
-    /// It counts on through pauses and through the changes of stage that the game makes.
+    /// The ticks so far. It counts on through pauses and through the changes of stage that the game makes.
     pub fn tick(&self) -> u64 {
         self.simulation.tick()
     }
@@ -169,6 +172,7 @@ impl Player {
         self.simulation.command_sound(Some(name), command)
     }
 
+    /// Stops each sound, with its `fade_out`. Replays do not record this.
     pub fn stop_all_sounds(&mut self) {
         self.simulation.command_sound(None, SoundCommand::Stop);
     }
@@ -185,6 +189,7 @@ impl Player {
         self.held_pose = rig.map(|rig| (model, Posture::Posed(rig.pose([ClipMoment { clip, seconds, weight: 1.0 }]))));
     }
 
+    /// What `--dump-state` writes.
     pub fn state(&self) -> State {
         self.simulation.state()
     }

@@ -6,7 +6,7 @@ use bloss_sim::{Slots, SlotsInMemory};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// For [`Player::start`](crate::Player::start) and [`Player::load`](crate::Player::load).
+/// How a run starts, for [`Player::start`](crate::Player::start) and [`Player::load`](crate::Player::load).
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Setup {
@@ -17,20 +17,22 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// The first stage and the seed 0, with no systems and with saves in memory.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Otherwise it is the bundle's first.
+    /// The stage to start at. Otherwise it is the bundle's first.
     pub fn stage(self, name: &str) -> Self {
         Self { stage: Some(name.to_owned()), ..self }
     }
 
-    /// Otherwise it is 0.
+    /// The seed of all random numbers. Otherwise it is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
+    /// A program's own systems and components.
     pub fn game(self, game: Game) -> Self {
         Self { game, ..self }
     }

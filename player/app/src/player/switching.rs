@@ -44,6 +44,7 @@ impl Player {
         self.choices.switches
     }
 
+    /// Replaces all [`switches`](Self::switches) at once.
     pub fn set_switches(&mut self, switches: Switches) {
         self.choices.switches = switches;
     }
@@ -53,6 +54,7 @@ impl Player {
         self.set_switches(self.switches().with_effect(effect, is_on));
     }
 
+    /// Shows or hides a debug view.
     pub fn show(&mut self, view: DebugView, is_on: bool) {
         self.set_switches(self.switches().with_view(view, is_on));
     }

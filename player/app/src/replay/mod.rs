@@ -34,12 +34,16 @@ pub struct Replay {
 )]
 #[non_exhaustive]
 pub struct Divergence {
+    /// Counted from the start of the run.
     pub tick: u64,
+    /// The first digits of the replay's hash.
     pub recorded: String,
+    /// The first digits of the run's hash.
     pub found: String,
 }
 
 impl Replay {
+    /// Reads a file that `--record` or a person wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let unreadable = |error| format!("it cannot be read ({error}); check the path, or make it with `--record`");
@@ -49,10 +53,12 @@ impl Replay {
             .map_err(|reason| Error::Replay(path.to_owned(), reason))
     }
 
+    /// The seed that it is for, if it says.
     pub fn seed(&self) -> Option<u64> {
         self.seed
     }
 
+    /// The stage that it starts in, if it says.
     pub fn stage(&self) -> Option<&str> {
         self.stage.as_deref()
     }
@@ -94,6 +100,7 @@ impl Replay {
 
     /// Fails if it was made for another stage or seed, or sets an input that no stage has.
     /// `path` only names it in errors.
+    #[doc(hidden)]
     pub fn check_fits(&self, path: &Path, player: &Player) -> Result<(), Error> {
         let stage = player.stage();
         let used = self
