@@ -63,8 +63,10 @@ fn an_hour_of_spawns_saves_sounds_pictures_and_stage_changes_does_not_grow() {
     project.write("play.luau", SCRIPT);
     project.bloss("build one.bloss two.bloss --quality draft -o out.bpak");
     let mut alone = Command::new(std::env::current_exe().unwrap());
-    let said = text(&finish(alone.args([NAME, "--exact", "--nocapture"]).env(BUNDLE, project.path("out.bpak")), 0).stdout);
-    let least: Vec<u64> = serde_json::from_str(said.lines().find_map(|line| line.strip_prefix("KiB ")).unwrap()).unwrap();
+    let said =
+        text(&finish(alone.args([NAME, "--exact", "--nocapture"]).env(BUNDLE, project.path("out.bpak")), 0).stdout);
+    let least: Vec<u64> =
+        serde_json::from_str(said.lines().find_map(|line| line.strip_prefix("KiB ")).unwrap()).unwrap();
     println!("KiB {least:?}");
     // The first sixth includes the compiling of shaders. 2 MiB is 44 bytes a tick, or 30 kB a change of stage.
     assert!(least[2..].iter().all(|&later| later < least[1] + 2048), "{least:?}");

@@ -223,6 +223,9 @@ fn model(manifest: &Manifest, model: &Model) -> Checked {
         ensure!(
             node.parent.is_none_or(|parent| (parent as usize) < index)
                 && finite(&node.transform)
+                && node
+                    .split_transform
+                    .is_none_or(|(scale, turn, shift)| finite(&[&scale[..], &turn, &shift].concat()))
                 && node.light.is_none_or(light_is_valid)
                 && node
                     .parts

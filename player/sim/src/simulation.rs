@@ -59,6 +59,7 @@ pub struct Simulation {
     pub(crate) start: Option<Start>,
     /// What scripts have printed, and warnings, that nobody has taken yet.
     pub(crate) printed: Vec<String>,
+    pub(crate) is_from_save: bool,
     loading: Option<Loading>,
 }
 
@@ -91,6 +92,7 @@ impl Simulation {
             epoch,
             ending,
             printed,
+            is_from_save: false,
             loading,
         }
     }
@@ -127,9 +129,13 @@ impl Simulation {
     pub fn step(&mut self, input: &Input) {
         self.tick += 1;
         if self.ending.is_none() {
-            let result = self.run_tick(input).and_then(|()| self.grant_requests());
+            let result = if self.is_from_save { self.step_guarded(input) } else { self.advance(input) };
             self.settle(result);
         }
+    }
+
+    pub(crate) fn advance(&mut self, input: &Input) -> Result<(), Failure> {
+        self.run_tick(input).and_then(|()| self.grant_requests())
     }
 
     fn grant_requests(&mut self) -> Result<(), Failure> {
@@ -161,7 +167,7 @@ impl Simulation {
     pub(crate) fn replace_world(&mut self, world: World) {
         self.printed.extend(self.scripts.take().iter().flat_map(Scripts::take_printed));
         (self.since, self.epoch) = ((self.tick, self.seconds()), self.epoch + 1);
-        self.world = world;
+        (self.world, self.is_from_save) = (world, false);
     }
 
     fn enter_stage(&mut self, stage: usize, rewinds_game: bool) -> Result<(), Failure> {
@@ -278,7 +284,7 @@ impl Simulation {
     pub fn set_parameter(&mut self, entity: &str, name: &str, value: f32) -> bool {
         entities::named(&self.world, entity)
             .into_iter()
-            .filter(|&id| parameters::set(&self.world, id, name, value))
+            .filter(|&id| value.is_finite() && parameters::set(&self.world, id, name, value))
             .count()
             > 0
     }

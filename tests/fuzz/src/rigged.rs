@@ -34,7 +34,10 @@ pub fn model() -> Vec<u8> {
     ];
     let offset = |view: usize| views[..view].iter().map(Vec::len).sum::<usize>();
     let mut layouts = Vec::from_iter(
-        views.iter().zip(0..).map(|(view, at)| json!({"buffer": 0, "byteOffset": offset(at), "byteLength": view.len()})),
+        views
+            .iter()
+            .zip(0..)
+            .map(|(view, at)| json!({"buffer": 0, "byteOffset": offset(at), "byteLength": view.len()})),
     );
     layouts[0]["byteStride"] = 16.into();
     let channel = |sampler, node, path| json!({"sampler": sampler, "target": {"node": node, "path": path}});

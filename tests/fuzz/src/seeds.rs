@@ -8,8 +8,11 @@ use bloss_bundle::texture::TextureLayout;
 use bloss_bundle::{cbor, container};
 use bloss_player::{Bundle, Player};
 
-const SCENES: [&[u8]; 3] =
-    [include_bytes!("../seeds/game.bloss"), include_bytes!("../seeds/looks.bloss"), include_bytes!("../seeds/land.bloss")];
+const SCENES: [&[u8]; 3] = [
+    include_bytes!("../seeds/game.bloss"),
+    include_bytes!("../seeds/looks.bloss"),
+    include_bytes!("../seeds/land.bloss"),
+];
 const REPLAY: &[u8] = br#"(version: 1, stage: "input", seed: 3, ticks: 30, hashes: {0: "01234567 89abcdef"},
     input: {0: {"move_forward": 1, "look_right": 0.5}, 4: {"jump": true, "lean": -1}, 9: {"jump": false, "pause": 1}})"#;
 /// Of a section that nothing but its length is checked of.

@@ -15,7 +15,11 @@ pub fn hash(stage: &Stage, registry: &Registry) -> String {
         let tables = BTreeMap::from_iter(part.components.iter().map(|table| (table.name.as_str(), table)));
         tables.values().for_each(|table| add(table, registry, &mut hasher));
     }
-    stage.configs.iter().filter(|table| table.name == Physics::NAME).for_each(|table| add(table, registry, &mut hasher));
+    stage
+        .configs
+        .iter()
+        .filter(|table| table.name == Physics::NAME)
+        .for_each(|table| add(table, registry, &mut hasher));
     hasher.finalize().to_hex()[..32].to_owned()
 }
 

@@ -1,6 +1,7 @@
 //! The whole state of a game between two ticks. docs/saves.md describes the file.
 
 mod file;
+mod guard;
 mod layout;
 mod slots;
 mod storages;
@@ -16,7 +17,6 @@ use crate::simulation::Setup;
 use crate::{Datum, Failure, Simulation, loading};
 use bloss_bundle::Bundle;
 use serde::{Deserialize, Serialize};
-use shipyard::World;
 use storages::Storages;
 
 /// What can be read of a save whatever has become of its stage.
@@ -52,17 +52,11 @@ pub fn fitting_stage(summary: &Summary, bundle: &Bundle) -> Result<usize, SaveEr
     }
 }
 
-struct Restored {
-    summary: Summary,
-    world: World,
-    scripts: Option<Scripts>,
-    carried: Kept,
-}
-
-fn restore(bytes: &[u8], bundle: &Bundle, setup: &Setup) -> Result<Restored, SaveError> {
+fn restore(bytes: &[u8], bundle: &Bundle, setup: Setup) -> Result<Simulation, SaveError> {
     let (summary, packed) = file::read(bytes)?;
     let content = Content::new(bundle.clone(), fitting_stage(&summary, bundle)?, summary.seed, &setup.game.components);
     let Body { world: storages, scripts: memory, carried } = file::unpack(packed)?;
+    guard::check_time(summary.tick, summary.seconds).map_err(SaveError::Damaged)?;
     let mut world = loading::empty_world(content.clone());
     storages.restore(&mut world, &content).map_err(SaveError::Damaged)?;
     let mut scripts =
@@ -70,7 +64,10 @@ fn restore(bytes: &[u8], bundle: &Bundle, setup: &Setup) -> Result<Restored, Sav
     if let Some((scripts, memory)) = scripts.as_mut().zip(memory) {
         scripts.recall(&world, &memory).map_err(|failure| SaveError::Script(failure.into()))?;
     }
-    Ok(Restored { summary, world, scripts, carried })
+    let mut simulation = Simulation::around(world, setup);
+    (simulation.scripts, simulation.carried, simulation.is_from_save) = (scripts, carried, true);
+    (simulation.tick, simulation.since) = (summary.tick, (summary.tick, summary.seconds));
+    Ok(simulation)
 }
 
 impl Simulation {
@@ -95,12 +92,7 @@ impl Simulation {
 
     /// Goes on from a save, at its tick and with its seed.
     pub fn load(bytes: &[u8], bundle: &Bundle, setup: Setup) -> Result<Self, SaveError> {
-        let Restored { summary: Summary { tick, seconds, .. }, world, scripts, carried } =
-            restore(bytes, bundle, &setup)?;
-        let mut simulation = Self::around(world, setup);
-        (simulation.scripts, simulation.carried, simulation.tick, simulation.since) =
-            (scripts, carried, tick, (tick, seconds));
-        Ok(simulation)
+        guard::restoring(|| restore(bytes, bundle, setup))
     }
 
     /// A disk that is full does not end the game.
@@ -117,11 +109,11 @@ impl Simulation {
     /// The run's count of ticks goes on, and what is held stays held.
     pub(crate) fn load_during_play(&mut self, bytes: &[u8]) -> Result<(), Failure> {
         let bundle = Content::of(&self.world).bundle.clone();
-        let restored = restore(bytes, &bundle, &self.setup())
+        let restored = Self::load(bytes, &bundle, self.setup())
             .map_err(|error| Failure::new(format!("cannot load the save: {error}")))?;
         restored.world.add_unique(self.world.the::<Inputs>().clone());
         self.replace_world(restored.world);
-        (self.scripts, self.carried) = (restored.scripts, restored.carried);
+        (self.scripts, self.carried, self.is_from_save) = (restored.scripts, restored.carried, true);
         Ok(())
     }
 }

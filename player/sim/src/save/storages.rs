@@ -153,6 +153,7 @@ impl Storages {
     pub fn restore(self, world: &mut World, content: &Content) -> Result<(), String> {
         self.restore_ids(world)?;
         self.copied.restore(world);
+        super::guard::check(world, content, &self.alive)?;
         world.add_unique::<Physics>(
             cbor::decode(&mut &self.physics[..]).map_err(|error| format!("its physics do not decode: {error}"))?,
         );

@@ -7,9 +7,8 @@ use crate::{Reader, parts, rigged};
 use bloss_bundle::container::{MANIFEST, STAGE};
 use fastrand::Rng;
 
-const ODD_FLOATS: [f32; 16] = [
-    0.0, -0.0, 1.0, -1.0, 0.5, 1e-45, 1e-20, 1e-6, 180.0, 1e4, 1e9, -1e9, 1e20, f32::MAX, f32::INFINITY, f32::NAN,
-];
+const ODD_FLOATS: [f32; 16] =
+    [0.0, -0.0, 1.0, -1.0, 0.5, 1e-45, 1e-20, 1e-6, 180.0, 1e4, 1e9, -1e9, 1e20, f32::MAX, f32::INFINITY, f32::NAN];
 const ODD_INTEGERS: [u64; 12] = [0, 1, 2, 3, 7, 255, 65535, 65536, 1 << 24, 1 << 31, u32::MAX as u64, u64::MAX];
 
 fn pick<T: Clone>(random: &mut Rng, from: &[T]) -> T {
@@ -25,7 +24,9 @@ pub fn mutate(reader: Reader, input: &[u8], seed: u64, blindly: &mut dyn FnMut(&
         Reader::Text | Reader::Scene => bytes = text::mutate_scene(&String::from_utf8_lossy(input), random).into(),
         Reader::Replay => bytes = text::mutate_number(&String::from_utf8_lossy(input), random).into(),
         Reader::Gltf => match rigged::chunks(input) {
-            Some((document, buffer)) if random.u8(..4) == 0 => bytes = rigged::glb(document, &mutate_word(buffer, random)),
+            Some((document, buffer)) if random.u8(..4) == 0 => {
+                bytes = rigged::glb(document, &mutate_word(buffer, random))
+            }
             Some((document, buffer)) => bytes = rigged::glb(&tree::mutate_json(document, random), buffer),
             None => bytes = tree::mutate_json(input, random),
         },

@@ -61,7 +61,8 @@ fn argument(declaration: &Declaration, joiner: &str, random: &mut Rng) -> String
 /// Mostly at an end of the field's range, or as near to 0 as it can be.
 fn value(field: &Field, random: &mut Rng) -> String {
     let (least, most) = (field.limits.min, field.limits.max);
-    let number = |random: &mut Rng| pick(random, &[least, most, 0.0, 0.0, 1e-38, 1e-9, 1.0, -1.0, 1e3]).clamp(least, most);
+    let number =
+        |random: &mut Rng| pick(random, &[least, most, 0.0, 0.0, 1e-38, 1e-9, 1.0, -1.0, 1e3]).clamp(least, most);
     match field.field_type.item() {
         FieldType::Bool => random.bool().to_string(),
         FieldType::Integer => (number(random) as u32).to_string(),

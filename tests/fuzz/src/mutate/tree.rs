@@ -67,7 +67,9 @@ fn mutate(root: &mut Value, random: &mut Rng) {
         }
         Value::Array(items) => rearrange(items, random),
         Value::Map(entries) => rearrange(entries, random),
-        value => *value = if random.bool() { random.u8(..4).into() } else { f64::from(pick(random, &ODD_FLOATS)).into() },
+        value => {
+            *value = if random.bool() { random.u8(..4).into() } else { f64::from(pick(random, &ODD_FLOATS)).into() }
+        }
     }
 }
 
