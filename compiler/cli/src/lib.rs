@@ -91,8 +91,9 @@ fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Test(arguments) => testing::run(&arguments),
         Command::MergeReports { reports, output, junit } => testing::merge(&reports, &output, junit.as_deref()),
         Command::Diff { old, new, profile } => {
+            let named = old.clone().filter(|folder| folder.is_dir());
             let old = open_bundle(&project::bundle(old, &profile)?)?;
-            let fresh = || commands::fresh_bundle(project::folder(None, "two bundles")?, profile);
+            let fresh = || commands::fresh_bundle(project::folder(named.as_deref(), "two bundles")?, profile);
             diff::run([old, new.map_or_else(fresh, |new| open_bundle(&new))?])
         }
         Command::Extract { bundle, output, profile } => {

@@ -229,7 +229,7 @@ impl<'t> Statement<'t> {
 
     /// The word that chooses among the declaration's forms, if it has been written.
     pub fn variant(&self, declaration: &Declaration) -> Option<&'t str> {
-        let written = self.first_word.or_else(|| self.value_of(&declaration.fields[0].name))?;
+        let written = self.first_word.or_else(|| self.value_of(&declaration.fields.first()?.name))?;
         declaration.forms.iter().any(|form| form.variant.as_deref() == Some(written)).then_some(written)
     }
 

@@ -26,7 +26,7 @@ pub struct Passes<'a> {
 }
 
 pub fn fingerprint_now(path: &Path) -> Option<String> {
-    path.is_file().then(|| fs::read(path).ok()).flatten().map(|bytes| fingerprint(path, &bytes))
+    bloss_player::parts::read_file(path).ok().map(|bytes| fingerprint(path, &bytes))
 }
 
 impl<'a> Passes<'a> {
