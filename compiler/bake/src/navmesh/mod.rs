@@ -17,7 +17,6 @@ use rapier3d::parry::shape::{Ball, Capsule, Cuboid, SharedShape};
 use rerecast::{AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, TriMesh};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// In the grid, when its size is left to the compiler, and at most.
 const USUAL_CELLS: f32 = 2e6;
@@ -198,7 +197,7 @@ impl Step for NavmeshStep {
 
     fn run(&self) -> Result<BakedNavmesh, Problem> {
         let (ground, solids) = self.gather()?;
-        let surface = catch_unwind(AssertUnwindSafe(|| self.surface(&ground)))
+        let surface = bloss_bundle::catch_quietly(|| self.surface(&ground))
             .map_err(|_| failure("its ground is too intricate"))??;
         let (points, triangles) = tidy::tidied(surface, &solids, self.settings.height);
         let points: Vec<[f32; 3]> = points.into_iter().map(Into::into).collect();

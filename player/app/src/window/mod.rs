@@ -117,11 +117,7 @@ pub fn run(
 
 pub fn event_loop() -> Result<EventLoop<()>, Error> {
     // winit panics, rather than failing, on another thread or when it cannot load the keyboard library.
-    let usual_hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let made = std::panic::catch_unwind(EventLoop::new);
-    std::panic::set_hook(usual_hook);
-    match made {
+    match bloss_bundle::catch_quietly(EventLoop::new) {
         Ok(Ok(event_loop)) => Ok(event_loop),
         Ok(Err(winit::error::EventLoopError::Os(_))) => Err(Error::NoDisplay),
         Ok(Err(error)) => Err(Error::Window(error.to_string())),
