@@ -70,7 +70,5 @@ jobs:
           key: test-${{ matrix.os }}-${{ hashFiles('Cargo.lock', 'Cargo.toml') }}
       - run: cargo fmt --all --check
       - run: cargo clippy --release --locked --workspace --all-targets -- --deny warnings
-      # The two that are skipped compare with pictures from Mesa, which filters textures in its own way.
-      - run: >-
-          cargo test --release --locked --workspace --no-fail-fast --
-          --skip sample::every_scene_passes_its_tests --skip gallery::the_pictures_show
+      # The gallery's pictures are Mesa's, which filters textures in its own way.
+      - run: cargo test --release --locked --workspace --no-fail-fast -- --skip gallery::the_pictures_show

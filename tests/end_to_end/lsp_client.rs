@@ -46,7 +46,8 @@ impl Editor {
     }
 
     pub fn uri(&self, name: &str) -> String {
-        format!("file://{}", self.project.path("").canonicalize().unwrap().join(name).display()).replace(' ', "%20")
+        let path = self.project.path("").canonicalize().unwrap().join(name).display().to_string();
+        format!("file://{}", path.replace(r"\\?\", "/").replace('\\', "/")).replace(' ', "%20")
     }
 
     fn send(&mut self, message: Message) {

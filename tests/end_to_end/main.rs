@@ -2,6 +2,7 @@
 
 mod animation;
 mod bloss1;
+#[cfg(target_os = "linux")]
 mod browser;
 mod building;
 mod caching;

@@ -42,8 +42,9 @@ fn views() -> impl Iterator<Item = Viewpoint> {
             Vec3::new(spread(70.0), 12.0 + spread(10.0), spread(70.0)),
             Vec3::new(spread(1.0), -0.5, spread(1.0)).normalize(),
         );
-        let (up, height) = (Vec3::Y.reject_from(forward).normalize(), (index % 3 == 2).then_some(30.0));
-        Viewpoint { eye, forward, up, fov: 50.0, near: 0.1, far: 300.0, height }
+        let mut view = Viewpoint::new(eye, forward, Vec3::Y.reject_from(forward).normalize());
+        (view.fov, view.near, view.far, view.height) = (50.0, 0.1, 300.0, (index % 3 == 2).then_some(30.0));
+        view
     })
 }
 

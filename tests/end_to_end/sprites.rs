@@ -35,7 +35,7 @@ fn frames_play_in_order_and_never_bleed_into_each_other() {
     for (given, order) in [
         ("fps = 10", [0, 1, 2, 3, 4, 5, 0]),
         ("fps = 10, frames = (4, 1, 3), looping = false", [4, 1, 3, 3, 3, 3, 3]),
-        ("fps = 5, start = 1", [5, 5, 0, 0, 1, 1, 2]),
+        ("fps = 5, time = 1", [5, 5, 0, 0, 1, 1, 2]),
     ] {
         let sprites = format!(
             "prefab p {{ sprite: sheet.png, columns = 3, rows = 2, {given}; }} [large : p] {{ transform: scale = 3; }} [tiny : p] {{ transform: (4, 4, 0), scale = 0.2; }}"

@@ -29,7 +29,8 @@ fn surveyed(picture: &RgbImage, pixel: (u32, u32)) -> f32 {
 
 /// Of the ground alone, straight under a point.
 fn drawn_height(ground: &mut Player, x: f32, z: f32) -> f32 {
-    let view = bloss_player::Viewpoint { eye: Vec3::new(x, 30.0, z), height: Some(0.1), ..ground.viewpoint() };
+    let mut view = ground.viewpoint();
+    (view.eye, view.height) = (Vec3::new(x, 30.0, z), Some(0.1));
     surveyed(&RgbImage::from_raw(1, 1, ground.capture_from(view, 1, 1).unwrap().0.rgb).unwrap(), (0, 0))
 }
 

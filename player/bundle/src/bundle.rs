@@ -102,7 +102,10 @@ impl Bundle {
         validate::bundle(&bundle)?;
         Ok(bundle)
     }
+}
 
+#[doc(hidden)]
+impl Bundle {
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
     }

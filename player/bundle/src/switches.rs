@@ -4,7 +4,7 @@ use crate::choice;
 
 choice! {
     /// The parts of a picture that can be switched off.
-    Effect {
+    Effect #[non_exhaustive] {
         Shadows = "shadows", DirLights = "dir_lights", PointLights = "point_lights", SpotLights = "spot_lights",
         AmbientOcclusion = "ambient_occlusion", Textures = "textures", Reflections = "reflections", Water = "water",
         Terrain = "terrain", Sprites = "sprites", Shaders = "shaders", PostPasses = "post_passes",
@@ -12,7 +12,7 @@ choice! {
     }
 
     /// The views that show how a picture is made, in the order of their keys.
-    DebugView {
+    DebugView #[non_exhaustive] {
         Stats = "stats", Colliders = "colliders", Wireframe = "wireframe", Normals = "normals",
         Cascades = "cascades", Lods = "lods"
     }

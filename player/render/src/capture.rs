@@ -5,6 +5,7 @@ use crate::{Frame, FrameStats, RenderError, Renderer, waiting};
 
 /// Rows of opaque sRGB pixels, top first.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Picture {
     pub width: u32,
     pub height: u32,

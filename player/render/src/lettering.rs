@@ -78,9 +78,9 @@ pub fn lay_out(label: &Label, font: &Font, canvas: &Canvas, picture: Vec2, insta
     let (em, anchor) = (canvas_em * zoom, Vec2::from(text.anchor.place()));
     let origin = anchor * picture + Vec2::from_slice(&text.position.unwrap_or_default()) * zoom;
     let side = text.align.map_or(anchor.x, |align| match align {
-        Align::Left => 0.0,
         Align::Center => 0.5,
         Align::Right => 1.0,
+        _ => 0.0,
     });
     // The block runs from the last baseline up to the top of the first line's capitals.
     let to_first_baseline = (lines.len() - 1) as f32 * metrics.line_height;

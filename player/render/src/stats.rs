@@ -26,6 +26,7 @@ pub struct FrameStats {
 
 impl FrameStats {
     /// Each count after its name, for people to read.
+    #[doc(hidden)]
     pub fn named(&self) -> [(&'static str, usize); 14] {
         [
             ("draw calls", self.draw_calls),

@@ -16,6 +16,7 @@ use shipyard::{Component, EntityId, Get, IntoIter, Unique, UniqueView, View, Vie
 
 /// A camera, placed in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Viewpoint {
     pub eye: Vec3,
     /// Unit vectors at right angles.
@@ -29,12 +30,22 @@ pub struct Viewpoint {
     pub height: Option<f32>,
 }
 
+impl Viewpoint {
+    /// With the lens of a `camera` that sets nothing. `forward` and `up` are unit vectors at right angles.
+    pub fn new(eye: Vec3, forward: Vec3, up: Vec3) -> Self {
+        let Camera { fov, near, far, .. } = Camera::default();
+        Self { eye, forward, up, fov, near, far, height: None }
+    }
+}
+
 /// The components that give a framing's view.
 fn framed(Framing { eye, target, fov, near, far, up, height }: Framing) -> (Transform, Camera) {
-    let world_up = up.unwrap_or(Vec3::Y.into());
-    let camera = Camera { fov, near, far, world_up, look_at: Some(target), ..Camera::default() };
-    let camera =
-        height.map_or(camera.clone(), |height| Camera { projection: Projection::Orthographic, height, ..camera });
+    let mut camera = Camera::default();
+    (camera.fov, camera.near, camera.far) = (fov, near, far);
+    (camera.world_up, camera.look_at) = (up.unwrap_or(Vec3::Y.into()), Some(target));
+    if let Some(height) = height {
+        (camera.projection, camera.height) = (Projection::Orthographic, height);
+    }
     (Transform { position: eye, ..Transform::default() }, camera)
 }
 
@@ -79,8 +90,9 @@ pub fn add(world: &mut World, id: EntityId, transform: &Transform, camera: Camer
 
 /// A stage without a camera can still be seen, and flown through at a speed that suits its size.
 pub fn add_stand_in(world: &mut World, framing: Framing) {
-    let speed = Some([Vec3::from(framing.eye).distance(framing.target.into()) / 2.0; 3]);
-    let id = world.add_entity(Data(CameraController { speed, ..CameraController::default() }));
+    let mut controller = CameraController::default();
+    controller.speed = Some([Vec3::from(framing.eye).distance(framing.target.into()) / 2.0; 3]);
+    let id = world.add_entity(Data(controller));
     let (transform, camera) = framed(framing);
     add(world, id, &transform, camera);
 }
@@ -97,9 +109,11 @@ pub fn note_change(world: &mut World, id: EntityId, has_new_aim: bool) -> Result
         world.add_component(id, (Heading { look, previous: look, roll: Quat::IDENTITY }, pivot, PreviousPose(pose)));
         hierarchy::rejoin(world, id);
     }
-    let Some(look_at) = camera.look_at.filter(|_| has_new_aim) else { return Ok(()) };
+    if !has_new_aim || camera.look_at.is_none() {
+        return Ok(());
+    }
     let mut transform = motion::transform(world, id);
-    let look = Look::of(&transform, &Camera { look_at: Some(look_at), ..camera });
+    let look = Look::of(&transform, &camera);
     transform.rotation = [look.pitch, look.yaw, transform.rotation[2]];
     motion::set_transform(world, id, &transform, &["rotation"])
 }

@@ -142,7 +142,7 @@ pub struct Shaded(pub ShaderUse);
 #[derive(Component)]
 pub struct Card {
     pub sheet: u32,
-    /// Its `start` is less `since`.
+    /// Its `time` is less `since`.
     pub settings: Arc<Sprite>,
     /// When its animation began, in seconds.
     pub since: f32,
@@ -150,7 +150,7 @@ pub struct Card {
 
 impl Card {
     pub fn restart(&mut self, at: f32) {
-        Arc::make_mut(&mut self.settings).start += std::mem::replace(&mut self.since, at) - at;
+        Arc::make_mut(&mut self.settings).time += std::mem::replace(&mut self.since, at) - at;
     }
 }
 

@@ -128,7 +128,7 @@ fn press(world: &mut World, id: EntityId) -> Result<(), String> {
         }
         Some(Deed::Restart) => run::restart_stage(world, 0, true),
         Some(Deed::Quit) => world.the_mut::<Requests>().quits = true,
-        None => {}
+        _ => {}
     }
     if let Some(menu) = entities::referent(world, id, Button::NAME, "opens") {
         set_open(world, menu, true, true);

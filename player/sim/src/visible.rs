@@ -98,10 +98,9 @@ impl Simulation {
              poses: View<Pose>,
              previous: View<PreviousPose>| {
                 for &id in self.on_canvas::<Font>().iter() {
-                    let (text, pose) = (&texts[id].0, blended(id, &poses[id], &previous, self.blend(blend)));
-                    let scale = text.scale.or(text.position.is_none().then_some(pose.scale.x));
-                    let mut text =
-                        Text { position: text.position.or(Some(pose.position.into())), scale, ..text.clone() };
+                    let (mut text, pose) = (texts[id].0.clone(), blended(id, &poses[id], &previous, self.blend(blend)));
+                    text.scale = text.scale.or(text.position.is_none().then_some(pose.scale.x));
+                    text.position = text.position.or(Some(pose.position.into()));
                     if let Ok(button) = buttons.get(id) {
                         (text.position, text.align) =
                             (Some(menus::center(button, &text, &pose).extend(0.0).into()), Some(Align::Center));
@@ -123,25 +122,23 @@ impl Simulation {
              previous: View<PreviousPose>| {
                 let pose = |id| blended(id, &poses[id], &previous, self.blend(blend));
                 for &id in self.on_canvas::<Data<Panel>>().iter() {
-                    let (panel, pose) = (&panels[id].0, pose(id));
+                    let (mut panel, pose) = (panels[id].0.clone(), pose(id));
                     let size = panel.size.map(|size| Vec2::from(size) * pose.scale.xy());
                     let center = pose.position.xy()
                         + size.unwrap_or_default() * (Vec2::splat(0.5) - Vec2::from(panel.anchor.place()));
-                    visit(Panel { size: size.map(Into::into), ..panel.clone() }, center);
+                    panel.size = size.map(Into::into);
+                    visit(panel, center);
                 }
                 let focus = self.world.the::<Menus>().focus;
                 for (id, text) in
                     self.on_canvas::<Data<Button>>().iter().filter_map(|&id| Some((id, texts.get(id).ok()?)))
                 {
                     let Button { size, color, focus_color, alpha, enabled, .. } = buttons[id].0;
-                    let (color, alpha) = (
-                        if focus == Some(id) { focus_color } else { color },
-                        if enabled { alpha } else { alpha * FAINT },
-                    );
-                    visit(
-                        Panel { size: Some(size), color, alpha, anchor: text.anchor, layer: BUTTON_LAYER },
-                        menus::center(&buttons[id], text, &pose(id)),
-                    );
+                    let mut panel = Panel::default();
+                    (panel.size, panel.anchor, panel.layer) = (Some(size), text.anchor, BUTTON_LAYER);
+                    panel.color = if focus == Some(id) { focus_color } else { color };
+                    panel.alpha = if enabled { alpha } else { alpha * FAINT };
+                    visit(panel, menus::center(&buttons[id], text, &pose(id)));
                 }
             },
         );

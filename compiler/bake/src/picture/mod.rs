@@ -47,7 +47,7 @@ impl Shot {
 
     /// `place` is in pixels. The second is the way to the background, which is always seen in perspective.
     fn ray(&self, place: Vec2) -> (Ray, Vec3) {
-        let (Viewpoint { eye, forward, up, fov, near, far, height }, size) =
+        let (Viewpoint { eye, forward, up, fov, near, far, height, .. }, size) =
             (self.view, Vec2::from(self.size.map(|side| side as f32)));
         let flat = (place - size / 2.0) / size.y * 2.0;
         let aside = forward.cross(up) * flat.x - up * flat.y;

@@ -62,9 +62,10 @@ impl Eye {
         let [_, up, forward] = self.axes();
         // Without perspective, coming closer must not cut into things.
         let back = if self.is_orthographic { self.distance * 2.0 + 20.0 } else { self.distance };
-        let (near, far) = (game.near.min(self.distance / 50.0), game.far.max(back * 3.0));
-        let height = self.is_orthographic.then(|| self.height());
-        Viewpoint { eye: self.target - forward * back, forward, up, fov: self.fov, near, far, height }
+        let mut view = Viewpoint::new(self.target - forward * back, forward, up);
+        (view.near, view.far) = (game.near.min(self.distance / 50.0), game.far.max(back * 3.0));
+        (view.fov, view.height) = (self.fov, self.is_orthographic.then(|| self.height()));
+        view
     }
 
     pub fn frame(&mut self, bounds: Bounds, aspect: f32) {

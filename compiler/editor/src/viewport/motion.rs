@@ -65,9 +65,9 @@ impl Held {
     pub fn of(editor: &Editor, owner: &Owner) -> Option<Self> {
         let (transform, standing) = (component(editor, owner).unwrap_or_default(), editor.preview.standing(owner)?);
         // Once the game runs, a camera is turned by its transform alone.
-        let camera = component(editor, owner).map(|camera: Camera| Camera {
-            look_at: camera.look_at.filter(|_| !editor.preview.is_playing()),
-            ..camera
+        let camera = component(editor, owner).map(|mut camera: Camera| {
+            camera.look_at.take_if(|_| editor.preview.is_playing());
+            camera
         });
         Some(Self { owner: owner.clone(), standing, transform, camera, sun: component(editor, owner) })
     }

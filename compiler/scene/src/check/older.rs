@@ -9,7 +9,7 @@ use bloss_bundle::schema::{Declared, FieldType, Value};
 pub(super) fn upgrade(record: &mut Record, entity: &Entity) -> Option<Diagnostic> {
     // The speed was a force in newtons, and the sensitivity degrees per pixel.
     if record.name() == CameraController::NAME && moving_body(entity).is_some() {
-        let CameraController { speed, sensitivity } = record.read();
+        let CameraController { speed, sensitivity, .. } = record.read();
         let tidy = |number: f32| (number * 1e4).round() / 1e4;
         let speed = speed.map(|speed| speed.map(|part| tidy(part / CameraController::NEWTONS_PER_SPEED).min(1e9)));
         record.set("speed", &speed);

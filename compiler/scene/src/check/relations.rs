@@ -16,7 +16,7 @@ pub(super) fn resolve(stage: &mut Stage, found: &mut Vec<Diagnostic>) {
     }
     let tags = stage.entities.iter_mut().flat_map(|entity| &mut entity.components);
     for record in tags.filter(|record| record.name() == Tags::NAME) {
-        let (Tags { mut names }, mut seen) = (record.read(), HashSet::new());
+        let (Tags { mut names, .. }, mut seen) = (record.read(), HashSet::new());
         names.retain(|name| seen.insert(name.clone()));
         record.set("names", &names);
     }

@@ -34,7 +34,7 @@ codes! {
     Misplaced = "E0104",
     /// Files include or require each other, prefabs hold each other, or entities are attached to each other.
     Cycle = "E0106",
-    /// Loops, prefabs or includes expand past a [limit](composing.md#limits).
+    /// A scene or an asset is past a [limit](limits.md).
     TooLarge = "E0107",
     /// There is no component, config, prefab, variable or function of this name.
     UnknownName = "E0200",

@@ -62,7 +62,7 @@ impl Index {
             return;
         }
         let arguments = record.span_of("speed").to(record.span_of("sensitivity"));
-        let CameraController { speed, sensitivity } = record.read();
+        let CameraController { speed, sensitivity, .. } = record.read();
         let is_plain = !sources.text(arguments).contains('$') && !sources.text(arguments).contains("//");
         let named = speed.zip(sensitivity).filter(|_| is_plain).map(|([speed, ..], sensitivity)| {
             vec![(arguments.range(), format!("speed = {speed}, sensitivity = {sensitivity}"))]

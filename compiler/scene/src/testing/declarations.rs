@@ -135,13 +135,13 @@ declare! {
     /// baseline.
     Statement "pixel" as Pixel {
         /// Columns from the left and rows from the top, counted from 0.
-        place: [f32; 2] = [0.0; 2] => .between(0, MAX_TEXTURE_SIDE).required();
+        position: [f32; 2] = [0.0; 2] => .between(0, MAX_TEXTURE_SIDE).required();
         /// Linear, after tone mapping.
         color: [f32; 3] = [0.0; 3] => .non_negative().uniform().required();
         /// How many of the 255 sRGB steps each channel may be off.
         within: f32 = 2.0 => .between(0, 255);
     }
-    .positional("place color within");
+    .positional("position color within");
 
     /// Limits that the bundle must stay within. A later `budget` overrides an earlier one field by
     /// field.

@@ -88,14 +88,13 @@ fn arguments_come_in_the_order_of_bloss1() {
 
 #[test]
 fn older_forms_are_told_apart_by_count() {
-    let today: PhysicsObject = component("collider: box; physics_object: (1, 0, 0), (9, 9, 9), (0, 5, 0), 2;");
+    let mut today: PhysicsObject = component("collider: box; physics_object: (1, 0, 0), (9, 9, 9), (0, 5, 0), 2;");
     assert_eq!((today.terminal, today.force, today.mass), (Some([9.0; 3]), [0.0, 5.0, 0.0], 2.0));
     let older: PhysicsObject = component("collider: box; physics_object: (1, 0, 0), (0, 5, 0), 2;");
-    assert_eq!(older, PhysicsObject { terminal: None, ..today });
-    assert_eq!(
-        component::<CameraController>("camera: ; camera_controller: 80, 0.03;"),
-        CameraController { speed: Some([80.0; 3]), sensitivity: Some(0.03) }
-    );
+    today.terminal = None;
+    assert_eq!(older, today);
+    let controller: CameraController = component("camera: ; camera_controller: 80, 0.03;");
+    assert_eq!((controller.speed, controller.sensitivity), (Some([80.0; 3]), Some(0.03)));
 }
 
 #[test]

@@ -134,7 +134,7 @@ impl Player {
     }
 }
 
-fn camera(Viewpoint { eye, forward, up, fov, near, far, height }: Viewpoint) -> Camera {
+fn camera(Viewpoint { eye, forward, up, fov, near, far, height, .. }: Viewpoint) -> Camera {
     Camera { eye, forward, up, fov, near, far, height }
 }
 

@@ -160,8 +160,8 @@ impl Player {
         self.simulation.seconds()
     }
 
-    /// Sets a `parameter`, or `hitpoints`, on every entity of the name. Returns whether any has it.
-    /// Replays do not record this.
+    /// Sets a `parameter`, or `hitpoints`, on every entity of the name. Returns whether any has it, and
+    /// the value is finite. Replays do not record this.
     pub fn set_parameter(&mut self, entity: &str, name: &str, value: f32) -> bool {
         self.simulation.set_parameter(entity, name, value)
     }

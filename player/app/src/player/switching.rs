@@ -71,8 +71,12 @@ impl Player {
     }
 
     /// Sets a parameter of a shader to one number, or to as many as it holds. `owner` is the name of
-    /// entities, or a `shader_pass`'s path as the scene writes it. Returns whether any has the parameter.
+    /// entities, or a `shader_pass`'s path as the scene writes it. Returns whether any has the parameter, and
+    /// the numbers are finite.
     pub fn set_shader_parameter(&mut self, owner: &str, name: &str, numbers: &[f32]) -> bool {
+        if !numbers.iter().all(|number| number.is_finite()) {
+            return false;
+        }
         let is_of_pass = PostPass::of(self.stage()).iter().any(|pass| match pass {
             PostPass::Shader { path, shader, .. } if path == owner => {
                 self.bundle.manifest().shaders[*shader as usize].parameter(name, numbers.len()).is_some()

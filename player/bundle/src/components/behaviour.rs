@@ -99,7 +99,7 @@ declare! {
     .positional("count keys");
 
     /// Health, which [damage](behaviours.md#projectiles) takes away and transitions, sounds and tests can read.
-    Component "hitpoints" as Hitpoints {
+    Component "hitpoints" as Hitpoints #[non_exhaustive] {
         /// At the start.
         value: f32 = 100.0;
         /// Destroys the entity once damage has taken it to 0.
@@ -109,7 +109,7 @@ declare! {
 
     /// A clock that counts up. It drives the entity's `transform_animation`, and transitions,
     /// sounds and tests can read it.
-    Component "timer" as Timer {
+    Component "timer" as Timer #[non_exhaustive] {
         /// At the start, in seconds.
         time: f32 = 0.0;
     }

@@ -4,7 +4,7 @@ use crate::{choice, declare};
 
 choice! {
     /// The volumes that bodies collide with.
-    ColliderKind { Box = "box", Sphere = "sphere", Capsule = "capsule", Convex = "convex", Mesh = "mesh" }
+    ColliderKind #[non_exhaustive] { Box = "box", Sphere = "sphere", Capsule = "capsule", Convex = "convex", Mesh = "mesh" }
 }
 
 impl CameraController {
@@ -17,7 +17,7 @@ impl CameraController {
 declare! {
     /// Steers the entity with [keys, the mouse or a gamepad](input.md#the-camera-controller). It
     /// flies an entity that has no moving body, and pushes one that has.
-    Component "camera_controller" as CameraController {
+    Component "camera_controller" as CameraController #[non_exhaustive] {
         /// To the side, up and forward. In flight it is metres per second, and 5 if left out. On
         /// a body it is a force in hundredths of a newton, and if left out gives 15 m/s².
         speed: Option<[f32; 3]> = None => .non_negative().uniform();
@@ -32,7 +32,7 @@ declare! {
 
     /// Makes the entity a [rigid body](physics.md) that falls and is pushed. Its colliders may
     /// also be those of [nested entities](composing.md#nested-entities).
-    Component "physics_object" as PhysicsObject {
+    Component "physics_object" as PhysicsObject #[non_exhaustive] {
         /// At the start, in metres per second.
         velocity: [f32; 3] = [0.0; 3];
         /// The greatest speed along each axis. Without it there is no cap.
@@ -64,7 +64,7 @@ declare! {
     /// Makes the entity solid. Without a `physics_object` it is static. Sizes that are written out
     /// are in world units; sizes that are left out fit the scaled model or shape, or are 0.5 if
     /// there is none. `convex` and `mesh` follow the scaled model or shape.
-    Component "collider" as Collider {
+    Component "collider" as Collider #[non_exhaustive] {
         /// Which volume.
         kind: ColliderKind = ColliderKind::Box => .required();
         /// Half of a box's width, height and depth.

@@ -6,7 +6,7 @@ use crate::schema::EntityName;
 declare! {
     /// Makes the entity [walk and jump](behaviours.md#characters) on its collider, which stays upright.
     /// `first_person`, `third_person`, `seek`, `wander` or a script says where to.
-    Component "character" as Character {
+    Component "character" as Character #[non_exhaustive] {
         /// In metres per second.
         speed: f32 = 5.0 => .non_negative();
         /// In metres.
@@ -17,7 +17,7 @@ declare! {
         air_control: f32 = 0.5 => .between(0, 1);
         /// How many more times it can jump before it lands.
         air_jumps: u32 = 0;
-        /// The steepest ground that it climbs and stands on, in degrees.
+        /// The steepest ground that it climbs and stands on, in degrees. The default leaves a margin over a ramp of 45.
         max_slope: f32 = 46.0 => .between(0, 89);
         /// The highest step that it walks up, in metres.
         step_height: f32 = 0.3 => .non_negative();
@@ -34,8 +34,8 @@ declare! {
     .conflicts("transform_animation")
     .conflicts("camera_controller");
 
-    /// Lets the player steer a character and look out of its eyes.
-    Component "first_person" as FirstPerson {
+    /// Lets the player steer a character and look out of its eyes, which are its `camera`.
+    Component "first_person" as FirstPerson #[non_exhaustive] {
         /// From the entity up to the camera, in metres.
         eye_height: f32 = 0.7;
         /// Degrees of turn for each pixel that the mouse moves.
@@ -50,7 +50,7 @@ declare! {
     .conflicts("third_person");
 
     /// Lets the player steer a character. Forward is away from the camera.
-    Component "third_person" as ThirdPerson {
+    Component "third_person" as ThirdPerson #[non_exhaustive] {
         /// Multiplies the speed while `boost` is held.
         boost: f32 = 1.6 => .non_negative();
     }
@@ -58,7 +58,7 @@ declare! {
 
     /// [Circles](behaviours.md#the-orbit-camera) the camera about an entity or a point. The mouse and the right
     /// stick turn it, and the wheel zooms.
-    Component "orbit_camera" as OrbitCamera {
+    Component "orbit_camera" as OrbitCamera #[non_exhaustive] {
         /// What it follows. Without it, the origin.
         target: Option<EntityName> = None;
         /// In metres.
@@ -90,7 +90,7 @@ declare! {
     .conflicts("transform_animation");
 
     /// [Goes after](behaviours.md#seek-and-wander) another entity, around what is in the way.
-    Component "seek" as Seek {
+    Component "seek" as Seek #[non_exhaustive] {
         /// Without it, it waits for a script to give it one.
         target: Option<EntityName> = None;
         /// In metres per second. Without it: the `character`'s, or 3.
@@ -108,7 +108,7 @@ declare! {
     .conflicts("third_person");
 
     /// [Strolls](behaviours.md#seek-and-wander) between random points near where it started, unless it is seeking.
-    Component "wander" as Wander {
+    Component "wander" as Wander #[non_exhaustive] {
         /// How far from its start the points lie, in metres.
         radius: f32 = 5.0 => .positive();
         /// In metres per second. Without it: half the `character`'s, or 1.5.

@@ -8,14 +8,14 @@ choice! {
     EmitterKind { Sphere = "sphere", Box = "box" }
 
     /// The places in the window that text and sprites can be tied to.
-    Anchor {
+    Anchor #[non_exhaustive] {
         BottomLeft = "bottom_left", Bottom = "bottom", BottomRight = "bottom_right",
         Left = "left", Center = "center", Right = "right",
         TopLeft = "top_left", Top = "top", TopRight = "top_right"
     }
 
     /// Which part of a line of text stands at its position.
-    Align { Left = "left", Center = "center", Right = "right" }
+    Align #[non_exhaustive] { Left = "left", Center = "center", Right = "right" }
 
     /// How a sound fades with distance.
     Falloff { Inverse = "inverse", Linear = "linear" }
@@ -115,7 +115,7 @@ declare! {
     .implying("bursts", Value::Integer(0));
 
     /// Draws [text](effects.md#text) over the picture. `text: "Hello";` uses the built-in font.
-    Component "text" as Text {
+    Component "text" as Text #[non_exhaustive] {
         /// A `.ttf` or `.otf` file. Without it, DejaVu Sans.
         font: Option<AssetPath> = None => .naming(&[Names::File(&["ttf", "otf"])]);
         /// `\n` starts a new line.

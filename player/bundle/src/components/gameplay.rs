@@ -16,14 +16,14 @@ declare! {
     .open();
 
     /// Keeps the entity, and those nested in it, from being drawn. They still move, collide and sound.
-    Component "hidden" as Hidden {
+    Component "hidden" as Hidden #[non_exhaustive] {
         /// `false` shows it.
         value: bool = true;
     }
     .positional("value");
 
     /// Destroys the entity after a while.
-    Component "lifetime" as Lifetime {
+    Component "lifetime" as Lifetime #[non_exhaustive] {
         /// The time that is left.
         seconds: f32 = 1.0 => .non_negative().required();
     }
@@ -31,7 +31,7 @@ declare! {
 
     /// [Flies](behaviours.md#projectiles) along the entity's +Z, and is destroyed by the first collider
     /// that it hits.
-    Component "projectile" as Projectile {
+    Component "projectile" as Projectile #[non_exhaustive] {
         /// At the start, in metres per second.
         speed: f32 = 20.0 => .non_negative();
         /// The `hitpoints` that it takes from what it hits.

@@ -76,7 +76,7 @@ declare! {
     .fixed();
 
     /// Draws level [water](landscape.md#water), centred on the entity. It stops nothing.
-    Component "water" as Water {
+    Component "water" as Water #[non_exhaustive] {
         /// Half of its width (X) and depth (Z).
         half_size: [f32; 2] = [50.0; 2] => .positive().uniform();
         /// Of water so deep that nothing shows through it. It is lit as a matte surface is.

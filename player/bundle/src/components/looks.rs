@@ -8,7 +8,7 @@ choice! {
     ShapeKind { Box = "box", Sphere = "sphere", Plane = "plane", Capsule = "capsule", Cylinder = "cylinder" }
 
     /// How a camera flattens the world.
-    Projection { Perspective = "perspective", Orthographic = "orthographic" }
+    Projection #[non_exhaustive] { Perspective = "perspective", Orthographic = "orthographic" }
 }
 
 declare! {
@@ -70,7 +70,7 @@ declare! {
     .fixed();
 
     /// The first camera in a stage renders; a stage without one is framed from the +Z side.
-    Component "camera" as Camera {
+    Component "camera" as Camera #[non_exhaustive] {
         /// Moves the eye from the entity: right, up and back.
         offset: [f32; 3] = [0.0; 3];
         /// The direction that appears upright.

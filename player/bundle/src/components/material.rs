@@ -11,7 +11,7 @@ choice! {
     Wrap { Repeat = "repeat", Mirror = "mirror", Clamp = "clamp" }
 
     /// How a surface answers light.
-    Shading { Pbr = "pbr", BlinnPhong = "blinn_phong", Unlit = "unlit" }
+    Shading #[non_exhaustive] { Pbr = "pbr", BlinnPhong = "blinn_phong", Unlit = "unlit" }
 }
 
 #[expect(clippy::derivable_impls, reason = "the macro declares the enum")]
@@ -35,7 +35,7 @@ declare! {
         roughness: Option<f32> = None => .between(0, 1);
         /// Overrides only the model's material of this name.
         name: Option<String> = None => .naming(&[Names::Material]);
-        /// Radiance that the surface gives off. It does not light other surfaces.
+        /// Radiance that the surface gives off. It lights other surfaces only through `<global_illumination>`.
         emissive: Option<[f32; 3]> = None => .non_negative().uniform().color();
         /// Opacity, which multiplies a map's alpha. Below 1 it selects `blend`, unless
         /// `alpha_mode` is given.

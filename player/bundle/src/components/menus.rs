@@ -6,12 +6,12 @@ use crate::{choice, declare};
 
 choice! {
     /// What a button can do with no script.
-    Deed { Close = "close", Restart = "restart", Quit = "quit" }
+    Deed #[non_exhaustive] { Close = "close", Restart = "restart", Quit = "quit" }
 }
 
 declare! {
     /// Shows the entities that are nested in it only while it is [open](menus.md).
-    Component "menu" as Menu {
+    Component "menu" as Menu #[non_exhaustive] {
         /// Whether it shows.
         open: bool = false;
         /// An action that opens and closes it, such as the built-in `pause`.
@@ -21,7 +21,7 @@ declare! {
     };
 
     /// Puts the entity's `text` on a [button](menus.md#buttons), which the mouse, keys and gamepads can press.
-    Component "button" as Button {
+    Component "button" as Button #[non_exhaustive] {
         /// `close` shuts its menu, and `restart` starts the stage again, with the `game` table that it began with.
         does: Option<Deed> = None;
         /// A stage to change to.
@@ -43,7 +43,7 @@ declare! {
     .needs(&["text"]);
 
     /// Draws a rectangle on the `<canvas>`, at the transform's x and y, under text.
-    Component "panel" as Panel {
+    Component "panel" as Panel #[non_exhaustive] {
         /// In pixels of the canvas, which the transform's scale multiplies. Without it, it fills the window.
         size: Option<[f32; 2]> = None => .non_negative().uniform();
         /// As the display shows it.

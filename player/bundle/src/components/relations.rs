@@ -16,7 +16,7 @@ declare! {
 
     /// [Labels](composing.md#tags) that tests and scripts find entities by. They add to those of a
     /// prefab.
-    Component "tags" as Tags {
+    Component "tags" as Tags #[non_exhaustive] {
         /// Any words.
         names: Vec<String> = Vec::new() => .required();
     }

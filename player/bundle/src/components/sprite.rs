@@ -31,7 +31,7 @@ declare! {
         /// Otherwise it stops at its last frame.
         looping: bool = true;
         /// The seconds of its animation that have passed at the start.
-        start: f32 = 0.0 => .non_negative();
+        time: f32 = 0.0 => .non_negative();
         /// Multiplies the image. Linear.
         color: [f32; 3] = [1.0; 3] => .non_negative().uniform().color();
         /// Multiplies the image's opacity.
@@ -58,7 +58,7 @@ impl Sprite {
         let all = (self.columns * self.rows).max(1);
         let count = if self.frames.is_empty() { all.into() } else { self.frames.len() as u64 };
         // A tick that falls on a change of frame must not round to just before it.
-        let played = ((seconds + f64::from(self.start)) * f64::from(self.fps) + 1e-4) as u64;
+        let played = ((seconds + f64::from(self.time)) * f64::from(self.fps) + 1e-4) as u64;
         let index = if self.looping { played % count } else { played.min(count - 1) } as u32;
         self.frames.get(index as usize).map_or(index, |&frame| frame.min(all - 1))
     }

@@ -39,7 +39,7 @@ choice! {
     ToneMap { None = "none", Reinhard = "reinhard", Aces = "aces", Agx = "agx", PbrNeutral = "pbr_neutral" }
 
     /// When surfaces are lit: as they are drawn, or afterwards.
-    RenderPath { Forward = "forward", Deferred = "deferred" }
+    RenderPath #[non_exhaustive] { Forward = "forward", Deferred = "deferred" }
 
     /// The skies that the compiler can compute.
     SkyKind { Daylight = "daylight", Night = "night" }
@@ -146,7 +146,7 @@ declare! {
     Config "global_illumination" as GlobalIllumination {
         /// Nothing else needs to be set.
         enabled: bool = false;
-        /// The least distance between probes, in metres. Without it, 0.25, or less in a small scene.
+        /// The least distance between probes, in metres. Without it, 0.25 at `normal` quality, or less in a small scene.
         spacing: Option<f32> = None => .between(0.0001, 1000);
         /// About how many probes there may be. Without it, `--quality` decides.
         probes: Option<u32> = None => .between(100, 500_000);

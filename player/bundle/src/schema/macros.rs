@@ -2,12 +2,12 @@
 ///
 /// Doc comments become the reference page. Calls after `=>` refine a
 /// [`Field`](crate::schema::Field), and calls after the fields refine the
-/// [`Declaration`](crate::schema::Declaration).
+/// [`Declaration`](crate::schema::Declaration). Attributes after the struct's name go onto it.
 #[macro_export]
 macro_rules! declare {
     ($(
         $(#[doc = $doc:literal])+
-        $role:ident $name:literal as $rust:ident {$(
+        $role:ident $name:literal as $rust:ident $(#[$attribute:meta])* {$(
             $(#[doc = $field_doc:literal])+
             $field:ident: $field_type:ty = $default:expr $(=> $(.$refine:ident($($refinement:expr),*))+)?;
         )+}
@@ -15,6 +15,7 @@ macro_rules! declare {
     )+) => {$(
         $(#[doc = $doc])+
         #[derive(Clone, Debug, PartialEq)]
+        $(#[$attribute])*
         pub struct $rust {
             $($(#[doc = $field_doc])+ pub $field: $field_type,)+
         }
@@ -56,9 +57,10 @@ macro_rules! declare {
 /// Declares enums that scenes write as one word.
 #[macro_export]
 macro_rules! choice {
-    ($($(#[doc = $doc:literal])+ $rust:ident { $($variant:ident = $word:literal),+ $(,)? })+) => {$(
+    ($($(#[doc = $doc:literal])+ $rust:ident $(#[$attribute:meta])* { $($variant:ident = $word:literal),+ $(,)? })+) => {$(
         $(#[doc = $doc])+
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        $(#[$attribute])*
         pub enum $rust {
             $(#[serde(rename = $word)] $variant,)+
         }

@@ -143,7 +143,7 @@ impl Turn<'_> {
         velocity.unwrap_or_default()
     }
 
-    fn wander(&mut self, Wander { radius, speed, rest, flies }: Wander) -> Option<Vec3> {
+    fn wander(&mut self, Wander { radius, speed, rest, flies, .. }: Wander) -> Option<Vec3> {
         let (clock, speed) = (self.clock, speed.unwrap_or(self.full_speed() / 2.0));
         let (home, random) = self.agent.home.as_mut().filter(|_| clock.tick >= self.agent.rests_until)?;
         if self.agent.stroll.is_none() {

@@ -83,8 +83,8 @@ pub fn add(world: &mut World, ids: &[EntityId]) {
     let Ok(mut physics) = world.remove_unique::<Physics>() else { return };
     let (mut parts, mut shared_masses) = (Vec::new(), HashMap::new());
     // A body that is all parts gets a collider that meets nothing, to stand for the whole.
-    let core =
-        Collider { kind: ColliderKind::Sphere, radius: Some(0.5), is_mask: 0, hits_mask: 0, ..Collider::default() };
+    let mut core = Collider::default();
+    (core.kind, core.radius, core.is_mask, core.hits_mask) = (ColliderKind::Sphere, Some(0.5), 0, 0);
     for &id in solids.iter().chain(&all_parts) {
         let (own, Some(pose)) = (world.copy::<Data<Collider>>(id), world.copy::<Pose>(id)) else { continue };
         let written = world.copy::<Data<PhysicsObject>>(id).map(|object| object.0);

@@ -73,8 +73,8 @@ pub fn heat_map(change: &Change, expected: &RgbImage) -> RgbImage {
     })
 }
 
-pub fn wrong_pixel(picture: &RgbImage, &Pixel { place, color, within }: &Pixel) -> Option<String> {
-    let [x, y] = place.map(|part| part as u32);
+pub fn wrong_pixel(picture: &RgbImage, &Pixel { position, color, within }: &Pixel) -> Option<String> {
+    let [x, y] = position.map(|part| part as u32);
     let Some(found) = picture.get_pixel_checked(x, y) else {
         return Some(format!(
             "pixel ({x}, {y}) is outside the {}×{} picture; set its `size`",

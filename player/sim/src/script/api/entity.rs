@@ -212,7 +212,8 @@ properties! { |call, id|
     /// In the world, in degrees, as a `transform` writes it.
     rotation: Vec3 = world_angles(call, id), set(new) {
         let turned = Transform { rotation: new.into(), ..motion::transform(call.world, id) };
-        let camera = call.world.copy::<Data<Camera>>(id).map(|camera| Camera { look_at: None, ..camera.0 });
+        let mut camera = call.world.copy::<Data<Camera>>(id).map(|camera| camera.0);
+        camera.iter_mut().for_each(|camera| camera.look_at = None);
         match is_free_camera(call, id) {
             true => motion::set_transform(call.world, id, &turned, &["rotation"]),
             false => turn_to(call, id, orientation::rotation(&turned, camera.as_ref())),
@@ -237,7 +238,9 @@ properties! { |call, id|
     contacts: Vec<EntityId> = contacts(call, id);
     /// Whether it is drawn. Setting it sets its `hidden`.
     visible: bool = !call.world.has::<Unseen>(id), set(new) {
-        call.world.add_component(id, Data(Hidden { value: !new }));
+        let mut hidden = Hidden::default();
+        hidden.value = !new;
+        call.world.add_component(id, Data(hidden));
         visibility::refresh(call.world, id);
         Ok(())
     };
