@@ -24,6 +24,8 @@ const USUAL_COLORS: [[f32; 3]; 2] = [[0.9, 0.9, 0.3], [0.3, 0.9, 0.9]];
 const DEAD: f32 = f32::MIN;
 /// Fewer than this are not worth handing to another thread.
 pub const FEWEST_PARTICLES: usize = 2048;
+/// Of all emitters together. They take about 1 GB, and more to draw.
+const MOST_PARTICLES: usize = 20_000_000;
 
 impl Random {
     fn in_cube(&mut self) -> Vec3 {
@@ -199,10 +201,21 @@ impl Emitter {
     }
 }
 
-pub fn step(clock: UniqueView<Clock>, mut emitters: ViewMut<Emitter>, poses: View<Pose>, left_over: View<Echoing>) {
+pub fn step(
+    clock: UniqueView<Clock>,
+    mut emitters: ViewMut<Emitter>,
+    poses: View<Pose>,
+    left_over: View<Echoing>,
+) -> Result<(), String> {
+    let mut total = 0;
     for (emitter, pose, ()) in (&mut emitters, &poses, !&left_over).iter() {
         emitter.step(pose, *clock);
+        total += emitter.pool_length();
+        if total > MOST_PARTICLES {
+            return Err(format!("the stage has more than {MOST_PARTICLES} particles; lower each emitter's `pool`"));
+        }
     }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -109,7 +109,8 @@ impl Simulation {
             entities::instantiate(&mut world, Some(prefab), |_| {});
         }
         world.run(|mut unseen: ViewMut<Unseen>| unseen.clear());
-        world.run(crate::particles::step);
+        // If there are too many, the first tick says so.
+        _ = world.run(crate::particles::step);
         Self::around(world, Setup::new(0))
     }
 

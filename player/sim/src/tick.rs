@@ -50,8 +50,7 @@ impl Simulation {
         camera::aim(&self.world);
         self.world.run(remember_poses);
         menus::tidy(&mut self.world);
-        self.step_effects();
-        Ok(())
+        self.step_effects()
     }
 
     pub(crate) fn run_tick(&mut self, input: &Input) -> Result<(), Failure> {
@@ -84,8 +83,7 @@ impl Simulation {
         )?;
         self.part(Step::Effects, |this| {
             menus::tidy(&mut this.world);
-            this.step_effects();
-            Ok(())
+            this.step_effects()
         })?;
         // What the last systems have asked for must not be left half done in a save.
         if self.game.has_systems() { self.deliver().and_then(|()| self.bury()) } else { Ok(()) }
@@ -189,10 +187,10 @@ impl Simulation {
         Ok(())
     }
 
-    fn step_effects(&self) {
+    fn step_effects(&self) -> Result<(), Failure> {
         let (world, clock) = (&self.world, *self.world.the::<Clock>());
         if !clock.is_paused {
-            world.run(particles::step);
+            world.run(particles::step).map_err(Failure::new)?;
         }
         world.run(|mut speakers: ViewMut<Speaker>, poses: View<Pose>, inputs: UniqueView<Inputs>| {
             if speakers.is_empty() {
@@ -208,6 +206,7 @@ impl Simulation {
                 speaker.step(&Gauges::new(world, &inputs.now, id), pose.position, listener, &audio);
             }
         });
+        Ok(())
     }
 }
 

@@ -83,6 +83,12 @@ fn data_that_is_too_large_to_copy_is_refused_and_never_cut_short() {
 }
 
 #[test]
+fn all_emitters_together_have_a_limit() {
+    let emitters = "for $i in 0..5000 { [a] { particle_system: sphere, count = 1e6, pool = 1e6; } }";
+    assert_has(&error_of(emitters, ""), &["20000000 particles", "`pool`"]);
+}
+
+#[test]
 fn spawning_and_drawing_without_end_are_errors() {
     let scene = format!("<game> {{ prefabs: dot; }} prefab dot {{ transform: ; }} {SCRIPTED}");
     for (call, expected) in
