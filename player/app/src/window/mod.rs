@@ -3,6 +3,7 @@
 pub mod clock;
 pub mod controls;
 pub mod gamepads;
+mod locale;
 mod notice;
 pub mod pointer;
 pub mod screen;
@@ -88,7 +89,7 @@ pub fn run(
     stats: &mut Stats,
     reloading: Option<Reloading>,
 ) -> Result<(), Error> {
-    let event_loop = event_loop()?;
+    let event_loop = locale::kept_through(event_loop)?;
     let mut app = App {
         clock: Clock::new(player.timestep()),
         controls: Controls::default(),
