@@ -109,7 +109,7 @@ impl Simulation {
             entities::instantiate(&mut world, Some(prefab), |_| {});
         }
         world.run(|mut unseen: ViewMut<Unseen>| unseen.clear());
-        // If there are too many, the first tick says so.
+        // Too many are an error only in play.
         _ = world.run(crate::particles::step);
         Self::around(world, Setup::new(0))
     }
