@@ -102,6 +102,20 @@ pub fn statistic(output: &Output, name: &str) -> u64 {
     text(&output.stdout).lines().find_map(|line| line.strip_prefix(&format!("{name}: "))?.parse().ok()).unwrap()
 }
 
+/// Their paths from the folder, less those in the subfolder `but`.
+pub fn files_under(folder: &Path, but: Option<&str>) -> BTreeSet<String> {
+    let (mut files, mut pending) = (BTreeSet::new(), vec![folder.to_owned()]);
+    while let Some(path) = pending.pop() {
+        let name = path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
+        match path.read_dir() {
+            Ok(_) if but == Some(&name) => {}
+            Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => _ = files.insert(name),
+        }
+    }
+    files
+}
+
 pub struct Project(tempfile::TempDir);
 
 impl Project {
@@ -147,17 +161,7 @@ impl Project {
 
     /// Every file outside the cache.
     pub fn files(&self) -> BTreeSet<String> {
-        let (mut files, mut pending) = (BTreeSet::new(), vec![self.path("")]);
-        while let Some(path) = pending.pop() {
-            match path.read_dir() {
-                Ok(_) if path == self.path("cache") => {}
-                Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
-                Err(_) => {
-                    _ = files.insert(path.strip_prefix(self.path("")).unwrap().to_str().unwrap().replace('\\', "/"))
-                }
-            }
-        }
-        files
+        files_under(self.0.path(), Some("cache"))
     }
 
     pub fn write_png(&self, name: &str, image: &RgbaImage) {
