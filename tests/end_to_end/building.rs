@@ -40,53 +40,6 @@ fn the_bytes_are_the_same_for_any_thread_count_checkout_and_cache_state() {
 }
 
 #[test]
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-fn the_bytes_and_the_state_are_the_same_on_a_cpu_without_avx_or_fma() {
-    let project = project();
-    project.write("sky.bloss", "<environment> { sky: daylight; }");
-    let everything = "<environment> { sky: night; }
-        [eye] { camera: smoothing = 3; physics_object: drag = 1; collider: box; text: Ação; sound: tune.ogg; sound: hum.mp3, spatial = true; }
-        [mill] { model: windmill.fbx; state_machine: Turn; particle_system: sphere; }
-        [robot] { model: robot.glb; state_machine: Wave, file = robot_moves.glb; }
-        [slab] { shape: box; material: color_map = lossy.exr, height_map = art/paint.png, roughness_map = art/bumps.jpg; }";
-    let mut lossy = exr::prelude::Image::from_channels(
-        (50, 38),
-        exr::prelude::SpecificChannels::rgb(|at: exr::prelude::Vec2<usize>| {
-            (at.0 as f32 / 50.0, (at.0 * at.1 % 7) as f32 / 7.0, 0.3_f32)
-        }),
-    );
-    lossy.layer_data.encoding.compression = exr::prelude::Compression::DWAA(None);
-    exr::prelude::WritableImage::write(&lossy).to_file(project.path("lossy.exr")).unwrap();
-    project.write("bloss.ron", r#"(import: [(files: "*.exr", format: bc1)])"#);
-    project.write("all.bloss", everything);
-    for name in ["tune.ogg", "hum.mp3", "windmill.fbx", "robot.glb", "robot_moves.glb"] {
-        project.write(name, std::fs::read(format!("{}/{name}", crate::project::ASSETS)).unwrap());
-    }
-    // Above `draft`, other encoders and a larger cube take part.
-    project.write(
-        "fine.bloss",
-        "<environment> { map: sky.hdr; } [slab] { shape: box; material: color_map = art/bumps.jpg; }",
-    );
-    let on_old_cpu = |program: &str, arguments: &str| {
-        finish(project.command("qemu-x86_64", "-cpu Westmere").arg(program).args(arguments.split(' ')), 0)
-    };
-    for inputs in ["fine.bloss", "scene.bloss sky.bloss all.bloss --quality draft"] {
-        project.bloss(&format!("build {inputs} --no-cache -o out.bpak"));
-        on_old_cpu(BLOSS, &format!("build {inputs} --no-cache -o old.bpak"));
-        assert!(project.read("old.bpak") == project.read("out.bpak"), "{inputs}");
-    }
-
-    for stage in ["scene", "all"] {
-        project.play(&format!("--stage {stage} --ticks 200 --dump-state state.json"));
-        on_old_cpu(
-            crate::project::PLAYER,
-            &format!("old.bpak --stage {stage} --headless --ticks 200 --dump-state old.json"),
-        );
-        assert_eq!(text(&project.read("old.json")), text(&project.read("state.json")));
-    }
-}
-
-#[test]
 fn a_failed_or_killed_build_leaves_the_old_bundle_whole() {
     let project = project();
     project.build(SCENE);

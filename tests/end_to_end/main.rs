@@ -1,5 +1,7 @@
 //! Tests of the two binaries, through their command lines. One binary, so that it links once.
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod abroad;
 mod animation;
 mod bloss1;
 #[cfg(target_os = "linux")]
