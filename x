@@ -10,7 +10,7 @@ sample_tick=88
 build_packages=(build-essential libasound2-dev libudev-dev pkg-config)
 picture_packages=(libvulkan1 mesa-vulkan-drivers)
 window_packages=(libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
-test_packages=(chromium chromium-driver libegl1 libgl1-mesa-dri make nginx-light ninja-build python3-venv qemu-user time xdotool xvfb)
+test_packages=(chromium chromium-driver libegl1 libgl1-mesa-dri locales make nginx-light ninja-build python3-venv qemu-user time xdotool xvfb)
 
 usage() {
     cat <<'END'
@@ -19,6 +19,7 @@ usage: ./x COMMAND
   play GAME [OPTION…]   build and play mech-duel or who-moved-my-shader
   test                  run the format check, lints, type check and tests
   snapshots             update the baselines of the scenes in scenes/ and tests/pictures/
+  fuzz [READER…]        fuzz text, scene, gltf, bundle, replay and save, for FUZZ_SECONDS (600) each
   dist [OPTION…]        make this system's archive for a release; --help lists the options
   try-install [WAY…]    install from git, crates or the archive, and make a game with each
   bench [NAME…]         time bloss beside its peers; --help lists the names and options
@@ -188,6 +189,31 @@ check_luau_types() {
         "$target/bloss.d.luau" assets-src/*.luau scenes/*/*.luau examples/*/*.luau player/sim/src/script/*.luau
 }
 
+build_fuzzer() {
+    local PATH=$PATH:$target/cargo-fuzz/bin
+    command -v cargo-fuzz >/dev/null || cargo install --locked --root "$target/cargo-fuzz" cargo-fuzz
+    # With no sanitizer, stable Rust will do. A low level of optimisation keeps the build short.
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true \
+        cargo fuzz build --fuzz-dir tests/fuzz --release --sanitizer none --codegen-units 16 --features libfuzzer \
+        --target-dir "$target/fuzz"
+}
+
+# Fails at a panic, a crash, an input that takes a minute or one that takes 4 GB. The corpus is kept for the next run.
+fuzz() {
+    local folder=$target/fuzz/readers/$1 status=0
+    rm -rf "$folder/findings"
+    mkdir -p "$folder/corpus" "$folder/findings"
+    BLOSS_FUZZ_READER=$1 BLOSS_FUZZ_FOLDER=$folder RAYON_NUM_THREADS=1 WGPU_BACKEND=noop WGPU_NOOP_BACKEND=1 \
+        "$target/fuzz/$(rustc --print host-tuple)/release/readers" "$folder/corpus" -artifact_prefix="$folder/findings/" \
+        -max_total_time="${FUZZ_SECONDS:-600}" -max_len=200000 -timeout=60 -report_slow_units=60 -rss_limit_mb=4000 \
+        -close_fd_mask=3 &>"$folder/log" || status=$?
+    echo "$1: $(tail -n 1 "$folder/log")"
+    if ((status)) || [[ -n $(ls "$folder/findings") ]]; then
+        echo "$1 has failed; see $folder/log and the inputs in $folder/findings" >&2
+        return 1
+    fi
+}
+
 command=${1:-}
 shift || true
 case $command in
@@ -229,6 +255,19 @@ test)
 snapshots)
     set_up "${picture_packages[@]}"
     bloss test scenes tests/pictures --update --prune "$@"
+    ;;
+fuzz)
+    readers=(text scene gltf bundle replay save)
+    for reader in "$@"; do
+        [[ " ${readers[*]} " == *" $reader "* ]] || fail "the readers are: ${readers[*]}"
+    done
+    set_up
+    build_fuzzer
+    status=0
+    for reader in ${*:-${readers[*]}}; do
+        fuzz "$reader" || status=1
+    done
+    exit $status
     ;;
 dist)
     set_up python3

@@ -8,7 +8,9 @@ mod reading;
 mod rigged;
 mod seeds;
 
+pub use ciborium::Value;
 pub use mutate::mutate;
+pub use parts::edited_save;
 pub use reading::Harness;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

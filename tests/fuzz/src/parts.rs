@@ -1,6 +1,7 @@
 //! The form in which bundles and saves are mutated: tagged runs of bytes, with no checksums and no compression.
 
 use bloss_bundle::container::{self, ContainerWriter};
+use ciborium::Value;
 
 pub type Tag = [u8; 4];
 pub type Parts = Vec<(Tag, Vec<u8>)>;
@@ -37,7 +38,7 @@ pub fn seal_bundle(parts: Parts) -> Vec<u8> {
 pub fn unseal_save(save: &[u8]) -> Parts {
     let contents = &save[SAVE_HEADER_BYTES + SAVE_CHECKSUM_BYTES..];
     let mut packed = contents;
-    ciborium::from_reader::<ciborium::Value, _>(&mut packed).expect("a save starts with its summary");
+    ciborium::from_reader::<Value, _>(&mut packed).expect("a save starts with its summary");
     let body = miniz_oxide::inflate::decompress_to_vec(packed).expect("the rest is deflated");
     vec![(*b"SUMM", contents[..contents.len() - packed.len()].to_vec()), (*b"BODY", body)]
 }
@@ -45,4 +46,21 @@ pub fn unseal_save(save: &[u8]) -> Parts {
 pub fn seal_save(summary: &[u8], body: &[u8]) -> Vec<u8> {
     let contents = [summary, &miniz_oxide::deflate::compress_to_vec(body, 0)].concat();
     [b"BLOSSSAV\x01\0\0\0", &blake3::hash(&contents).as_bytes()[..SAVE_CHECKSUM_BYTES], &contents].concat()
+}
+
+/// With another value at a path of keys and indices, such as `world.alive.0`, and a true checksum.
+pub fn edited_save(save: &[u8], path: &str, value: Value) -> Vec<u8> {
+    let parts = unseal_save(save);
+    let mut body: Value = ciborium::from_reader(&parts[1].1[..]).expect("the body is CBOR");
+    let place = path.split('.').try_fold(&mut body, |whole, step| match whole {
+        Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+        Value::Map(entries) => {
+            entries.iter_mut().find(|(key, _)| key.as_text() == Some(step)).map(|entry| &mut entry.1)
+        }
+        _ => None,
+    });
+    *place.unwrap_or_else(|| panic!("the save has no {path}")) = value;
+    let mut bytes = Vec::new();
+    ciborium::into_writer(&body, &mut bytes).expect("a list takes any bytes");
+    seal_save(&parts[0].1, &bytes)
 }
