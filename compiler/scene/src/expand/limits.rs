@@ -1,4 +1,4 @@
-//! How far one input may expand. docs/composing.md states these numbers.
+//! How far one input may expand. docs/limits.md states these numbers.
 
 use crate::check::{Checker, Reported};
 use crate::diagnostic::MOST_DIAGNOSTICS;
