@@ -1,8 +1,11 @@
 //! Seeded mutations of small inputs, through the harness that `./x fuzz` uses. `BLOSS_SEEDS` sets how many of each.
 
-use crate::project::{PLAYER, assert_has, text};
+use crate::project::{PLAYER, Project, assert_has, text};
 use crate::stored::copy_of_stored;
 use bloss_fuzz::{Harness, Reader, Value, edited_save, mutate};
+use bloss_player::Bundle;
+use bloss_sim::{Setup, Simulation};
+use serde_json::json;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 fn survives_mutations(reader: Reader, usual_rounds: u64) {
@@ -57,6 +60,7 @@ fn saves() {
 
 #[test]
 fn a_save_that_was_edited_and_sealed_again_gives_an_error() {
+    const BODY: &str = "physics.world.bodies.bodies.items.0.Occupied.value";
     let (project, nothing) = (copy_of_stored(1), || Value::Array(Vec::new()));
     for (path, value, reason) in [
         ("copied.clock.tick", u64::MAX.into(), "its clock is not possible"),
@@ -67,10 +71,55 @@ fn a_save_that_was_edited_and_sealed_again_gives_an_error() {
         ("copied.origins", nothing(), "is damaged"),
         ("copied.bodies.0.1.handle.index", 9999.into(), "its parts do not fit together"),
         ("physics", Value::Bytes(vec![0]), "its physics do not decode"),
+        ("physics.world.broad_phase.tree.nodes.0.right.children", 0.into(), "its physics are not possible"),
+        ("physics.world.broad_phase.tree.parents.1", 2.into(), "its physics are not possible"),
+        ("physics.world.narrow_phase.contact_graph.graph.edges.0.next.0", 0.into(), "its physics are not possible"),
+        ("physics.world.narrow_phase.contact_graph.graph.edges.0.prev.0", 0.into(), "its physics are not possible"),
+        ("copied.locals.1.1.rotation.2", f32::INFINITY.into(), "is no longer finite"),
+        (&format!("{BODY}.additional_solver_iterations"), u32::MAX.into(), "its physics are not possible"),
     ] {
         project.write("edited.bsav", edited_save(&project.read("game.bsav"), &format!("world.{path}"), value));
         let output = project.expect_status(PLAYER, "game.bpak --headless --load edited.bsav --ticks 5", 1);
         assert_has(&text(&output.stderr), &["error:", reason]);
         assert!(!text(&output.stderr).contains("panicked"), "{path}");
     }
+}
+
+#[test]
+fn a_character_on_an_impossible_floor_keeps_a_finite_speed() {
+    let project = copy_of_stored(1);
+    let floor = "world.physics.world.colliders.colliders.items.0.Occupied.value.pos.rotation.0";
+    project.write("edited.bsav", edited_save(&project.read("game.bsav"), floor, 1e20.into()));
+    project.expect_status(PLAYER, "game.bpak --headless --load edited.bsav --ticks 24 --dump-state state.json", 0);
+    let state = project.json("state.json");
+    let dog = state["entities"].as_array().unwrap().iter().find(|entity| entity["name"] == "dog").unwrap();
+    assert!(dog["velocity"].as_array().unwrap().iter().all(|speed| speed.is_number()), "{dog}");
+}
+
+#[test]
+fn a_light_that_a_clip_throws_past_the_largest_number_is_left_out() {
+    let project = Project::new();
+    let mut nodes = Vec::from_iter((1..6).map(|child| json!({"children": [child]})));
+    nodes.push(json!({"translation": [1, 0, 0], "extensions": {"KHR_lights_punctual": {"light": 0}}}));
+    let channels = Vec::from_iter((0..5).map(|node| json!({"sampler": 0, "target": {"node": node, "path": "scale"}})));
+    let model = json!({
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_lights_punctual"],
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point"}]}},
+        "scenes": [{"nodes": [0]}],
+        "nodes": nodes,
+        "animations": [{"samplers": [{"input": 0, "output": 1}], "channels": channels}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 1, "type": "SCALAR"},
+            {"bufferView": 0, "byteOffset": 4, "componentType": 5126, "count": 1, "type": "VEC3"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 16}],
+        "buffers": [{"uri": "keys.bin", "byteLength": 16}],
+    });
+    project.write("chain.gltf", model.to_string());
+    project.write("keys.bin", [0.0_f32, 1e9, 1e9, 1e9].map(f32::to_le_bytes).concat());
+    project.build("[still] { model: chain.gltf; } [thrown] { model: chain.gltf; state_machine: ; }");
+    let (bundle, mut lights) = (Bundle::open(project.path("out.bpak")).unwrap(), Vec::new());
+    Simulation::new(&bundle, 0, Setup::new(0)).fill_lights(1.0, &mut lights);
+    assert_eq!(lights.len(), 1);
 }

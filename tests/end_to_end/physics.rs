@@ -129,6 +129,20 @@ fn a_body_that_blows_up_stays_where_it_was_with_a_warning() {
 }
 
 #[test]
+fn a_collider_that_is_too_vast_for_parry_ends_the_run_with_an_error() {
+    let project = Project::built(
+        "[p] { transform: scale = (1e3, 1, 1);
+            [a] { shape: box, (1e9, 1, 1); collider: convex; transform: (0, 0, 0), (0, 0, 20), (1e9, 1, 2); } }
+        [c] { transform: (0, 1, 0); collider: capsule; physics_object: velocity = (0, -30, 0); }
+        [w] { transform: (0, 1.2, 1); collider: capsule; character: ; }
+        [b] { shape: box; collider: convex; physics_object: ; transform: (1, 1, 0); }",
+    );
+    let output = project.expect_status(PLAYER, "out.bpak --headless --ticks 60 --dump-state state.json", 1);
+    assert_has(&text(&output.stderr), &["error: ", "a collider of an extreme size"]);
+    assert!(!text(&output.stderr).contains("panicked") && position(&project.json("state.json"), "b").is_finite());
+}
+
+#[test]
 fn the_hash_follows_the_state_and_nothing_else() {
     let pile = |lift: f32| {
         let body = |index: u32| {

@@ -22,7 +22,7 @@ pub struct Placement {
 }
 
 /// Products of many transforms stop here, so that they stay finite.
-const FARTHEST: f32 = 1e12;
+pub(crate) const FARTHEST: f32 = 1e12;
 
 impl Placement {
     pub fn of(transform: &Transform, camera: Option<&Camera>) -> Self {

@@ -7,7 +7,7 @@ use crate::container::{CLIP, COLLISION, CULLING, FONT, ILLUMINATION, MESH, SOUND
 use crate::culling::CullingTree;
 use crate::error::ensure;
 use crate::font::{Font, Glyphs};
-use crate::hierarchy::Link;
+use crate::hierarchy::{FARTHEST, Link};
 use crate::illumination::{HEADER_WORDS, MOST_BYTES};
 use crate::material::MOST_MAPS;
 use crate::mesh::{CollisionMesh, Mesh};
@@ -73,6 +73,11 @@ pub(crate) fn bundle(bundle: &Bundle) -> Checked {
 
 fn finite(numbers: &[f32]) -> bool {
     numbers.iter().all(|number| number.is_finite())
+}
+
+/// Of numbers that an entity's transform multiplies, and that must stay finite then.
+fn modest(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| number.abs() <= FARTHEST)
 }
 
 fn within<T>(index: u32, list: &[T]) -> bool {
@@ -155,8 +160,8 @@ fn sound(bundle: &Bundle, Sound { source, layout, section }: &Sound) -> Checked 
 fn rig(bundle: &Bundle, Model { source, nodes, skins, clips, .. }: &Model) -> Checked {
     let mut joints = skins.iter().flat_map(|skin| &skin.joints);
     ensure!(
-        joints.all(|(node, bind)| within(*node, nodes) && finite(bind))
-            && nodes.iter().all(|node| node.skin.is_none_or(|skin| within(skin, skins)) && finite(&node.morph_weights)),
+        joints.all(|(node, bind)| within(*node, nodes) && modest(bind))
+            && nodes.iter().all(|node| node.skin.is_none_or(|skin| within(skin, skins)) && modest(&node.morph_weights)),
         "a skin or morph of model {source:?} is malformed"
     );
     for each in clips {
@@ -203,13 +208,13 @@ fn collision_mesh(bundle: &Bundle, mesh: &CollisionMesh) -> Checked {
     });
     ensure!(has_sane_grid && bytes.len() == mesh.byte_length(), "a collision mesh has a bad size");
     if mesh.grid.is_some() {
-        ensure!(finite(&bytemuck::pod_collect_to_vec(bytes)), "a terrain's collider is malformed");
+        ensure!(modest(&bytemuck::pod_collect_to_vec(bytes)), "a terrain's collider is malformed");
         return Ok(());
     }
     let (points, triangles) = mesh.read(bytes);
     ensure!(
         !triangles.is_empty()
-            && finite(points.as_flattened())
+            && modest(points.as_flattened())
             && triangles.as_flattened().iter().all(|&index| index < mesh.point_count),
         "a collision mesh is malformed"
     );
@@ -222,10 +227,10 @@ fn model(manifest: &Manifest, model: &Model) -> Checked {
     for (index, node) in model.nodes.iter().enumerate() {
         ensure!(
             node.parent.is_none_or(|parent| (parent as usize) < index)
-                && finite(&node.transform)
+                && modest(&node.transform)
                 && node
                     .split_transform
-                    .is_none_or(|(scale, turn, shift)| finite(&[&scale[..], &turn, &shift].concat()))
+                    .is_none_or(|(scale, turn, shift)| modest(&[&scale[..], &turn, &shift].concat()))
                 && node.light.is_none_or(light_is_valid)
                 && node
                     .parts
@@ -300,7 +305,7 @@ fn stage(manifest: &Manifest, registry: &Registry, stage: &Stage, whole: &Stage)
     ensure!(
         stage.drawables.iter().all(|each| is_entity(each.entity)
             && within(each.model, &manifest.models)
-            && finite(&each.scale)
+            && modest(&each.scale)
             && finite(each.light_scale.as_slice()))
             && stage
                 .collision_meshes

@@ -96,7 +96,7 @@ fn another_version_is_refused_with_both_numbers() {
 
 #[test]
 fn bad_indices_and_values_behind_good_checksums_are_refused() {
-    let changes: [fn(&mut BundleWriter, &mut Stage); 29] = [
+    let changes: [fn(&mut BundleWriter, &mut Stage); 32] = [
         |writer, _| writer.manifest.textures[0].layout.width = 2,
         |writer, _| writer.manifest.textures[0].layout.mips = 40,
         |writer, _| writer.manifest.textures[0].section = 1,
@@ -108,6 +108,9 @@ fn bad_indices_and_values_behind_good_checksums_are_refused() {
         |writer, _| writer.manifest.models[0].nodes[0].parent = Some(0),
         |writer, _| writer.manifest.models[0].nodes[0].parts[0].material = 1,
         |writer, _| writer.manifest.stages.push(99),
+        |writer, _| writer.manifest.models[0].nodes[0].transform[0] = f32::MAX,
+        |writer, _| writer.manifest.models[0].skins.push(Skin { joints: vec![(0, [f32::MAX; 12])] }),
+        |_, stage| stage.drawables[0].scale[2] = f32::MAX,
         |_, stage| stage.drawables[0].model = 1,
         |_, stage| stage.environment = Some(0),
         |_, stage| stage.culling = Some(99),

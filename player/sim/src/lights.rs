@@ -76,5 +76,9 @@ impl Simulation {
                 }
             },
         );
+        // Clips that scale a chain of nodes can overflow.
+        lights.retain(|light| match light.source {
+            Source::Directional(way) | Source::Lamp { position: way, .. } => way.is_finite(),
+        });
     }
 }

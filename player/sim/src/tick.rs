@@ -123,7 +123,17 @@ impl Simulation {
         Ok(())
     }
 
+    /// Parry panics at some shapes of an absurd size. A world that came from a save is guarded as a whole.
     fn move_bodies(&mut self) -> Result<(), Failure> {
+        if self.is_from_save {
+            return self.move_bodies_unguarded();
+        }
+        bloss_bundle::catch_quietly(|| self.move_bodies_unguarded()).unwrap_or_else(|panic| {
+            Err(Failure::new(format!("the physics cannot go on ({panic}); look for a collider of an extreme size")))
+        })
+    }
+
+    fn move_bodies_unguarded(&mut self) -> Result<(), Failure> {
         // Colliders must know where they are going before the step, and bodies are only known after it.
         self.world.run(hierarchy::follow);
         self.world.run(hierarchy::shift_parts);

@@ -51,16 +51,26 @@ pub fn seal_save(summary: &[u8], body: &[u8]) -> Vec<u8> {
 /// With another value at a path of keys and indices, such as `world.alive.0`, and a true checksum.
 pub fn edited_save(save: &[u8], path: &str, value: Value) -> Vec<u8> {
     let parts = unseal_save(save);
-    let mut body: Value = ciborium::from_reader(&parts[1].1[..]).expect("the body is CBOR");
-    let place = path.split('.').try_fold(&mut body, |whole, step| match whole {
-        Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
-        Value::Map(entries) => {
-            entries.iter_mut().find(|(key, _)| key.as_text() == Some(step)).map(|entry| &mut entry.1)
+    let mut body = Value::Bytes(parts[1].1.clone());
+    put(&mut body, &Vec::from_iter(path.split('.')), value).unwrap_or_else(|| panic!("the save has no {path}"));
+    seal_save(&parts[0].1, body.as_bytes().expect("it stays encoded"))
+}
+
+/// A path may lead into bytes that hold CBOR.
+fn put(whole: &mut Value, path: &[&str], value: Value) -> Option<()> {
+    match (whole, path) {
+        (whole, []) => *whole = value,
+        (Value::Bytes(bytes), _) => {
+            let mut held = ciborium::from_reader(&bytes[..]).ok()?;
+            put(&mut held, path, value)?;
+            bytes.clear();
+            ciborium::into_writer(&held, bytes).ok()?;
         }
-        _ => None,
-    });
-    *place.unwrap_or_else(|| panic!("the save has no {path}")) = value;
-    let mut bytes = Vec::new();
-    ciborium::into_writer(&body, &mut bytes).expect("a list takes any bytes");
-    seal_save(&parts[0].1, &bytes)
+        (Value::Array(items), [index, rest @ ..]) => put(items.get_mut(index.parse::<usize>().ok()?)?, rest, value)?,
+        (Value::Map(entries), [key, rest @ ..]) => {
+            put(&mut entries.iter_mut().find(|entry| entry.0.as_text() == Some(key))?.1, rest, value)?;
+        }
+        _ => return None,
+    }
+    Some(())
 }

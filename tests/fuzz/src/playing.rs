@@ -9,7 +9,10 @@ const TICKS: u64 = 24;
 
 /// Keeps one player, so that shaders compile once.
 #[derive(Default)]
-pub struct Stand(Option<Player>);
+pub struct Stand {
+    player: Option<Player>,
+    pub is_fed_edits: bool,
+}
 
 pub fn input_at(tick: u64) -> Input {
     let held = [("move_forward", tick % 40 < 30), ("jump", tick % 20 == 5), ("pause", matches!(tick % 24, 18 | 21))];
@@ -24,7 +27,7 @@ impl Stand {
 
     pub fn go_on(&mut self, bundle: &Bundle, simulation: Simulation, input: impl Fn(u64) -> Input) {
         // A panic leaves no player behind.
-        let mut player = self.0.take().unwrap_or_else(|| Player::new(bundle.clone(), 0));
+        let mut player = self.player.take().unwrap_or_else(|| Player::new(bundle.clone(), 0));
         player.embed(bundle.clone(), simulation);
         let mut mixdown = Mixdown::new(&player);
         for _ in 0..TICKS {
@@ -34,10 +37,12 @@ impl Stand {
         assert_is_finite(&player);
         if let Ok(save) = player.save() {
             let loaded = Simulation::load(&save, bundle, Setup::new(0));
-            assert!(loaded.is_ok() || !bundle.manifest().scripts.is_empty(), "its own save: {:?}", loaded.err());
+            // A script may fail as it loads, and an edited bundle can lack a clip that it names.
+            let may_fail = self.is_fed_edits || !bundle.manifest().scripts.is_empty();
+            assert!(loaded.is_ok() || may_fail, "its own save: {:?}", loaded.err());
         }
         if draws(&mut player) {
-            self.0 = Some(player);
+            self.player = Some(player);
         }
     }
 }

@@ -35,6 +35,7 @@ impl Default for Harness {
 impl Harness {
     /// Returns whether the bytes were accepted. It panics at a fault.
     pub fn read(&mut self, reader: Reader, bytes: &[u8]) -> bool {
+        self.stand.is_fed_edits = reader == Reader::Bundle;
         match reader {
             Reader::Text => self.text(bytes),
             Reader::Scene => self.scene(bytes),

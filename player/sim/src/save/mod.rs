@@ -3,6 +3,7 @@
 mod file;
 mod guard;
 mod layout;
+mod links;
 mod slots;
 mod storages;
 

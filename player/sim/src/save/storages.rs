@@ -154,9 +154,7 @@ impl Storages {
         self.restore_ids(world)?;
         self.copied.restore(world);
         super::guard::check(world, content, &self.alive)?;
-        world.add_unique::<Physics>(
-            cbor::decode(&mut &self.physics[..]).map_err(|error| format!("its physics do not decode: {error}"))?,
-        );
+        world.add_unique(super::guard::physics(&self.physics, content)?);
         for (name, column) in self.plain {
             for (id, row) in column {
                 rows::store(world, content, id, &name, vec![row]);

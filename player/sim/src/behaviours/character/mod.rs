@@ -189,6 +189,10 @@ fn advance(world: &World, id: EntityId) -> Option<()> {
             settings.turn_speed > 0.0 && (pose.rotation * Vec3::Z).with_y(0.0).normalize_or(way).dot(way) < 0.9999;
         walker.facing = if is_turning { way } else { Vec3::ZERO };
     }
+    // A collider of an absurd size or pose can give any answer.
+    if ![pose.position, walker.intent, walker.moved, walker.drift].iter().all(|each| each.is_finite()) {
+        return world.write(id, Walker::stop);
+    }
     shove(&mut physics.world, &hits, walker.intent, settings.push.max(0.0) * timestep);
     physics.brushes.extend(brushes);
     physics.carry(&body, &pose);
