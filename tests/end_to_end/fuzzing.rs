@@ -123,3 +123,18 @@ fn a_light_that_a_clip_throws_past_the_largest_number_is_left_out() {
     Simulation::new(&bundle, 0, Setup::new(0)).fill_lights(1.0, &mut lights);
     assert_eq!(lights.len(), 1);
 }
+
+#[test]
+fn a_timer_with_no_period_runs_out_once_a_tick() {
+    let project = copy_of_stored(1);
+    let edited = edited_save(&project.read("game.bsav"), "world.scripts.0.1.timers.0.period", 0.into());
+    project.write("edited.bsav", edited);
+    let gold = |ticks: u32| {
+        let arguments = format!("game.bpak --headless --load edited.bsav --ticks {ticks} --dump-state state.json");
+        project.expect_status(PLAYER, &arguments, 0);
+        let state = project.json("state.json");
+        let hero = state["entities"].as_array().unwrap().iter().find(|entity| entity["name"] == "hero").unwrap();
+        hero["components"]["loot"]["gold"].as_f64().unwrap()
+    };
+    assert_eq!(gold(15) - gold(10), 5.0);
+}

@@ -166,7 +166,8 @@ impl Scripts {
             let index = progress.timers.iter().position(|timer| timer.left == 0)?;
             let name = progress.timers[index].name.clone();
             match progress.timers[index].period {
-                Some(period) => progress.timers[index].left = period,
+                // An edited save may have a period of 0, which would be due for ever.
+                Some(period) => progress.timers[index].left = period.max(1),
                 None => _ = progress.timers.remove(index),
             }
             Some(name)
