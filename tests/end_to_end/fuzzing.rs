@@ -67,11 +67,13 @@ fn a_save_that_was_edited_and_sealed_again_gives_an_error() {
         ("copied.clock.timestep", 0.0.into(), "its clock is not possible"),
         ("copied.children", nothing(), "its hierarchy is not possible"),
         ("copied.poses.0.1.position.0", f32::NAN.into(), "the place of an entity is not possible"),
+        ("copied.poses.11.0", 2.into(), "an entity with no place is not possible"),
+        ("copied.dynamics.0.1.mass", 0.0.into(), "the mass of a body is not possible"),
         ("alive", nothing(), "its entities do not add up"),
         ("copied.origins", nothing(), "is damaged"),
         ("copied.bodies.0.1.handle.index", 9999.into(), "its parts do not fit together"),
         ("physics", Value::Bytes(vec![0]), "its physics do not decode"),
-        ("physics.world.broad_phase.tree.nodes.0.right.children", 0.into(), "its physics are not possible"),
+        ("physics.world.broad_phase.tree.nodes.0.left.children", 0.into(), "its physics are not possible"),
         ("physics.world.broad_phase.tree.parents.1", 2.into(), "its physics are not possible"),
         ("physics.world.narrow_phase.contact_graph.graph.edges.0.next.0", 0.into(), "its physics are not possible"),
         ("physics.world.narrow_phase.contact_graph.graph.edges.0.prev.0", 0.into(), "its physics are not possible"),
@@ -137,4 +139,16 @@ fn a_timer_with_no_period_runs_out_once_a_tick() {
         hero["components"]["loot"]["gold"].as_f64().unwrap()
     };
     assert_eq!(gold(15) - gold(10), 5.0);
+}
+
+#[test]
+fn an_entity_that_was_given_the_collider_of_another_outlives_it() {
+    let (project, score) = (copy_of_stored(1), 11);
+    project.write("edited.bsav", edited_save(&project.read("game.bsav"), "world.copied.solids.9.0", score.into()));
+    let arguments = "game.bpak --headless --load edited.bsav --ticks 40 --dump-state state.json";
+    let output = project.command(PLAYER, arguments).output().unwrap();
+    assert!(
+        matches!(output.status.code(), Some(0 | 1)) && project.json("state.json")["tick"].is_number(),
+        "{output:?}"
+    );
 }

@@ -7,7 +7,7 @@ use super::links::{Links, Tree};
 use crate::access::Access;
 use crate::camera::Viewpoint;
 use crate::clock::{Clock, as_written};
-use crate::components::Pose;
+use crate::components::{Dynamics, Name, Pose};
 use crate::content::Content;
 use crate::entities::rows::Edits;
 use crate::hierarchy::{self, Parent};
@@ -51,6 +51,8 @@ pub fn check(world: &World, content: &Content, alive: &[EntityId]) -> Result<(),
         (clock.timestep == as_written(timestep) && clock.tick.max(clock.paused_ticks) < LAST_TICK, "its clock"),
         (is_forest(world, alive), "its hierarchy"),
         (are_all_placed(world), "the place of an entity"),
+        (world.all_with::<Name>().into_iter().all(|id| world.has::<Pose>(id)), "an entity with no place"),
+        (world.run(|bodies: View<Dynamics>| bodies.iter().all(|body| body.mass > 0.0)), "the mass of a body"),
         (world.run(|edits: View<Edits>| edits.iter().all(|edits| are_declared(edits, content))), "a component"),
         (tuning::configs(world).configs.iter().all(is_declared), "a config"),
     ];
