@@ -13,6 +13,7 @@ mod debug_views;
 #[cfg(target_os = "linux")]
 mod display;
 mod docs;
+mod edited_saves;
 #[cfg(target_os = "linux")]
 mod editor;
 #[cfg(target_os = "linux")]

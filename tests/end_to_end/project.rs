@@ -84,9 +84,13 @@ impl Drop for Running {
     }
 }
 
+/// From a state dump.
+pub fn entity<'a>(state: &'a Value, name: &str) -> &'a Value {
+    state["entities"].as_array().unwrap().iter().find(|entity| entity["name"] == name).unwrap()
+}
+
 pub fn position(state: &Value, name: &str) -> glam::Vec3 {
-    let entity = state["entities"].as_array().unwrap().iter().find(|entity| entity["name"] == name).unwrap();
-    serde_json::from_value::<[f32; 3]>(entity["position"].clone()).unwrap().into()
+    serde_json::from_value::<[f32; 3]>(entity(state, name)["position"].clone()).unwrap().into()
 }
 
 pub fn run_for(player: &mut Player, ticks: u32, input: &Input) {
@@ -157,6 +161,12 @@ impl Project {
     pub fn replace(&self, name: &str, old: &str, new: &str) {
         assert_has(&self.text(name), &[old]);
         self.write(name, self.text(name).replace(old, new));
+    }
+
+    /// The baselines are Mesa's. Elsewhere this config has other drivers draw each picture, but not match it.
+    pub fn config_for_this_system(&self) -> Option<&'static str> {
+        self.write("any_picture.bcfg", "<test *> { tolerance: 1e6; }");
+        cfg!(not(target_os = "linux")).then_some("any_picture.bcfg")
     }
 
     /// Every file outside the cache.

@@ -178,7 +178,7 @@ impl Simulation {
              (keyed, mobile, origins): (View<Keyed>, View<Mobile>, View<Origin>),
              physics: UniqueView<Physics>| {
                 for (id, (Name(name), pose)) in (&names, &poses).iter().with_id() {
-                    let body = bodies.get(id).ok().and_then(|body| physics.world.bodies.get(body.handle));
+                    let body = bodies.get(id).ok().map(|body| &physics.world.bodies[body.handle]);
                     let motion = EntityState {
                         serial: origins[id].serial,
                         position: pose.position.into(),

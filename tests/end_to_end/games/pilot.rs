@@ -1,6 +1,6 @@
 //! Plays a game through its inputs alone, and writes down what was pressed.
 
-use bloss_player::{Bundle, EntityState, Input, Player, State};
+use bloss_player::{Bundle, EntityState, Input, Player, Setup, State};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use serde_json::{Value, json};
 
@@ -12,6 +12,7 @@ const START_TICK: u64 = 50;
 /// Long enough for the last screen to open.
 const AFTERMATH: u64 = 600;
 const LAST_TICK: u64 = 60_000;
+const SAVE_PERIOD: u64 = 1000;
 
 pub struct View {
     pub state: State,
@@ -73,7 +74,7 @@ pub struct Flight {
     pub replay: String,
 }
 
-/// From the title screen to the last one.
+/// From the title screen to the last one. It goes on from its own saves, none of which may be refused.
 pub fn fly(bundle: Bundle, seed: u64, pilot: Pilot) -> Flight {
     let (mut player, mut held, mut changes, mut end) =
         (Player::new(bundle, seed), Input::default(), String::new(), LAST_TICK);
@@ -92,6 +93,9 @@ pub fn fly(bundle: Bundle, seed: u64, pilot: Pilot) -> Flight {
         (0..REACTION).for_each(|_| player.step(&input));
         assert!(player.ending().is_none(), "{:?}", player.ending());
         held = input;
+        if player.tick().is_multiple_of(SAVE_PERIOD) {
+            player = Player::load(player.bundle().clone(), &player.save().unwrap(), Setup::new()).unwrap();
+        }
     }
     Flight { game: View::of(&player).game, replay: format!("(seed: {seed}, ticks: {end}, input: {{\n{changes}}})") }
 }

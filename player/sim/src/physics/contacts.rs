@@ -24,10 +24,6 @@ impl Physics {
     /// The entities that are in a trigger, or that press on any other collider.
     pub fn touching(&self, &Solid(own): &Solid) -> Vec<EntityId> {
         let entity = |other: ColliderHandle| self.world.colliders.get(other).map(entity_of);
-        // An edited save can leave an entity with the handle of another's collider, which has gone since.
-        if entity(own).is_none() {
-            return Vec::new();
-        }
         let mut entities: Vec<EntityId> =
             self.with_parts(own).flat_map(|part| self.touched_by(part)).filter_map(entity).collect();
         entities.sort();

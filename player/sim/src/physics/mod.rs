@@ -111,7 +111,8 @@ pub fn step(
     let Physics { world, crossings, fresh, .. } = &mut *physics;
     for (&Body { handle, .. }, dynamics) in (&bodies, &dynamics).iter() {
         let (body, is_pushed) = (&world.bodies[handle], dynamics.force != Vec3::ZERO);
-        if body.is_sleeping() && !is_pushed {
+        // Rapier no longer watches a body that has blown up, so nothing would stop its speed from overflowing.
+        if body.is_sleeping() && !is_pushed || !body.is_enabled() {
             continue;
         }
         let resisted = dynamics.resisted(body.linvel(), world.gravity, world.integration_parameters.dt);

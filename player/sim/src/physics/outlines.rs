@@ -54,7 +54,7 @@ fn grid_edges(field: &HeightField) -> Vec<[Vec3; 2]> {
     edges
 }
 
-fn edges(shape: &dyn Shape) -> Vec<[Vec3; 2]> {
+pub(crate) fn edges(shape: &dyn Shape) -> Vec<[Vec3; 2]> {
     let (points, pairs) = match shape.as_typed_shape() {
         TypedShape::Ball(ball) => ball.to_outline(CIRCLE_STEPS),
         TypedShape::Capsule(capsule) => capsule.to_outline(CIRCLE_STEPS),

@@ -3,23 +3,25 @@
 //! which becomes an error.
 
 use super::SaveError;
-use super::links::{Links, Tree};
-use crate::access::Access;
-use crate::camera::Viewpoint;
+use crate::access::{Access, Stored};
+use crate::behaviours::{character::Walker, projectile::Flight};
+use crate::camera::{self, Viewpoint};
 use crate::clock::{Clock, as_written};
-use crate::components::{Dynamics, Name, Pose};
+use crate::components::{Body, Dynamics, Name, Pose, PreviousPose};
 use crate::content::Content;
-use crate::entities::rows::Edits;
-use crate::hierarchy::{self, Parent};
+use crate::entities::{motion, rows::Edits};
+use crate::hierarchy::{self, Mobile, Parent};
+use crate::keyed::Keyed;
 use crate::physics::Physics;
 use crate::{Failure, Input, Simulation, loading, tuning};
 use bloss_bundle::stage::Table;
-use bloss_bundle::{catch_quietly, cbor, configs};
+use bloss_bundle::{catch_quietly, configs};
 use shipyard::{EntityId, IntoIter, View, World};
 use std::collections::HashSet;
 
 /// Some 300 years at the usual step.
 const LAST_TICK: u64 = 1 << 40;
+const NOT_FINITE: &str = "the motion of an entity is not finite";
 
 fn misfit(reason: String) -> SaveError {
     SaveError::Damaged(format!("its parts do not fit together: {reason}"))
@@ -33,7 +35,7 @@ pub fn restoring(restore: impl FnOnce() -> Result<Simulation, SaveError>) -> Res
         simulation.fill_models(0.5, true, &mut Vec::new());
         simulation.fill_lights(0.5, &mut Vec::new());
         simulation.fill_emitters(0.5, &mut Vec::new());
-        Ok(simulation)
+        is_motion_finite(&simulation.world).then_some(simulation).ok_or_else(|| misfit(NOT_FINITE.to_owned()))
     };
     catch_quietly(attempt).map_err(misfit)?
 }
@@ -50,7 +52,7 @@ pub fn check(world: &World, content: &Content, alive: &[EntityId]) -> Result<(),
     let checks = [
         (clock.timestep == as_written(timestep) && clock.tick.max(clock.paused_ticks) < LAST_TICK, "its clock"),
         (is_forest(world, alive), "its hierarchy"),
-        (are_all_placed(world), "the place of an entity"),
+        (are_placed::<Pose>(world), "the place of an entity"),
         (world.all_with::<Name>().into_iter().all(|id| world.has::<Pose>(id)), "an entity with no place"),
         (world.run(|bodies: View<Dynamics>| bodies.iter().all(|body| body.mass > 0.0)), "the mass of a body"),
         (world.run(|edits: View<Edits>| edits.iter().all(|edits| are_declared(edits, content))), "a component"),
@@ -59,24 +61,22 @@ pub fn check(world: &World, content: &Content, alive: &[EntityId]) -> Result<(),
     checks.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, part)| Err(format!("{part} is not possible")))
 }
 
-/// From rapier's own form of its world.
-pub fn physics(bytes: &[u8], content: &Content) -> Result<Physics, String> {
-    let garbled = |error| format!("its physics do not decode: {error}");
-    let mut physics: Physics = cbor::decode(&mut &*bytes).map_err(garbled)?;
-    let world = &mut physics.world;
-    // They hold counts of iterations, and never change in play.
-    world.integration_parameters = Physics::new(&content.stage().config()).world.integration_parameters;
-    let meshes = || world.colliders.iter().filter_map(|(_, collider)| collider.shape().as_composite_shape());
-    let bodies = || world.bodies.iter().map(|(_, body)| body);
-    let is_tree = |bytes: Vec<u8>| cbor::decode(&mut &*bytes).is_ok_and(|tree: Tree| tree.has_no_loop());
-    let is_possible = cbor::decode::<Links>(&mut &*bytes).map_err(garbled)?.all_end()
-        && meshes().all(|mesh| is_tree(cbor::encode(mesh.bvh())))
-        && bodies().all(|body| body.additional_solver_iterations() == 0 && body.additional_pgs_iterations() == 0);
-    if is_possible { Ok(physics) } else { Err("its physics are not possible".to_owned()) }
+/// Of the entities that have a `T`.
+fn are_placed<T: Stored>(world: &World) -> bool {
+    world.run(|poses: View<Pose>, chosen: View<T>| {
+        (&poses, &chosen).iter().all(|(pose, _)| pose.placement().matrix().is_finite())
+    })
 }
 
-fn are_all_placed(world: &World) -> bool {
-    world.run(|poses: View<Pose>| poses.iter().all(|pose| pose.placement().matrix().is_finite()))
+/// Leaves out what stands still, of which a large stage mostly consists.
+fn is_motion_finite(world: &World) -> bool {
+    let movers = [are_placed::<PreviousPose>, are_placed::<Body>, are_placed::<Keyed>, are_placed::<Mobile>];
+    let mut steered = world.all_with::<Walker>().into_iter().chain(world.all_with::<Flight>());
+    let Viewpoint { eye, forward, up, .. } = camera::viewpoint(world, 0.5);
+    movers.iter().all(|are_placed| are_placed(world))
+        && steered.all(|id| motion::velocity(world, id).is_finite())
+        && world.the::<Physics>().world.bodies.iter().all(|(_, body)| body.linvel().is_finite())
+        && [eye, forward, up].iter().all(|each| each.is_finite())
 }
 
 /// Parents and children name each other, and each entity is reached once from a root.
@@ -106,9 +106,7 @@ impl Simulation {
         let content = Content::of(&self.world);
         let step = || {
             let result = self.advance(input);
-            let Viewpoint { eye, forward, up, .. } = self.viewpoint(0.5);
-            let is_finite = are_all_placed(&self.world) && [eye, forward, up].iter().all(|each| each.is_finite());
-            is_finite.then_some(result).ok_or_else(|| "the place of an entity is no longer finite".to_owned())
+            is_motion_finite(&self.world).then_some(result).ok_or_else(|| NOT_FINITE.to_owned())
         };
         catch_quietly(step).flatten().unwrap_or_else(|reason| {
             // Half a tick has left nothing that could be drawn or dumped.

@@ -4,6 +4,7 @@ mod file;
 mod guard;
 mod layout;
 mod links;
+mod rapier;
 mod slots;
 mod storages;
 

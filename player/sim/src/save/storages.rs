@@ -154,7 +154,7 @@ impl Storages {
         self.restore_ids(world)?;
         self.copied.restore(world);
         super::guard::check(world, content, &self.alive)?;
-        world.add_unique(super::guard::physics(&self.physics, content)?);
+        world.add_unique(super::rapier::restore(&self.physics, world, content)?);
         for (name, column) in self.plain {
             for (id, row) in column {
                 rows::store(world, content, id, &name, vec![row]);
