@@ -193,7 +193,8 @@ build_fuzzer() {
     local PATH=$PATH:$target/cargo-fuzz/bin
     command -v cargo-fuzz >/dev/null || cargo install --locked --root "$target/cargo-fuzz" cargo-fuzz
     # With no sanitizer, stable Rust will do. A low level of optimisation keeps the build short.
-    CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true \
+    # Luau keeps its assertions here.
+    LUAU_CXXFLAGS=-ffp-contract=off CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true \
         cargo fuzz build --fuzz-dir tests/fuzz --release --sanitizer none --codegen-units 16 --features libfuzzer \
         --target-dir "$target/fuzz"
 }
