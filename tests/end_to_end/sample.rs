@@ -18,12 +18,10 @@ fn terrace() -> Project {
 #[test]
 fn every_scene_passes_its_tests_on_both_back_ends() {
     let project = Project::new();
-    // The baselines are Mesa's. Other drivers must still draw every picture, and give the same bundles and states.
-    project.write("any_picture.bcfg", "<test *> { tolerance: 1e6; }");
-    let is_linux = cfg!(target_os = "linux");
-    for backend in [None].into_iter().chain(is_linux.then_some(Some("gl"))) {
+    let config = project.config_for_this_system().map(|name| project.path(name));
+    for backend in [None].into_iter().chain(cfg!(target_os = "linux").then_some(Some("gl"))) {
         let mut command = project.command(BLOSS, "test --force --deny-warnings");
-        command.args((!is_linux).then(|| project.path("any_picture.bcfg"))).args(["scenes", "tests/pictures"]);
+        command.args(&config).args(["scenes", "tests/pictures"]);
         command.current_dir(env!("CARGO_MANIFEST_DIR")).envs(backend.map(|backend| ("WGPU_BACKEND", backend)));
         let said = text(&finish(&mut command, 0).stdout);
         assert!(!said.contains("unused") && !said.contains("skipped"), "{said}");

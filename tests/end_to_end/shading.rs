@@ -112,6 +112,8 @@ fn forward_and_deferred_agree_on_every_sample() {
     let run = |path: &str, flag: &str| {
         for scene in &scenes {
             let text = std::fs::read_to_string(scene).unwrap().replace("../../", "../").replace("../assets-src", ".");
+            // The paths must agree on any baked light, so a coarse one will do.
+            let text = text.replace("probes: 30000", "probes: 3000");
             let added = format!(
                 "<render> {{ path: {path}; msaa: false; }} <test both_paths> {{ compare: picture; ticks: 60; }}"
             );

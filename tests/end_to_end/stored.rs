@@ -104,9 +104,7 @@ fn each_stored_stage_looks_and_sounds_like_its_scene_built_today() {
 #[test]
 fn stored_snapshots_pass_and_are_left_as_they_are() {
     for project in (1..=FORMAT_VERSION).map(copy_of_stored) {
-        // The pictures are Mesa's.
-        project.write("any_picture.bcfg", "<test *> { tolerance: 1e6; }");
-        let config = if cfg!(target_os = "linux") { "" } else { "any_picture.bcfg" };
+        let config = project.config_for_this_system().unwrap_or_default();
         let before = project.files();
         assert_has(&project.test(&format!("{config} project --deny-warnings"), 0), &["3 passed"]);
         assert_eq!(project.files(), before);
