@@ -1,20 +1,21 @@
 //! Files and configs: which statements they may hold.
 
 use super::{Checker, Contents, effects, input, older};
-use crate::expand::Context;
+use crate::expand::{Context, Drafts};
 use crate::suggest::{list, suggestion};
 use crate::testing::{self, Block};
 use crate::{Code, Diagnostic, Record, Span};
 use bloss_bundle::configs::Game;
 use bloss_bundle::schema::{Declaration, Declared, Role};
 use bloss_grammar::tree::{Item, Name, Statement};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 impl<'a> Checker<'a> {
     pub(super) fn file(mut self) -> Contents {
         let body = self.body(&self.trees.get(self.context.file).items, &[]);
         let (drafts, mut contents) = (self.draft_entities(body.entities), Contents::default());
-        let mut spawnable = Vec::new();
+        let (mut spawnable, mut merged_counts) = (Vec::new(), HashMap::<_, usize>::new());
         for (Statement { name, .. }, context) in body.statements {
             self.context = context;
             let message = format!("`{}` is outside any block", name.text);
@@ -26,13 +27,19 @@ impl<'a> Checker<'a> {
             if self.spent.is_exhausted {
                 break;
             }
-            let before = contents.configs.len();
-            self.config_or_test(name, items, &mut contents);
-            if let Some(game) = contents.configs.get(before).filter(|config| config.name() == Game::NAME) {
-                for prefab in game.read::<Game>().prefabs {
-                    self.context = context;
-                    spawnable.extend(self.draft_spawnable(&prefab, game.span_of("prefabs")));
-                }
+            let Some((label, record)) = self.config_or_test(name, items) else { continue };
+            let count = merged_counts.entry((record.name().to_owned(), label.clone())).or_default();
+            *count += record.statements.len();
+            if self.require_few_merged(*count, record.span).is_err() {
+                break;
+            }
+            if record.name() == Game::NAME {
+                self.context = context;
+                self.draft_listed_prefabs(&record, &mut spawnable);
+            }
+            match label {
+                Some(name) => contents.tests.push(Block { name, record, is_shared: false }),
+                None => contents.configs.push(record),
             }
         }
         let unused = self.draft_unused_prefabs();
@@ -43,6 +50,16 @@ impl<'a> Checker<'a> {
         let unused = self.entities(unused);
         self.index.iter_mut().for_each(|index| index.note_entities(&unused, |id| unused[id].outer));
         Contents { is_partial: self.is_partial || self.spent.is_exhausted, ..contents }
+    }
+
+    fn draft_listed_prefabs(&mut self, game: &Record, spawnable: &mut Vec<Drafts<'a>>) {
+        let (names, list, context) = (game.read::<Game>().prefabs, game.span_of("prefabs"), self.context);
+        if self.require_few_spawnable(spawnable.len() + names.len(), list).is_ok() {
+            for name in names {
+                self.context = context;
+                spawnable.extend(self.draft_spawnable(&name, list));
+            }
+        }
     }
 
     fn config_statements(&mut self, items: &'a [Item]) -> Vec<(&'a Statement, Context)> {
@@ -90,12 +107,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Only a test has a name of its own, after the word `test`.
-    fn config_or_test(&mut self, header: &Name, body: &'a [Item], contents: &mut Contents) {
+    fn config_or_test(&mut self, header: &Name, body: &'a [Item]) -> Option<(Option<String>, Record)> {
         let (kind, label) = header.text.split_once(char::is_whitespace).unwrap_or((&header.text, ""));
         if kind != testing::Settings::NAME {
             let is_named = !label.is_empty() && self.setup.registry.get(kind).is_none();
             let kind = Name { text: kind.to_owned(), span: header.span.start..header.span.start + kind.len() };
-            return contents.configs.extend(self.config(if is_named { &kind } else { header }, body));
+            return Some((None, self.config(if is_named { &kind } else { header }, body)?));
         }
         let label = label.trim();
         let unquoted = ['"', '~'].into_iter().find_map(|quote| label.strip_prefix(quote)?.strip_suffix(quote));
@@ -103,8 +120,7 @@ impl<'a> Checker<'a> {
         let filled =
             (!label.starts_with('~')).then(|| self.fill_in(name, start + usize::from(unquoted.is_some()), false));
         let name = filled.and_then(Result::ok).unwrap_or_else(|| name.to_owned());
-        let record = self.config(&Name { text: kind.to_owned(), span: header.span.clone() }, body);
-        contents.tests.extend(record.map(|record| Block { name, record, is_shared: false }));
+        Some((Some(name), self.config(&Name { text: kind.to_owned(), span: header.span.clone() }, body)?))
     }
 
     fn config(&mut self, name: &Name, body: &'a [Item]) -> Option<Record> {

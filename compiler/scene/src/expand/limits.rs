@@ -14,6 +14,8 @@ pub const LARGEST_SIZE: usize = 500_000_000;
 pub const DEEPEST: usize = 100;
 /// In one entity or config. Each is compared with those before it.
 const MOST_STATEMENTS: usize = 10_000;
+/// Each is looked for in the text that lists them.
+const MOST_SPAWNABLE: usize = 10_000;
 /// The prefabs and overrides that make up one entity. Each sees the variables of all later ones.
 const MOST_LAYERS: usize = 1000;
 /// With each tag written out.
@@ -81,6 +83,17 @@ impl Checker<'_> {
         self.require(count <= MOST_STATEMENTS, span, || {
             format!("this block expands past the limit of {MOST_STATEMENTS} statements or configs")
         })
+    }
+
+    /// Of all the blocks that merge into one config or test.
+    pub(crate) fn require_few_merged(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+        self.require(count <= MOST_STATEMENTS, span, || {
+            format!("the blocks of this name pass the limit of {MOST_STATEMENTS} statements")
+        })
+    }
+
+    pub(crate) fn require_few_spawnable(&mut self, count: usize, span: Span) -> Result<(), Reported> {
+        self.require(count <= MOST_SPAWNABLE, span, || format!("this passes the limit of {MOST_SPAWNABLE} prefabs"))
     }
 
     pub(super) fn require_small_value(&mut self, size: usize, span: Span) -> Result<(), Reported> {

@@ -9,6 +9,7 @@ use crate::suggest::suggestion;
 use crate::{Code, Diagnostic, Help, Record, Sources, Span, Stage};
 use bloss_bundle::components;
 use bloss_bundle::schema::{Declared, Value};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,25 +20,31 @@ const EVERY_TEST: &str = "*";
 pub(crate) fn resolve(stage: &mut Stage, blocks: &[Block], sources: &Sources, found: &mut Vec<Diagnostic>) {
     let blocks: Vec<&Block> = blocks.iter().filter(|block| applies(block, stage, sources, found)).collect();
     let declares_own = blocks.iter().any(|block| !block.is_shared && block.name != EVERY_TEST);
-    let mut names: Vec<&str> = if declares_own { Vec::new() } else { vec![""] };
-    for block in blocks.iter().filter(|block| block.name != EVERY_TEST) {
-        if !names.contains(&block.name.as_str()) {
-            names.push(&block.name);
-        }
+    let (mut names, mut by_name) = (Vec::new(), HashMap::<&str, Vec<&Record>>::new());
+    let usual = (!declares_own).then_some(("", None));
+    for (name, record) in usual.into_iter().chain(blocks.iter().map(|block| (block.name.as_str(), Some(&block.record))))
+    {
+        names.extend((name != EVERY_TEST && !by_name.contains_key(name)).then_some(name));
+        by_name.entry(name).or_default().extend(record);
     }
-    let declaration = Arc::new(Settings::declaration());
+    let lay_over = |mut merged: Record, name: &str| {
+        for later in by_name.get(name).into_iter().flatten() {
+            merged.override_with(later);
+            merged.span = later.span;
+        }
+        merged
+    };
+    let empty = Record::new(&Arc::new(Settings::declaration()), stage.span);
+    let defaults = lay_over(empty.clone(), EVERY_TEST);
+    if names.len() * defaults.statements.len() > MOST_EXPECTATIONS {
+        let message = format!("with these in each, the tests pass the limit of {MOST_EXPECTATIONS} statements");
+        return found.push(Diagnostic::new(Code::TooLarge, defaults.span, message).help("share fewer among the tests"));
+    }
     let (directory, mut tests, mut expectations) = (Directory::new(stage), Vec::new(), 0);
     for name in names {
-        let merged = |names: &[&str]| {
-            let layers = names.iter().flat_map(|name| blocks.iter().filter(move |block| block.name == *name));
-            layers.fold(Record::new(&declaration, stage.span), |mut merged, block| {
-                merged.override_with(&block.record);
-                Record { span: block.record.span, ..merged }
-            })
-        };
-        let (record, expectations) = (&merged(&[EVERY_TEST, name]), &mut expectations);
+        let (record, expectations) = (&lay_over(defaults.clone(), name), &mut expectations);
         let test = Resolver { stage, directory: &directory, record, found, expectations }.test(name);
-        warn_of_unused(&test, &merged(&[name]), stage, found);
+        warn_of_unused(&test, &lay_over(empty.clone(), name), stage, found);
         tests.push(test);
     }
     stage.tests = tests;

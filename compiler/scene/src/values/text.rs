@@ -19,6 +19,11 @@ pub(super) fn leading_name(text: &str) -> &str {
     if text.starts_with(|letter: char| letter.is_numeric()) { "" } else { &text[..end] }
 }
 
+/// It gives up at another opening one, so that a text of many is searched only once.
+fn up_to_closing_brace(text: &str) -> Option<&str> {
+    text.split_inclusive(['{', '}']).next()?.strip_suffix('}')
+}
+
 impl Checker<'_> {
     pub(super) fn text_atom(
         &mut self,
@@ -51,7 +56,7 @@ impl Checker<'_> {
             let braced =
                 after.strip_prefix('{').map(leading_name).filter(|name| after[1 + name.len()..].starts_with('}'));
             let whole = braced.unwrap_or_else(|| leading_name(after));
-            if let Some((inside, _)) = after.strip_prefix('{').and_then(|rest| rest.split_once('}'))
+            if let Some(inside) = after.strip_prefix('{').and_then(up_to_closing_brace)
                 && braced != Some(inside)
                 && (is_strict
                     || inside.split(|letter: char| !is_name_letter(letter)).any(|name| self.has_variable(name)))

@@ -13,6 +13,10 @@ fn expansion_past_a_limit_is_refused() {
         "let $n = 500; for $i in 0..$n { for $j in 0..$n { for $k in 0..$n { let $x = $i * $j * $k; } } }".to_owned(),
         "[a] { for $i in 0..20000 { parameter: p$i; } }".to_owned(),
         "<input> { for $i in 0..20000 { action: a$i, space; } }".to_owned(),
+        "for $i in 0..60 { <audio> { for $j in 0..9000 { bus: b${i}_$j; } } }".to_owned(),
+        "for $i in 0..60 { <test> { for $j in 0..9000 { camera: c${i}_$j, (0, 0, 1); } } }".to_owned(),
+        "for $i in 0..5000 { <test t$i> {} } <test *> { for $i in 0..9000 { hold: jump, $i; } }".to_owned(),
+        format!("prefab p {{}} <game> {{ prefabs: {}p; }}", "p, ".repeat(100_000)),
         "for $i in 0..2000 { [a] { tags: t; } } <test> { for $i in 0..9000 { expect: @t.position.y, below = 1; } }"
             .to_owned(),
         format!(
@@ -61,8 +65,9 @@ fn a_flood_of_diagnostics_is_cut_short_and_keeps_its_error() {
 
 /// Each would take minutes if its time were quadratic.
 #[test]
-fn many_entities_without_a_camera_and_long_names_are_checked_quickly() {
+fn many_entities_open_braces_and_long_names_are_checked_quickly() {
     assert_eq!(check_text("for $i in 0..300000 { [a] {} }").rendered, "");
+    assert_eq!(check_text(format!("let $b = 1; [a] {{ tags: \"{}}}\"; }}", "${x ".repeat(200_000))).rendered, "");
     let [known, unknown] = ["a", "b"].map(|letter| letter.repeat(300_000));
     assert_eq!(codes(&check_text(format!("let ${known} = 1; let $c = ${unknown};"))), [Code::UnknownName]);
 }
