@@ -51,6 +51,8 @@ fn what_cannot_be_played_gives_an_error() {
         ("physics.world.broad_phase.tree.parents.1", 2.into(), "its physics are not possible"),
         ("physics.world.narrow_phase.contact_graph.graph.edges.0.next.0", 0.into(), "its physics are not possible"),
         ("physics.world.narrow_phase.contact_graph.graph.edges.0.prev.0", 0.into(), "its physics are not possible"),
+        ("physics.world.islands.islands.v.0.bodies.4.index", u32::MAX.into(), "its physics are not possible"),
+        ("physics.world.broad_phase.pairs.0.0.0.index", i32::MAX.into(), "its physics are not possible"),
         ("copied.locals.1.1.rotation.2", f32::INFINITY.into(), "the motion of an entity is not finite"),
         (&format!("{BODY}.additional_solver_iterations"), u32::MAX.into(), "its physics are not possible"),
     ] {
@@ -75,6 +77,16 @@ fn a_body_under_a_boundless_force_leaves_the_physics() {
         assert_has(&text(&output.stderr), &["warning:", "its body has left the physics"]);
         assert_speeds_are_finite(&project);
     }
+}
+
+#[test]
+fn a_sound_at_a_boundless_rate_is_mixed_in_good_time() {
+    let project = copy_of_stored(1);
+    let edited = edited_save(&project.read("game.bsav"), "world.speakers.0.1.0.1.playing.0.rate", f32::MAX.into());
+    project.write("edited.bsav", edited);
+    project.expect_status(PLAYER, "game.bpak --headless --load edited.bsav --ticks 5 --audio-out sound.wav", 0);
+    let sound = hound::WavReader::open(project.path("sound.wav")).unwrap();
+    assert_eq!(sound.duration(), 5 * 960, "a tick has 20 ms");
 }
 
 #[test]

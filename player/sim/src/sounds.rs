@@ -15,6 +15,8 @@ use std::sync::Arc;
 const MOST_VOICES: usize = 8;
 /// Near the speed of sound the shift has no bound, so speeds count only up to this share of it.
 const FASTEST: f32 = 0.75;
+/// Above the highest `pitch` with the greatest shift. The mixer reads every frame that it passes.
+const HIGHEST_RATE: f32 = 64.0;
 
 /// One playing of a sound, as of the current tick.
 #[derive(Clone, Debug)]
@@ -242,7 +244,8 @@ impl Speaker {
     }
 
     pub fn resume(&mut self, all: Vec<(String, Progress)>) {
-        for (name, progress) in all {
+        for (name, mut progress) in all {
+            progress.playing.iter_mut().for_each(|playing| playing.rate = playing.rate.min(HIGHEST_RATE));
             self.sources
                 .iter_mut()
                 .filter(|source| source.name() == name)

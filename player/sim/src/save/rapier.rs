@@ -22,6 +22,8 @@ pub fn restore(bytes: &[u8], world: &World, content: &Content) -> Result<Physics
     rapier.integration_parameters = Physics::new(&content.stage().config()).world.integration_parameters;
     let bodies = || rapier.bodies.iter().map(|(_, body)| body);
     let is_possible = links.all_end()
+        && are_indices_small(bytes)
+        && rapier.islands.active_bodies().all(|handle| rapier.bodies.contains(handle))
         && rapier.colliders.iter().all(|(_, collider)| is_sound(collider.shape()))
         && bodies().all(|body| body.additional_solver_iterations() == 0 && body.additional_pgs_iterations() == 0);
     match (is_possible, are_handles_own(world, rapier)) {
@@ -29,6 +31,16 @@ pub fn restore(bytes: &[u8], world: &World, content: &Content) -> Result<Physics
         (true, false) => Err("its entities and their bodies do not add up".to_owned()),
         (false, _) => Err("its physics are not possible".to_owned()),
     }
+}
+
+/// Rapier grows tables to the index of a handle, and a failed allocation cannot be caught. Handles are all over its
+/// private state, so they are found in the bytes, of which each slot that one can name takes some.
+fn are_indices_small(bytes: &[u8]) -> bool {
+    /// The key `index`, and the head of a number of four bytes.
+    const LARGE_INDEX: &[u8] = b"\x65index\x1a";
+    const NO_HANDLE: u32 = u32::MAX;
+    let numbers = bytes.windows(LARGE_INDEX.len() + 4).filter_map(|run| run.strip_prefix(LARGE_INDEX)?.first_chunk());
+    numbers.map(|&number| u32::from_be_bytes(number)).all(|index| index == NO_HANDLE || (index as usize) < bytes.len())
 }
 
 /// Panics at an index that is out of range, as the debug view would.
