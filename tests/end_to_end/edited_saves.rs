@@ -53,10 +53,12 @@ fn what_cannot_be_played_gives_an_error() {
         ("physics.world.narrow_phase.contact_graph.graph.edges.0.prev.0", 0.into(), "its physics are not possible"),
         ("physics.world.islands.islands.v.0.bodies.4.index", u32::MAX.into(), "its physics are not possible"),
         ("physics.world.broad_phase.pairs.0.0.0.index", i32::MAX.into(), "its physics are not possible"),
+        // This fails within a script's call of `spawn`.
+        ("physics.world.bodies.bodies.free_list_head", 0.into(), "its parts do not fit together"),
         ("copied.locals.1.1.rotation.2", f32::INFINITY.into(), "the motion of an entity is not finite"),
         (&format!("{BODY}.additional_solver_iterations"), u32::MAX.into(), "its physics are not possible"),
     ] {
-        let said = text(&play_edited(&project, path, value, 5, 1).stderr);
+        let said = text(&play_edited(&project, path, value, 10, 1).stderr);
         assert_has(&said, &["error:", reason]);
         assert!(!said.contains("panicked"), "{path}");
     }

@@ -10,6 +10,7 @@ use crate::{Datum, Failure, Simulation, hierarchy};
 use glam::Vec3;
 use mlua::{Function, MultiValue};
 use shipyard::{EntityId, World};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 /// In one delivery. Scripts that answer each other's events would otherwise never stop.
@@ -73,14 +74,14 @@ fn messages(world: &World, event: &Event) -> Vec<Message> {
 }
 
 impl Scripts {
-    /// Lends the world to the API for a while.
+    /// Lends the world to the API for a while. It comes back after a panic too, since a tick may be guarded.
     fn with(&self, world: &mut World, act: impl FnOnce(&Self) -> Outcome) -> Outcome {
         std::mem::swap(world, &mut self.host().world);
-        let outcome = act(self);
+        let outcome = catch_unwind(AssertUnwindSafe(|| act(self)));
         let mut host = self.host();
         host.current = None;
         std::mem::swap(world, &mut host.world);
-        outcome
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     fn world<R>(&self, act: impl FnOnce(&World) -> R) -> R {
