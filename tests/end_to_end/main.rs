@@ -2,6 +2,7 @@
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod abroad;
+mod all_samples;
 mod animation;
 mod bloss1;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,6 @@
-//! The project's own scenes, and the picture of the sample in the README.
+//! The terrace, and its picture in the README.
 
-use crate::project::{BLOSS, Project, finish, mean_difference, text};
+use crate::project::{BLOSS, Project, finish, mean_difference};
 use bloss_bundle::Bundle;
 use bloss_render::{Camera, Frame, Gpu, Instance, Renderer, Settings};
 use glam::{Affine3A, Vec3};
@@ -13,19 +13,6 @@ fn terrace() -> Project {
     let scene = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes/terrace.bloss");
     finish(project.command(BLOSS, "build --deny-warnings -o out.bpak").arg(scene), 0);
     project
-}
-
-#[test]
-fn every_scene_passes_its_tests_on_both_back_ends() {
-    let project = Project::new();
-    let config = project.config_for_this_system().map(|name| project.path(name));
-    for backend in [None].into_iter().chain(cfg!(target_os = "linux").then_some(Some("gl"))) {
-        let mut command = project.command(BLOSS, "test --force --deny-warnings");
-        command.args(&config).args(["scenes", "tests/pictures"]);
-        command.current_dir(env!("CARGO_MANIFEST_DIR")).envs(backend.map(|backend| ("WGPU_BACKEND", backend)));
-        let said = text(&finish(&mut command, 0).stdout);
-        assert!(!said.contains("unused") && !said.contains("skipped"), "{said}");
-    }
 }
 
 #[test]
